@@ -1,0 +1,156 @@
+"""The record of one run: what happened, what it cost and what was wrong."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+Status = Literal[
+    "ok",
+    "infeasible",
+    "compile_error",
+    "ub_overflow",
+    "illegal",
+    "race",
+    "deadlock",
+    "wrong_result",
+    "crash",
+    "timeout",
+]
+Severity = Literal["error", "warning", "advice"]
+PIPES = ("S", "V", "MTE2", "MTE3")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A broken rule or a piece of advice, at a line of the user's source (`line` is 0 where there is none)."""
+
+    severity: Severity
+    kind: str
+    message: str
+    file: str = ""
+    line: int = 0
+    fix: str = ""
+    buffer: str | None = None
+    other_file: str | None = None
+    """The second access of a race, with `other_line`."""
+    other_line: int | None = None
+    count: int = 1
+    """How often it happened, over all blocks."""
+    waived: bool = False
+    """An error that the caller accepted. It is kept, as a warning."""
+    saving_us: float | None = None
+    """For advice: the simulated time that following it would save."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}: " if self.line else ""
+        label = f"{self.kind}, waived" if self.waived else self.kind
+        return f"{place}{self.severity} [{label}]: {self.message}" + (f"\n    Fix: {self.fix}" if self.fix else "")
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """One `InitBuffer`: `count` slots of `slot_bytes` each, from `offset_bytes` in UB."""
+
+    name: str
+    offset_bytes: int
+    slot_bytes: int
+    count: int
+    file: str
+    line: int
+
+    @property
+    def total_bytes(self) -> int:
+        return self.slot_bytes * self.count
+
+
+@dataclass(frozen=True)
+class CoreTime:
+    """When one physical core worked, and for how long each of its pipes was busy."""
+
+    core: int
+    start_us: float
+    end_us: float
+    busy_us: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class LineTime:
+    """The busy time that one source line put on each pipe, as a mean over the cores."""
+
+    file: str
+    line: int
+    calls: int
+    busy_us: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Span:
+    """One instruction on the timeline."""
+
+    core: int
+    pipe: str
+    name: str
+    start_us: float
+    end_us: float
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """Where the simulated time went."""
+
+    cores: tuple[CoreTime, ...]
+    lines: tuple[LineTime, ...]
+    instructions: Mapping[str, int]
+    """Primitive instructions issued by all blocks, by name. Transfers are `Load`, `Store` and `AtomicStore`."""
+    read_bytes: int
+    written_bytes: int
+    assumed_share: float
+    """The share of busy time that rests on parameters which the chip profile marks as assumed."""
+    shadow_bytes: int
+    """Host memory that the race checks kept for global memory."""
+    timeline: tuple[Span, ...] = ()
+    """Kept only with `explain=True`."""
+    timeline_truncated: bool = False
+
+    @property
+    def busy_us(self) -> dict[str, float]:
+        """Busy time of each pipe, as a mean over the cores that ran."""
+        return {pipe: sum(core.busy_us[pipe] for core in self.cores) / len(self.cores) for pipe in PIPES}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The result of one launch, or of a plan's launches together."""
+
+    status: Status
+    chip: str
+    backend: str
+    measured: bool
+    """True when `latency_us` comes from a card, False when it is simulated."""
+    latency_us: float | None = None
+    lower_bound_us: float | None = None
+    ub_bytes: int = 0
+    scratch_bytes: int = 0
+    ub_capacity_bytes: int = 0
+    buffers: tuple[Buffer, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    outputs: tuple[NDArray[Any], ...] = field(default=(), repr=False)
+    breakdown: Breakdown | None = field(default=None, repr=False)
+    log: str = field(default="", repr=False)
+    """What the kernel printed with `printf` and `DumpTensor`."""
+
+    @property
+    def bandwidth_gb_s(self) -> float | None:
+        """Bytes that the kernel moved to and from global memory, over its latency."""
+        if self.breakdown is None or not self.latency_us:
+            return None
+        return (self.breakdown.read_bytes + self.breakdown.written_bytes) / self.latency_us / 1e3
+
+    @property
+    def over_lower_bound(self) -> float | None:
+        """Latency as a multiple of the lower bound."""
+        return self.latency_us / self.lower_bound_us if self.latency_us and self.lower_bound_us else None
