@@ -1,0 +1,18 @@
+"""Where the bundled kernels, spaces, notebooks and tuned configs are, in a checkout and in an installed copy."""
+
+from pathlib import Path
+from typing import Literal
+
+_PACKAGE = Path(__file__).resolve().parent
+# The wheel keeps the four folders side by side under `_bundled`, so paths from one to another hold in both layouts.
+_ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+
+
+def folder(name: Literal["search_spaces", "kernels", "notebooks", "results"]) -> Path:
+    """One of the folders that ship with the package."""
+    return _ROOT / name
+
+
+def in_checkout() -> bool:
+    """True when the package runs from its source tree, whose folders are the user's to edit."""
+    return _PACKAGE.parent == _ROOT
