@@ -1,0 +1,40 @@
+PYTHON ?= python3
+CLANG_FORMAT ?= clang-format-16
+UV := $(if $(shell uv --version 2>/dev/null),uv,.uv/bin/uv)
+BIN := .venv/bin
+
+PYTHON_SOURCE := $(wildcard workbench kernels benchmarks examples)
+CPP_SOURCE = $(shell find $(PYTHON_SOURCE) -name '*.cpp' -o -name '*.h' -o -name '*.asc')
+SIM := workbench/backends/sim
+STRICT_CXX := $(CXX) -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/include
+
+.PHONY: lab tune test lint install-check setup
+
+lab: setup
+	$(BIN)/workbench lab $(ARGS)
+
+tune: setup
+	$(BIN)/workbench tune graph_softmax --out studies/graph_softmax $(ARGS)
+	$(BIN)/workbench export studies/graph_softmax --format json --out results/graph_softmax.json
+
+test: setup
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy $(PYTHON_SOURCE)
+	$(CLANG_FORMAT) --dry-run --Werror $(CPP_SOURCE)
+	$(STRICT_CXX) $(SIM)/engine/*.cpp
+	echo '#include "kernel_operator.h"' | $(STRICT_CXX) -x c++ -
+
+install-check: setup
+	UV=$(UV) bash .ci/install-check
+
+# --inexact keeps what was installed by hand, such as torch and torch_npu.
+setup: $(filter .uv/%,$(UV))
+	$(UV) sync --inexact
+
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet uv
