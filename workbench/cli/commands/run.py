@@ -1,0 +1,65 @@
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from workbench.cli.options import BackendOption, ChipOption, JsonOption, SpaceArgument, assignments
+from workbench.cli.output import FAILED, print_json, print_table, timing_label
+
+if TYPE_CHECKING:
+    from workbench.kernel.run import Run
+
+
+def command(
+    space_name: SpaceArgument,
+    workload: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Run only this; may be repeated.")] = None,
+    knobs: Annotated[list[str] | None, typer.Option("--set", metavar="KNOB=VALUE", help="Change a knob.")] = None,
+    backend: BackendOption = "sim",
+    chip: ChipOption = None,
+    advice: Annotated[bool, typer.Option("--advice", help="Also say what would make it faster.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Build the kernel for a debugger.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Run and verify one config on a space's workloads."""
+    from workbench.space.knobs import describe
+    from workbench.space.space import Space
+
+    # An operator may print, and that must not end up inside the JSON.
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        space = Space.load(space_name, chip, backend)
+        config = space.grid.config(assignments("--set", knobs))
+        chosen = [space.workload(name) for name in workload] if workload else space.workloads
+        rows, notes = [], []
+        for one in chosen:
+            run = space.evaluate(one, config, advice=advice, debug=debug)
+            rows.append(_row(one.name, run))
+            notes += [f"{one.name}: {note}" for note in (*run.findings, run.log.rstrip()) if note]
+
+    if as_json:
+        setting = {"space": space.name, "chip": space.chip.name, "backend": space.backend, "measured": space.measured}
+        print_json({**setting, "knobs": dict(config.active), "runs": rows})
+    else:
+        print(f"{space.name} on {space.chip.name}: {describe(config.active)}\n")
+        print_table(
+            ["Workload", "Status", f"Latency, us ({timing_label(space.measured)})", "Lower bound, us", "UB, bytes"],
+            [[row[key] for key in ("workload", "status", "latency_us", "lower_bound_us", "ub_bytes")] for row in rows],
+        )
+        for note in notes:
+            print(f"\n{note}")
+    if any(row["status"] != "ok" for row in rows):
+        raise typer.Exit(FAILED)
+
+
+def _row(workload: str, run: "Run") -> dict[str, Any]:
+    return {
+        "workload": workload,
+        "status": run.status,
+        "latency_us": run.latency_us,
+        "lower_bound_us": run.lower_bound_us,
+        "ub_bytes": run.ub_bytes,
+        "scratch_bytes": run.scratch_bytes,
+        "findings": [asdict(finding) for finding in run.findings],
+        "log": run.log,
+    }

@@ -1,0 +1,108 @@
+"""Arithmetic over knobs and the chip. Expressions are interpreted node by node, never handed to `eval`."""
+
+import ast
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+import simpleeval
+
+from workbench.errors import WorkbenchError, unknown_name
+
+FUNCTIONS = {"min": min, "max": max, "abs": abs, "ceil": math.ceil, "floor": math.floor}
+BOOLEANS = {"true": True, "false": False}
+RESERVED_NAMES = frozenset({"chip", *FUNCTIONS, *BOOLEANS})
+MAX_CHARACTERS = 1000
+MAX_BITS = 256
+
+_SYNTAX = (
+    *(ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.List, ast.Tuple, ast.IfExp),
+    *(ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Compare),
+    *(ast.operator, ast.boolop, ast.unaryop, ast.cmpop, ast.Load),
+)
+
+
+def _power(base: float, exponent: float) -> Any:
+    if abs(base) > 1 and exponent * math.log2(abs(base)) > MAX_BITS:
+        raise OverflowError(f"the power is above 2 ** {MAX_BITS}")
+    return base**exponent
+
+
+class SpaceError(WorkbenchError):
+    """A fault of the space or its operator as a whole, which no choice of knobs can mend."""
+
+
+@dataclass(frozen=True)
+class Expression:
+    """One parsed expression, bound to a chip's figures."""
+
+    text: str
+    knobs: frozenset[str]
+    """The knobs that it reads."""
+    _tree: ast.expr
+    _chip: SimpleNamespace
+
+    @classmethod
+    def parse(cls, text: str, knobs: Iterable[str], chip: Mapping[str, Any]) -> "Expression":
+        if len(text) > MAX_CHARACTERS:
+            raise WorkbenchError(f"An expression may have {MAX_CHARACTERS} characters; one has {len(text)}.")
+        try:
+            tree = ast.parse(" ".join(text.split()), mode="eval").body
+        except (SyntaxError, ValueError):
+            hint = "Write it as in Python, with ==, and, or, not."
+            raise WorkbenchError(f"Cannot read the expression {text!r}. {hint}") from None
+        known, used = list(knobs), set()
+        for node in ast.walk(tree):
+            if not isinstance(node, _SYNTAX) or _reaches_outside(node):
+                allowed = f"knobs, chip.NAME, literals, operators and {', '.join(FUNCTIONS)}"
+                raise WorkbenchError(f"The expression {text!r} may only use {allowed}.")
+            if isinstance(node, ast.Attribute) and node.attr not in chip:
+                raise WorkbenchError(f"In {text!r}: {unknown_name('chip figure', node.attr, chip)}")
+            if isinstance(node, ast.Name) and node.id not in RESERVED_NAMES:
+                if node.id not in known:
+                    raise WorkbenchError(f"In {text!r}: {unknown_name('knob', node.id, known)}")
+                used.add(node.id)
+        return cls(text, frozenset(used), tree, SimpleNamespace(**chip))
+
+    def __call__(self, knobs: Mapping[str, Any]) -> Any:
+        names = {name: knobs[name] for name in self.knobs}
+        interpreter = simpleeval.EvalWithCompoundTypes(self._operators, dict(FUNCTIONS), names | self._fixed_names)
+        try:
+            return interpreter.eval(self.text, previously_parsed=self._tree)
+        except (ArithmeticError, TypeError, ValueError, simpleeval.InvalidExpression) as error:
+            where = f" with {names}" if names else ""
+            raise SpaceError(f"Cannot evaluate {self.text!r}{where}: {error}.") from None
+
+    def holds(self, knobs: Mapping[str, Any]) -> bool:
+        """The expression's truth. Listing a space asks about the same few values many times, so it is remembered."""
+        key = tuple(knobs[name] for name in self._ordered_knobs)
+        if key not in self._truths:
+            self._truths[key] = bool(self(knobs))
+        return self._truths[key]
+
+    @cached_property
+    def _truths(self) -> dict[tuple[Any, ...], bool]:
+        return {}
+
+    @cached_property
+    def _ordered_knobs(self) -> list[str]:
+        return sorted(self.knobs)
+
+    @property
+    def _fixed_names(self) -> dict[str, Any]:
+        return {"chip": self._chip, **BOOLEANS}
+
+    @property
+    def _operators(self) -> dict[type, Any]:
+        return {**simpleeval.DEFAULT_OPERATORS, ast.Pow: _power}
+
+
+def _reaches_outside(node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute):
+        return not (isinstance(node.value, ast.Name) and node.value.id == "chip")
+    if isinstance(node, ast.Call):
+        return not (isinstance(node.func, ast.Name) and node.func.id in FUNCTIONS)
+    return False

@@ -1,0 +1,149 @@
+"""The configs that a space's knobs and constraints allow."""
+
+import graphlib
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from workbench.errors import WorkbenchError, unknown_name
+from workbench.space.expressions import Expression
+from workbench.space.knobs import Config, Knob, Value
+
+Point = tuple[int, ...]
+"""A config as the index of each knob's value, in the order of `Grid.knobs`."""
+
+INACTIVE = -1
+"""In a point: the knob does not apply."""
+
+MAX_LISTED = 200_000
+_MAX_STEPS = 600_000
+
+
+class _OutOfSteps(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Grid:
+    knobs: Mapping[str, Knob]
+    constraints: tuple[Expression, ...] = ()
+
+    def config(self, given: Mapping[str, object]) -> Config:
+        """The config with these values, and defaults for the other knobs. It may break a constraint."""
+        for name in given:
+            if name not in self.knobs:
+                raise unknown_name("knob", name, self.knobs)
+        chosen = {name: self.knobs[name].value_of(value) for name, value in given.items()}
+        values: dict[str, Value] = {}
+        applying = set()
+        for knob in self.order:
+            values[knob.name] = knob.default
+            if knob.when is None or knob.when.holds(values):
+                values[knob.name] = chosen.get(knob.name, knob.default)
+                applying.add(knob.name)
+        return Config(
+            {name: values[name] for name in self.knobs},
+            {name: values[name] for name in self.knobs if name in applying},
+            {k.constant: k.codes.get(values[k.name], values[k.name]) for k in self.knobs.values() if k.constant},
+        )
+
+    def broken_constraint(self, config: Config) -> str | None:
+        return next((constraint.text for constraint in self.constraints if not constraint.holds(config)), None)
+
+    def is_legal(self, config: Config) -> bool:
+        return self.broken_constraint(config) is None
+
+    def point(self, active: Mapping[str, Value]) -> Point:
+        return tuple(indices[active[name]] if name in active else INACTIVE for name, indices in self._indices.items())
+
+    def active(self, point: Iterable[int]) -> dict[str, Value]:
+        pairs = zip(self.knobs.values(), point, strict=True)
+        return {knob.name: knob.values[index] for knob, index in pairs if index != INACTIVE}
+
+    def narrow(self, choices: Mapping[str, object]) -> "Grid":
+        """The grid with some knobs cut down to a list of their values, or pinned to one."""
+        knobs = dict(self.knobs)
+        for name, given in choices.items():
+            if name not in knobs:
+                raise unknown_name("knob", name, knobs)
+            several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+            kept = {knobs[name].value_of(value) for value in several}
+            if not kept:
+                raise WorkbenchError(f"Keep at least one value of the knob {name!r}.")
+            values = tuple(value for value in knobs[name].values if value in kept)
+            default = knobs[name].default if knobs[name].default in kept else values[0]
+            knobs[name] = replace(knobs[name], values=values, default=default)
+        return replace(self, knobs=knobs)
+
+    @cached_property
+    def order(self) -> tuple[Knob, ...]:
+        """The knobs, each after those that decide whether it applies."""
+        needs = {name: sorted(knob.when.knobs) if knob.when else [] for name, knob in self.knobs.items()}
+        try:
+            return tuple(self.knobs[name] for name in graphlib.TopologicalSorter(needs).static_order())
+        except graphlib.CycleError as error:
+            raise WorkbenchError(f"The `when` conditions go in a circle: {' -> '.join(error.args[1])}.") from None
+
+    @cached_property
+    def points(self) -> list[Point] | None:
+        """Every legal point, or None where the space is too large to list."""
+        listed: list[Point] = []
+        try:
+            for point in self._walk(range, _MAX_STEPS):
+                listed.append(point)
+                if len(listed) > MAX_LISTED:
+                    return None
+        except _OutOfSteps:
+            return None
+        return listed
+
+    def draw(self, rng: random.Random, accept: Callable[[Point], bool]) -> Point | None:
+        """A random legal point that `accept` takes, or None if a long search finds none."""
+
+        def rotated(count: int) -> Iterable[int]:
+            start = rng.randrange(count)
+            return ((start + step) % count for step in range(count))
+
+        # Short walks get out of a branch that has no legal point; the last one is long, to find the last few.
+        for steps in (*[1000] * 200, _MAX_STEPS):
+            try:
+                return next(filter(accept, self._walk(rotated, steps)), None)
+            except _OutOfSteps:
+                continue
+        return None
+
+    def _walk(self, indices_of: Callable[[int], Iterable[int]], steps: int) -> Iterator[Point]:
+        """Depth first, testing each constraint as soon as its knobs have values."""
+        values: dict[str, Value] = {}
+        point = dict.fromkeys(self.knobs, INACTIVE)
+
+        def descend(depth: int) -> Iterator[Point]:
+            nonlocal steps
+            if (steps := steps - 1) < 0:
+                raise _OutOfSteps
+            if not all(constraint.holds(values) for constraint in self._decided_at[depth]):
+                return
+            if depth == len(self.order):
+                yield tuple(point.values())
+                return
+            knob = self.order[depth]
+            applies = knob.when is None or knob.when.holds(values)
+            for index in indices_of(len(knob.values)) if applies else [INACTIVE]:
+                point[knob.name] = index
+                values[knob.name] = knob.values[index] if applies else knob.default
+                yield from descend(depth + 1)
+
+        return descend(0)
+
+    @cached_property
+    def _decided_at(self) -> list[list[Expression]]:
+        depth_of = {knob.name: depth for depth, knob in enumerate(self.order, 1)}
+        decided: list[list[Expression]] = [[] for _ in range(len(self.order) + 1)]
+        for constraint in self.constraints:
+            decided[max((depth_of[name] for name in constraint.knobs), default=0)].append(constraint)
+        return decided
+
+    @cached_property
+    def _indices(self) -> dict[str, dict[Value, int]]:
+        return {name: {value: index for index, value in enumerate(knob.values)} for name, knob in self.knobs.items()}

@@ -1,0 +1,230 @@
+"""A search space, and running one of its configs."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from workbench import backends, bundled, chips
+from workbench.chips import Chip
+from workbench.errors import WorkbenchError, unknown_name
+from workbench.kernel.findings import KINDS, finding
+from workbench.kernel.plan import Launch
+from workbench.kernel.run import Run, Status
+from workbench.running import run_plan
+from workbench.space.cases import case_for
+from workbench.space.expressions import Expression, SpaceError
+from workbench.space.file import SpaceFile, read_space_file
+from workbench.space.grid import Grid
+from workbench.space.knobs import Config, Knob
+from workbench.space.operator import Infeasible, Operator, explain, load_operator
+from workbench.space.validation import validated
+from workbench.space.workloads import MissingParameter, Objective, Workload
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in bundled.folder("search_spaces").glob("*.toml"))
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """An operator with its knobs, constraints and workloads, on one chip and backend."""
+
+    path: Path
+    file: SpaceFile = field(repr=False)
+    chip: Chip = field(repr=False)
+    backend: str
+    grid: Grid = field(repr=False)
+    workloads: tuple[Workload, ...] = field(repr=False)
+    objective: Objective = field(repr=False)
+
+    @classmethod
+    def load(
+        cls, name_or_path: str | os.PathLike[str], chip: str | Path | Chip | None = None, backend: str = "sim"
+    ) -> "Space":
+        """Read a TOML file, or a bundled space by name. `chip` replaces the one that the file names."""
+        path = _locate(name_or_path)
+        backends.get(backend)
+        profile = None if chip is None else chips.chip(chip)
+        with _blame(str(path)):
+            file = read_space_file(path)
+            beside = path.parent / file.chip
+            space = cls.of(path, file, profile or chips.chip(beside if beside.is_file() else file.chip), backend)
+            supported = space.operator.chips
+        if supported is not None and space.chip.family not in supported:
+            raise WorkbenchError(
+                f"{space.name} runs on {', '.join(supported)} chips, and {space.chip.name} is of the "
+                f"{space.chip.family} family."
+            )
+        return space
+
+    @classmethod
+    def of(cls, path: Path, file: SpaceFile, chip: Chip, backend: str) -> "Space":
+        """The space that a parsed file describes. No operator code runs until a config does."""
+        figures = chip.model_dump()
+        knobs = {}
+        for name, table in file.knobs.items():
+            with _blame(f"knob {name!r}"):
+                knobs[name] = table.resolve(name, file.knobs, figures)
+        grid = Grid(knobs, tuple(Expression.parse(text, knobs, figures) for text in file.constraints))
+        _refuse_repeats("workloads are called", [workload.name for workload in file.workloads])
+        _refuse_repeats("knobs set the constant", [knob.constant for knob in knobs.values() if knob.constant])
+        for kind in file.waive:
+            if kind not in KINDS:
+                raise unknown_name("kind of finding", kind, KINDS)
+        workloads = tuple(table.resolve() for table in file.workloads)
+        return cls(path, file, chip, backend, grid, workloads, file.objective)._checked()
+
+    def narrow(
+        self, knobs: Mapping[str, object] | None = None, workloads: Iterable[str] | None = None, **objective: Any
+    ) -> "Space":
+        """A smaller space.
+
+        `knobs` gives each named knob a list of its values, or pins it to one. `workloads` names those to search on;
+        the others are dropped. Further keywords replace fields of the objective, such as `ub_cap_bytes`.
+        """
+        chosen = self.workloads
+        if workloads is not None:
+            chosen = tuple(replace(self.workload(name), role="search") for name in dict.fromkeys(workloads))
+        goal = validated(Objective, self.objective.model_dump() | objective)
+        return replace(self, grid=self.grid.narrow(knobs or {}), workloads=chosen, objective=goal)._checked()
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def knobs(self) -> Mapping[str, Knob]:
+        return self.grid.knobs
+
+    @property
+    def measured(self) -> bool:
+        """True where its latencies come from a card, False where they are simulated."""
+        return bool(backends.get(self.backend).measured)
+
+    @property
+    def operator_file(self) -> Path:
+        return (self.path.parent / self.file.operator.rpartition(":")[0]).resolve()
+
+    @cached_property
+    def operator(self) -> Operator:
+        return load_operator(self.operator_file, self.file.operator.rpartition(":")[2])
+
+    def workload(self, name: str) -> Workload:
+        by_name = {workload.name: workload for workload in self.workloads}
+        if name not in by_name:
+            raise unknown_name("workload", name, by_name)
+        return by_name[name]
+
+    def config(self, /, **knobs: object) -> Config:
+        """The default config, with these knobs changed."""
+        return self.grid.config(knobs)
+
+    def run(self, workload: str | Workload, /, **knobs: object) -> Run:
+        """Plan, run and verify one workload, with these knobs changed from their defaults."""
+        return self.evaluate(workload, self.config(**knobs))
+
+    def evaluate(
+        self,
+        workload: str | Workload,
+        config: Config,
+        *,
+        on_plan: Callable[[Sequence[Launch]], None] | None = None,
+        **options: Any,
+    ) -> Run:
+        """Like `run`, for a whole config. `options`, such as `explain`, `debug` or `schedule_seed`, go to the run."""
+        with self._operator_code():
+            case = case_for(self.operator, self.workload(workload) if isinstance(workload, str) else workload)
+        try:
+            launches = self.plan(case.inputs, config)
+        except Infeasible as refusal:
+            return self.failed_run("infeasible", str(refusal))
+        if on_plan:
+            on_plan(launches)
+        run = self.launch(launches, **options)
+        with self._operator_code():
+            return case.verified(run)
+
+    def plan(self, inputs: dict[str, Any], config: Config) -> list[Launch]:
+        """The operator's launches for these inputs. Raises `Infeasible` for a config that cannot take them."""
+        if broken := self.grid.broken_constraint(config):
+            raise Infeasible(f"The config breaks the constraint {broken!r}.")
+        with self._operator_code():
+            planned = self.operator.plan(inputs, config, self.chip)
+        launches = list(planned) if isinstance(planned, Sequence) else [planned]
+        if not launches or not all(isinstance(launch, Launch) for launch in launches):
+            raise SpaceError(f"{type(self.operator).__name__}.plan must return a wb.Launch, or a list of them.")
+        for name in config.active:
+            constant = self.knobs[name].constant
+            if constant and all(one.kernel.constants.get(constant) != config.constants[constant] for one in launches):
+                raise SpaceError(
+                    f"The compile-time knob {name!r} reaches no launch, so it would change nothing. Pass "
+                    f"`constants=config.constants` to wb.Kernel in {self.operator_file}, or give the knob a `when`."
+                )
+        return launches
+
+    def launch(self, launches: Sequence[Launch], **options: Any) -> Run:
+        """Run a plan on the space's chip and backend, without verifying its outputs."""
+        settings = {"l2": self.file.l2, "timeout_s": self.file.timeout_s, "waive": tuple(self.file.waive)}
+        return run_plan(launches, **{"backend": self.backend, "chip": self.chip, **settings, **options})
+
+    def failed_run(self, status: Status, message: str) -> Run:
+        """The record of a run that never started."""
+        findings = (finding(status, message),)
+        return Run(status, self.chip.name, self.backend, self.measured, findings=findings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process loads the operator for itself."""
+        return {name: value for name, value in vars(self).items() if name != "operator"}
+
+    def _checked(self) -> "Space":
+        if not any(workload.role == "search" for workload in self.workloads):
+            raise WorkbenchError("At least one workload must have the role 'search'.")
+        if broken := self.grid.broken_constraint(self.config()):
+            raise WorkbenchError(f"On {self.chip.name} the default {self.config()} breaks the constraint {broken!r}.")
+        return self
+
+    @contextmanager
+    def _operator_code(self) -> Iterator[None]:
+        try:
+            yield
+        except MissingParameter as error:
+            raise SpaceError(str(error)) from None
+        except (WorkbenchError, OSError):
+            raise
+        except Exception as error:
+            raise OperatorError(f"The operator failed: {explain(error, self.operator_file.parent)}") from error
+
+
+class OperatorError(WorkbenchError):
+    """An operator's own code raised an exception."""
+
+
+def _locate(name_or_path: str | os.PathLike[str]) -> Path:
+    path = Path(name_or_path).expanduser()
+    if path.is_file():
+        return path.resolve()
+    if path.suffix or len(path.parts) > 1:
+        raise WorkbenchError(f"There is no space file {path}.")
+    name = path.name.lower().replace("-", "_")
+    if name not in bundled_names():
+        raise unknown_name("space", path.name, bundled_names())
+    return bundled.folder("search_spaces") / f"{name}.toml"
+
+
+def _refuse_repeats(what: str, names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise WorkbenchError(f"{count} {what} {name!r}.")
+
+
+@contextmanager
+def _blame(place: str) -> Iterator[None]:
+    try:
+        yield
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{place}: {error}") from error.__cause__
