@@ -1,0 +1,26 @@
+"""Reading and rewriting Ascend C source as bytes. Nothing here compiles anything, and no line number ever changes."""
+
+from workbench.kernel.source.constants import Constant, find_constants
+from workbench.kernel.source.device import device_only
+from workbench.kernel.source.entries import Entry, Parameter, find_entries, find_entry
+from workbench.kernel.source.names import buffer_name, refused_calls
+from workbench.kernel.source.overrides import override
+from workbench.kernel.source.structs import Field, Struct, find_struct
+from workbench.kernel.source.tree import SourceTree
+
+__all__ = [
+    "Constant",
+    "Entry",
+    "Field",
+    "Parameter",
+    "SourceTree",
+    "Struct",
+    "buffer_name",
+    "device_only",
+    "find_constants",
+    "find_entries",
+    "find_entry",
+    "find_struct",
+    "override",
+    "refused_calls",
+]

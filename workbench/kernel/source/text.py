@@ -1,0 +1,150 @@
+"""One file, separated into code, comments and directives.
+
+Bytes are read as Latin-1, so an offset in the text is an offset in the file whatever the comments' encoding.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+Span = tuple[int, int]
+Branches = tuple[tuple[int, int], ...]  # for each enclosing conditional: the offset of its #if, and which branch
+
+NAME = re.compile(r"\b[A-Za-z_]\w*", re.ASCII)
+# The second byte of a GBK character can be a backslash, which must not join a comment to the next line.
+_NOT_CODE = re.compile(
+    r"""(?P<comment>\A\xef\xbb\xbf|//(?:(?<![\x81-\xfe])\\\r?\n|[^\n])*|/\*.*?(?:\*/|\Z))
+      | \b\d[\w.]*(?:'\w+)+
+      | (?P<string>\b(?:u8|[uUL])?R"(?P<tag>[^\s(]{0,16})\(.*?\)(?P=tag)"|"(?:\\\r\n|\\.|[^"\\\n])*"|"[^\n]*?\\"
+          |'(?:\\[^\n]|[^'\\\n]){1,8}')""",
+    re.DOTALL | re.VERBOSE | re.ASCII,
+)
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:\\[ \t]*\r?\n|[^\n])*)", re.MULTILINE)
+_BRACKET = re.compile(r"[(){}\[\]]")
+
+
+@dataclass(frozen=True)
+class Directive:
+    word: str
+    start: int
+    argument_start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Views of a file, all of the file's length."""
+
+    raw: str
+    uncommented: str
+    masked: str  # strings blanked too
+    code: str  # directives and `#if 0` blocks blanked too
+    directives: tuple[Directive, ...]  # those outside `#if 0`
+    comments: tuple[Span, ...]
+    _newlines: list[int]
+    _branches: list[tuple[int, Branches]]
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._newlines, offset - 1) + 1
+
+    def branches(self, offset: int) -> Branches:
+        return self._branches[bisect_right(self._branches, offset, key=lambda change: change[0]) - 1][1]
+
+    def argument(self, directive: Directive) -> str:
+        return squeeze(self.uncommented[directive.argument_start : directive.end])
+
+
+@lru_cache(maxsize=512)
+def scan(data: bytes) -> Text:
+    raw = data.decode("latin-1")
+    matches = list(_NOT_CODE.finditer(raw))
+    comments = tuple(match.span() for match in matches if match["comment"])
+    uncommented = blank(raw, comments)
+    masked = blank(uncommented, ((match.start() + 1, match.end() - 1) for match in matches if match["string"]))
+    directives = [Directive(m[1], m.start(), m.start(2), m.end()) for m in _DIRECTIVE.finditer(masked)]
+    code = blank(masked, ((directive.start, directive.end) for directive in directives))
+    branches, dead = _conditionals(directives, masked, code)
+    live = tuple(d for d in directives if not any(start <= d.start < end for start, end in dead))
+    newlines = [match.start() for match in re.finditer("\n", raw)]
+    return Text(raw, uncommented, masked, blank(code, dead), live, comments, newlines, branches)
+
+
+def _conditionals(directives: list[Directive], masked: str, code: str) -> tuple[list[tuple[int, Branches]], list[Span]]:
+    """Where each branch starts, and the branches to ignore.
+
+    Every branch is read, except one that is switched off by a literal, and the alternatives to one that leaves a
+    bracket open (two headings for one body), which would open it twice.
+    """
+    changes: list[tuple[int, Branches]] = [(0, ())]
+    dead: list[Span] = []
+    stack: list[list[Directive]] = []
+    for directive in directives:
+        if directive.word in ("if", "ifdef", "ifndef"):
+            stack.append([directive])
+        elif directive.word in ("elif", "else") and stack:
+            stack[-1].append(directive)
+        elif directive.word == "endif" and stack:
+            heads = stack.pop()
+            for head, following in zip(heads, [*heads[1:], directive], strict=True):
+                condition = masked[head.argument_start : head.end].strip()
+                body = code[head.end : following.start]
+                if condition == "0":
+                    dead.append((head.end, following.start))
+                elif condition == "1" or sum(map(body.count, "({")) != sum(map(body.count, ")}")):
+                    dead.append((following.start, directive.start))
+                    break
+        else:
+            continue
+        changes.append((directive.start, tuple((heads[0].start, len(heads)) for heads in stack)))
+    return changes, dead
+
+
+def exclusive(first: Branches, second: Branches) -> bool:
+    """Whether two places in one file lie in different branches of one conditional."""
+    return any(a[0] == b[0] and a[1] != b[1] for a, b in zip(first, second, strict=False))
+
+
+def blank(text: str, spans: Iterable[Span]) -> str:
+    """Spaces in place of the spans, keeping line ends."""
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        start = max(start, position)
+        if end > start:
+            pieces += [text[position:start], re.sub(r"[^\r\n]+", lambda run: " " * len(run[0]), text[start:end])]
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def squeeze(text: str) -> str:
+    """On one line, with single spaces."""
+    return " ".join(re.sub(r"\\\s*\n", " ", text).split())
+
+
+def trim(code: str, start: int, end: int) -> Span:
+    """The span without its surrounding space."""
+    piece = code[start:end]
+    start += len(piece) - len(piece.lstrip(" \t\r\n\\"))
+    return start, start + len(piece.strip(" \t\r\n\\"))
+
+
+def closing(code: str, opening: int) -> int:
+    """The offset of the bracket that closes the one at `opening`, or the end of the code."""
+    depth = 0
+    for match in _BRACKET.finditer(code, opening):
+        depth += 1 if match[0] in "({[" else -1
+        if depth == 0:
+            return match.start()
+    return len(code)
+
+
+def split_commas(code: str) -> list[str]:
+    """The items of a parameter or argument list. Commas inside any brackets, angled too, do not separate."""
+    items, depth, start = [], 0, 0
+    for match in re.finditer(r"->|<<|[<>]=|[<>(){}\[\],]", code):
+        depth += (match[0] in "<({[") - (match[0] in ">)}]")
+        if match[0] == "," and depth <= 0:
+            items.append(code[start : match.start()])
+            start = match.end()
+    return [squeeze(item) for item in [*items, code[start:]] if item.strip()]
