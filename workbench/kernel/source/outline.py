@@ -12,6 +12,7 @@ Kind = Literal["function", "type", "variable", "macro_call", "other"]
 
 _NAMESPACE = re.compile(r'(?:(?:inline\s+)?namespace\b([\w:\s]*)|extern\s*" *"\s*)\{')
 _MACRO_CALL = re.compile(r"[A-Z][A-Z0-9_]+\s*\(")
+_BARE_MACRO = re.compile(r"[A-Z][A-Z0-9_]+\s*;|END_TILING_DATA_DEF\b")
 _DECORATION = re.compile(
     r"\b(?:__attribute__|alignas|decltype|_Pragma|__mix__|__schedmode__|__launch_bounds__|LAUNCH_BOUND)\s*(\()|(\[)\["
 )
@@ -103,6 +104,8 @@ def template_end(code: str, start: int) -> int:
 
 
 def _declaration_end(code: str, start: int, end: int) -> int:
+    if bare := _BARE_MACRO.match(code, start, end):
+        return bare.end()
     if call := _MACRO_CALL.match(code, start, end):  # these often go without a semicolon
         after = closing(code, call.end() - 1) + 1
         if not re.compile(r"\s*[;{.:]").match(code, after, end):
@@ -121,7 +124,7 @@ def _declaration_end(code: str, start: int, end: int) -> int:
 
 def _classify(code: str) -> tuple[Kind, str]:
     head = undecorated("".join(code.partition("{")[:2]))
-    if _MACRO_CALL.match(code):
+    if _MACRO_CALL.match(code) or _BARE_MACRO.match(code):
         return "macro_call", NAME.findall(code)[0]
     if alias := re.match(r"\s*using\s+(\w+)\s*=", head):
         return "type", alias[1]
