@@ -117,19 +117,28 @@ def _reach(roots: set[Declaration], candidates: list[Declaration], defined: list
     by_name: dict[str, list[Declaration]] = defaultdict(list)
     for declaration in candidates:
         owner = re.match(r"[^(]*?(\w+)(?:<[^(]*>)?\s*::\s*~?\w+\s*\(", declaration.code)
-        by_name[owner[1] if owner and declaration.kind == "function" else declaration.name].append(declaration)
+        if declaration.kind == "function" and declaration.name != "operator":
+            by_name[owner[1] if owner else f"{declaration.name}()"].append(declaration)
+        else:
+            by_name[declaration.name].append(declaration)
     expansions: dict[str, list[str]] = defaultdict(list)
     for macro in defined:
-        expansions[macro.name] += NAME.findall(macro.body)
+        expansions[macro.name] += [word + call for word in NAME.findall(macro.body) for call in ("", "()")]
     reached = set(roots)
-    pending = ["operator", *(word for root in roots for word in root.words)]
+    pending = ["operator", *(word for root in roots for word in _uses(root))]
     while pending:
         word = pending.pop()
         pending += expansions.pop(word, [])
         for declaration in by_name.pop(word, []):
             reached.add(declaration)
-            pending += declaration.words
+            pending += _uses(declaration)
     return reached
+
+
+def _uses(declaration: Declaration) -> list[str]:
+    """Its words, and `name()` for each that may name a function: a field called `fill` is no use of `fill()`."""
+    calls = re.findall(r"(?<![.\w])(\w+)\s*[(<]|[&,(<=]\s*(\w+)(?=\s*[,)>;])", declaration.code)
+    return [*declaration.words, *(f"{called or passed}()" for called, passed in calls)]
 
 
 def with_aliases(words: Iterable[str], defined: list[Macro]) -> set[str]:
