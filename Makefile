@@ -11,11 +11,10 @@ STRICT_CXX := $(CXX) -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/in
 .PHONY: lab tune test lint install-check setup
 
 lab: setup
-	$(BIN)/workbench lab $(ARGS)
+	$(BIN)/workbench lab -- $(ARGS)
 
 tune: setup
-	$(BIN)/workbench tune graph_softmax --out studies/graph_softmax $(ARGS)
-	$(BIN)/workbench export studies/graph_softmax --format json --out results/graph_softmax.json
+	$(BIN)/workbench tune graph_softmax $(ARGS)
 
 test: setup
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)

@@ -1,0 +1,42 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench import bundled
+
+
+def command(
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="[DIR] [-- JUPYTER_OPTIONS]")] = None,
+) -> None:
+    """Open JupyterLab on the first notebook.
+
+    The notebooks are copied to DIR/notebooks, never over a file that is there. DIR is the current folder, or the
+    checkout when run from one. Options after -- go to JupyterLab: workbench lab -- --no-browser --port 8890
+    """
+    options = list(arguments or ())
+    if options and not options[0].startswith("-"):
+        home = Path(options.pop(0))
+    else:
+        home = bundled.folder("notebooks").parent if bundled.in_checkout() else Path.cwd()
+    first = place_notebooks(home)[0]
+    # Jupyter refuses root without this, and root is the usual user in the containers that CANN ships in.
+    as_root = ["--allow-root"] if os.geteuid() == 0 else []
+    opening = f"--LabApp.default_url=/lab/tree/{first.relative_to(home).as_posix()}"
+    os.chdir(home)
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", opening, *as_root, *options])
+
+
+def place_notebooks(home: Path) -> list[Path]:
+    """Copy the notebooks that `home` lacks, and return where they all are, in reading order."""
+    source, target = bundled.folder("notebooks"), home / "notebooks"
+    for file in source.rglob("*"):
+        relative = file.relative_to(source)
+        private = any(part.startswith((".", "__")) or part == "studies" for part in relative.parts)
+        if file.is_file() and not private and not os.path.lexists(target / relative):
+            (target / relative).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, target / relative)
+    return [target / notebook.name for notebook in sorted(source.glob("[0-9]*.ipynb"))]
