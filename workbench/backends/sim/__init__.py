@@ -1,0 +1,1 @@
+"""The simulator: the host's compiler builds the real source against include/, and engine/ runs it."""

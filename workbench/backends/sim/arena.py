@@ -1,0 +1,97 @@
+"""The shared memory through which tensors reach the engine's process."""
+
+import mmap
+import os
+import threading
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.kernel.arguments import InOut, Out
+from workbench.kernel.plan import Tensor
+
+GUARD_BYTES = 4096  # Machine::kGuardBytes
+POISON = 0xFF  # NaN in every float format
+INTEGER_POISON = 0xCD  # -1 is too likely a right answer
+# A thread keeps an arena up to this size, since fresh pages cost more than simulating a small kernel does.
+_MOST_KEPT_BYTES = 256 << 20
+_kept = threading.local()
+
+Contents = Tensor | bytes
+
+
+class _Memory:
+    def __init__(self, size: int) -> None:
+        self.fd = os.memfd_create("workbench")
+        weakref.finalize(self, os.close, self.fd)
+        os.ftruncate(self.fd, size)
+        self.pages = mmap.mmap(self.fd, size)
+        self.bytes = np.frombuffer(self.pages, np.uint8)
+        self.pid = os.getpid()
+
+
+def _memory_for(size: int) -> _Memory:
+    if size > _MOST_KEPT_BYTES:
+        return _Memory(size)
+    memory: _Memory | None = getattr(_kept, "memory", None)
+    if memory is None or memory.pid != os.getpid():
+        memory = _kept.memory = _Memory(_MOST_KEPT_BYTES)
+    return memory
+
+
+def size_of(contents: Contents) -> int:
+    return len(contents) if isinstance(contents, bytes) else contents.nbytes
+
+
+def is_writable(contents: Contents) -> bool:
+    return not isinstance(contents, bytes | np.ndarray)
+
+
+class Arena:
+    """Each buffer starts on a page, with guard bytes on both sides."""
+
+    def __init__(self, buffers: Sequence[Contents]) -> None:
+        self.buffers = buffers
+        self.offsets: list[int] = []
+        self.size = _whole_pages(GUARD_BYTES)
+        for contents in buffers:
+            self.offsets.append(self.size)
+            self.size += _whole_pages(size_of(contents) + GUARD_BYTES)
+        self._memory = _memory_for(self.size)
+        self.fd = self._memory.fd
+
+    def fill(self) -> None:
+        memory, end = self._memory.bytes, 0
+        for contents, offset in zip(self.buffers, self.offsets, strict=True):
+            memory[end:offset] = POISON
+            end = offset + size_of(contents)
+            if isinstance(contents, bytes):
+                memory[offset:end] = np.frombuffer(contents, np.uint8)
+            elif isinstance(contents, np.ndarray | InOut):
+                self._view(contents, offset)[...] = contents.array if isinstance(contents, InOut) else contents
+            else:
+                memory[offset:end] = (
+                    INTEGER_POISON if isinstance(contents, Out) and contents.dtype.kind in "iu" else POISON
+                )
+        memory[end : self.size] = POISON
+
+    def outputs(self) -> tuple[NDArray[Any], ...]:
+        """Copies, since the memory is used again."""
+        placed = zip(self.buffers, self.offsets, strict=True)
+        return tuple(self._view(contents, offset).copy() for contents, offset in placed if isinstance(contents, Out))
+
+    def drop_inputs(self) -> None:
+        """Frees a large arena's inputs and workspaces, to make room for the copies of its outputs."""
+        for contents, offset in zip(self.buffers, self.offsets, strict=True):
+            if self.size > _MOST_KEPT_BYTES and not isinstance(contents, Out) and size_of(contents):
+                self._memory.pages.madvise(mmap.MADV_REMOVE, offset, size_of(contents))
+
+    def _view(self, contents: NDArray[Any] | Out, offset: int) -> NDArray[Any]:
+        return self._memory.bytes[offset : offset + contents.nbytes].view(contents.dtype).reshape(contents.shape)
+
+
+def _whole_pages(size: int) -> int:
+    return -(-size // mmap.PAGESIZE) * mmap.PAGESIZE

@@ -1,0 +1,83 @@
+"""The simulator as a backend: build, run, and read the result."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from workbench.backends.sim.advice import advise
+from workbench.backends.sim.diagnostics import compile_findings
+from workbench.backends.sim.engine_build import engine, engine_version
+from workbench.backends.sim.job import EngineDied, Job
+from workbench.backends.sim.kernel_build import build_kernel
+from workbench.backends.sim.outcome import Outcome
+from workbench.backends.sim.toolchain import CompileFailed, compiler
+from workbench.backends.sim.unit import unit_text
+from workbench.kernel.binding import bind
+from workbench.kernel.findings import finding, status_of, with_waivers
+from workbench.kernel.plan import Launch, Options, lower_bound_us
+from workbench.kernel.run import Finding, Run
+
+# Advice simulates a run several times more, so it comes unasked only below these sizes.
+QUICK_CALLS = 100_000
+QUICK_BYTES = 16 << 20
+
+
+class Simulator:
+    name = "sim"
+    measured = False
+
+    def versions(self) -> dict[str, str]:
+        return {"engine": engine_version(), "compiler": compiler().version}
+
+    def run(self, launches: Sequence[Launch], options: Options) -> Run:
+        blank = Run("ok", options.chip.name, self.name, self.measured, lower_bound_us=lower_bound_us(launches, options))
+        bindings = [bind(launch) for launch in launches]
+
+        def with_findings(run: Run, findings: Iterable[Finding]) -> Run:
+            kept = with_waivers(
+                [*findings, *(item for binding in bindings for item in binding.findings)], options.waive
+            )
+            return replace(run, status=status_of(kept), findings=kept)
+
+        host = compiler()
+        libraries = []
+        for launch, binding in zip(launches, bindings, strict=True):
+            unit = unit_text(binding, launch.kernel.tiling_key)
+            try:
+                libraries.append(build_kernel(host, binding, unit, options.chip, options.debug))
+            except CompileFailed as failure:
+                return with_findings(replace(blank, log=str(failure)), compile_findings(str(failure), binding.tree))
+
+        job, built = Job(launches, bindings, libraries, options), engine(host)
+        try:
+            outcome = Outcome(job.run(built), options.chip, [binding.tree for binding in bindings], job.buffer_names)
+        except EngineDied as death:
+            return with_findings(blank, [finding(*death.args)])
+        job.arena.drop_inputs()
+        findings = outcome.findings()
+        run = replace(
+            with_findings(blank, findings),
+            ub_bytes=outcome.ub_bytes,
+            scratch_bytes=outcome.scratch_bytes,
+            ub_capacity_bytes=outcome.ub_capacity_bytes,
+            buffers=outcome.buffers,
+            outputs=job.arena.outputs(),
+            log=outcome.log,
+        )
+        if not outcome.is_finished:
+            # A waiver lets a run go on, but cannot stand in for one that did not.
+            return run if run.status != "ok" else replace(run, status="crash")
+        if run.status in ("ub_overflow", "deadlock"):
+            return run
+        run = replace(run, latency_us=outcome.latency_us, breakdown=outcome.breakdown())
+
+        is_quick = sum(site.calls for site in outcome.sites) <= QUICK_CALLS and job.arena.size <= QUICK_BYTES
+        wants_advice = options.explain or is_quick if options.advice is None else options.advice
+        if wants_advice and run.status == "ok" and not options.debug:
+            try:
+                advice = advise(
+                    run, outcome.sites, options.chip, lambda change: job.run(built, change)["latency_ns"] / 1e3
+                )
+            except EngineDied:
+                return run
+            run = with_findings(run, [*findings, *advice])
+        return run

@@ -1,0 +1,164 @@
+// Transfers between GM and UB.
+#include "gm_access.h"
+#include "machine.h"
+#include "primitives.h"
+#include "ub_access.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+constexpr uint32_t kMostBursts = 4095, kMostBurstBytes = (1u << 21) - 1;
+
+void check_parameters(const CopyCall& call, const char* name) {
+    if (call.bursts > kMostBursts)
+        report({"parameter_range"}, "%s has a blockCount of %u, and the limit is %u", name, call.bursts, kMostBursts);
+    if (!call.is_pad) return;
+    if (call.burst_bytes > kMostBurstBytes || call.burst_bytes % call.element_bytes) {
+        report({"parameter_range"}, "%s has a blockLen of %u B, which must be whole elements and at most %u", name,
+               call.burst_bytes, kMostBurstBytes);
+    }
+    if (std::max(call.left_padding, call.right_padding) * call.element_bytes > int(kBlockBytes)) {
+        report({"parameter_range"}, "%s pads by %u and %u elements, and each side may be at most 32 B", name,
+               call.left_padding, call.right_padding);
+    }
+    if (call.element_bytes == 8 && call.fill_padding && call.padding_value) {
+        report({"parameter_range"}, "%s can pad a 64-bit type only with 0", name);
+    }
+}
+
+void check_atomic(const Core& core, const CopyCall& call, const GmBuffer& buffer) {
+    const Type set = core.atomic.type;
+    // Unsigned tensors add as the signed type of their width does.
+    const bool is_unsigned_twin =
+        core.atomic.mode == Atomic::kAdd && !is_real(set) && !is_real(call.type) && bytes_of(set) == call.element_bytes;
+    if (set == call.type || is_unsigned_twin) return;
+    report({"atomic_type_mismatch", {0, buffer.index}, core.atomic.set_at},
+           "this copy of %s to {buffer} is combined as %s, by the atomic mode set at {other}", name_of(call.type),
+           name_of(set));
+}
+
+// Fills the rest of a burst's blocks, as DataCopyPad does.
+void pad(const CopyCall& call, uint8_t* burst, uint32_t left_bytes, uint32_t total_bytes) {
+    const uint32_t size = call.element_bytes;
+    uint64_t value = call.fill_padding ? call.padding_value : ~uint64_t(0);
+    if (!call.left_padding && !call.right_padding) std::memcpy(&value, burst, std::min(size, 8u));
+    const auto* pattern = reinterpret_cast<const uint8_t*>(&value);
+    const uint32_t mask = std::min(size, 8u) - 1;
+    for (uint32_t i = 0; i < left_bytes; ++i) burst[i] = pattern[i & mask];
+    for (uint32_t i = left_bytes + call.burst_bytes; i < total_bytes; ++i) burst[i] = pattern[i & mask];
+}
+
+// Moves the part of a burst that lies inside the buffer. Outside it, reads give garbage and writes are lost.
+void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offset, uint8_t* ub, GmStamp::Kind kind) {
+    const int64_t begin = std::max<int64_t>(offset, 0),
+                  end = std::min<int64_t>(offset + call.burst_bytes, int64_t(buffer.bytes));
+    if (kind == GmStamp::kLoad && end - begin < call.burst_bytes) std::memset(ub, kPoison, call.burst_bytes);
+    if (begin >= end) return;
+    if (!buffer.is_input) access_gm(core, buffer, uint64_t(begin), uint64_t(end), kind, kind != GmStamp::kLoad);
+    uint8_t* gm = buffer.data + begin;
+    ub += begin - offset;
+    const size_t bytes = size_t(end - begin);
+    if (kind == GmStamp::kLoad) {
+        std::memcpy(ub, gm, bytes);
+    } else if (kind == GmStamp::kStore) {
+        std::memcpy(gm, ub, bytes);
+    } else {
+        combine_atomically(core.atomic.mode, core.atomic.type, gm, ub, bytes / bytes_of(core.atomic.type));
+    }
+}
+
+void time_copy(Core& core, const CopyCall& call, const GmBuffer& buffer, bool inside, GmStamp::Kind kind) {
+    const uint64_t bytes = uint64_t(call.bursts) * call.burst_bytes;
+    (kind == GmStamp::kLoad ? machine->read_bytes : machine->written_bytes) += bytes;
+    ++(kind == GmStamp::kLoad ? machine->loads : kind == GmStamp::kStore ? machine->stores : machine->atomic_stores);
+    SiteUse& use = machine->sites[core.site];
+    ++use.transfers;
+    use.transfer_bytes += bytes;
+
+    Record& record = emit(core, Record::kTransfer, call.pipe);
+    record.flags = (kind != GmStamp::kLoad ? Record::kStore : 0) |
+                   (kind == GmStamp::kAtomicStore ? Record::kAtomic : 0) |
+                   (call.bypass_l2 || !inside ? Record::kBypass : 0) |
+                   (is_supposed(WhatIf::kWholeTransfers, core.site) ? Record::kCoalesced : 0);
+    record.transfer = {buffer.address_of(call.gm.pointer), call.burst_bytes + call.gm_gap_bytes, call.burst_bytes,
+                       call.bursts};
+    if (call.gm_gap_bytes == 0) record.transfer.burst_bytes = uint32_t(bytes), record.transfer.bursts = 1;
+}
+
+}  // namespace
+
+void copy(const CopyCall& call, Site site) {
+    Core& core = at(site);
+    const char* name = call.is_pad ? "DataCopyPad" : "DataCopy";
+    const bool loads = call.pipe == kMte2;
+    core.scalar_cycles += machine->chip.call_cycles;
+    if (call.is_pad && !machine->architecture.copy_pad) {
+        return report({"unsupported_on_chip"}, "DataCopyPad is an empty stub on this chip, and copies nothing");
+    }
+    if (call.bursts == 0 || call.burst_bytes == 0) return;
+    check_parameters(call, name);
+
+    const uint32_t left_bytes = call.left_padding * call.element_bytes;
+    const uint64_t padded =
+        round_up(uint64_t(call.burst_bytes) + left_bytes + call.right_padding * call.element_bytes, kBlockBytes);
+    const uint64_t ub_pitch = padded + call.ub_gap_blocks * kBlockBytes,
+                   gm_pitch = call.burst_bytes + call.gm_gap_bytes;
+    const uint64_t ub_touched = loads ? padded : call.burst_bytes, later = call.bursts - 1;
+    check_operand(core, name, call.ub, later * ub_pitch + ub_touched, kBlockBytes, loads);
+
+    GmBuffer& buffer = gm_buffer_of(call.gm, name);
+    const int64_t offset = call.gm.pointer - buffer.data;
+    const bool inside = check_gm_range(buffer, name, call.gm.pointer, later * gm_pitch + call.burst_bytes, !loads);
+    if (!call.is_pad && offset & (call.element_bytes - 1)) {
+        report({"misaligned", {0, buffer.index}}, "DataCopy starts at byte offset %ld of {buffer}, inside an element",
+               offset);
+    }
+    const GmStamp::Kind kind = loads                               ? GmStamp::kLoad
+                               : core.atomic.mode == Atomic::kNone ? GmStamp::kStore
+                                                                   : GmStamp::kAtomicStore;
+    if (kind == GmStamp::kAtomicStore) check_atomic(core, call, buffer);
+
+    const bool is_dense = ub_pitch == ub_touched;
+    for (uint32_t burst = 0; burst < (is_dense ? 1 : call.bursts); ++burst) {
+        const uint32_t begin = uint32_t(call.ub.address + burst * ub_pitch);
+        const uint32_t end = uint32_t(begin + ub_touched * (is_dense ? call.bursts : 1));
+        check_hazards(core, call.pipe, call.ub, begin, end, loads);
+        mark_access(core, call.pipe, begin, end, loads);
+    }
+    for (uint32_t burst = 0; burst < call.bursts; ++burst) {
+        uint8_t* ub = core.ub.data() + call.ub.address + burst * ub_pitch;
+        move_burst(core, call, buffer, offset + int64_t(burst * gm_pitch), ub + left_bytes, kind);
+        if (loads && padded != call.burst_bytes) pad(call, ub, left_bytes, uint32_t(padded));
+    }
+    time_copy(core, call, buffer, inside, kind);
+}
+
+uint32_t whole_bytes(uint64_t bytes, Site site) {
+    const uint64_t blocks = bytes / kBlockBytes;
+    if (bytes % kBlockBytes) {
+        at(site);
+        report({"truncated_copy"},
+               "DataCopy of %lu B copies only %lu B: the size is rounded down to a multiple of 32 B", bytes,
+               blocks * kBlockBytes);
+    }
+    if (blocks > UINT16_MAX) report_wrapped(int64_t(blocks), uint16_t(blocks), 16, site);
+    return uint16_t(blocks) * kBlockBytes;
+}
+
+void set_atomic(Atomic mode, Type type, Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += machine->chip.flag_cycles;
+    const Architecture& architecture = machine->architecture;
+    if (mode != Atomic::kNone &&
+        (!(architecture.atomic_types & bit(type)) || (mode != Atomic::kAdd && !architecture.atomic_max))) {
+        return report({"unsupported_on_chip"}, "this chip has no atomic %s for %s, so later copies just overwrite",
+                      mode == Atomic::kAdd   ? "add"
+                      : mode == Atomic::kMax ? "max"
+                                             : "min",
+                      name_of(type));
+    }
+    core.atomic = {mode, type, core.site};
+}
+
+}  // namespace wbsim

@@ -1,0 +1,133 @@
+// The engine's two ways in: as a process of its own with a deadline, or inside a debugger's process.
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <stdexcept>
+
+#include "machine.h"
+#include "report.h"
+
+namespace wbsim {
+namespace {
+
+int report_fd = -1;
+
+// Leaves the finished run in `machine`.
+void simulate(const Job& job) {
+    uint64_t bytes = 0;
+    for (const Job::Buffer& buffer : job.buffers) bytes += round_up(buffer.bytes, kLineBytes);
+    const bool rehearses = job.warm_l2 && double(bytes) > job.chip.l2_bytes;
+    std::unique_ptr<Machine> rehearsal;
+    if (rehearses) {
+        rehearsal = std::make_unique<Machine>(job, true);
+        machine = rehearsal.get();
+        machine->run();
+    }
+    running = nullptr;
+    machine = new Machine(job, false);
+    if (rehearses) machine->timing.memory.inherit(rehearsal->timing.memory);
+    if (job.warm_l2 && !rehearses) machine->timing.memory.hold_everything();
+    rehearsal.reset();
+    machine->run();
+}
+
+[[noreturn]] void send_report() {
+    const std::string text = report_of(*machine);
+    FILE* out = fdopen(report_fd, "w");
+    const bool sent = out && std::fwrite(text.data(), 1, text.size(), out) == text.size() && std::fflush(out) == 0;
+    _exit(sent ? 0 : 1);
+}
+
+void report_fault(int signal, const uint8_t* address) {
+    for (const GmBuffer& buffer : machine->gm) {
+        if (signal == SIGSEGV && buffer.is_input && uint64_t(address - buffer.data) < round_up(buffer.bytes, 4096)) {
+            return report({"input_write", {0, buffer.index}},
+                          "after this line, a raw pointer writes to {buffer}, which is an input");
+        }
+    }
+    const char* cause = signal == SIGFPE                        ? "an integer division by zero"
+                        : signal == SIGSEGV || signal == SIGBUS ? "a bad pointer or a stack overflow"
+                                                                : "a trap";
+    report({"crash"}, "block %u crashes after this line, from %s (%s)", running ? running->block : 0, cause,
+           strsignal(signal));
+}
+
+// Not safe in a signal handler, strictly. If it hangs or dies, the Python side reports the run without a line.
+void on_signal(int signal, siginfo_t* info, void*) {
+    if (!machine) _exit(1);
+    if (signal == SIGALRM) {
+        report({"timeout"}, "the run passes its deadline of %g s; block %u was last at this line",
+               machine->job.timeout_s, running ? running->block : 0);
+    } else {
+        report_fault(signal, static_cast<const uint8_t*>(info->si_addr));
+    }
+    send_report();
+}
+
+void guard_process(double timeout_s) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    static char handler_stack[1 << 18];
+    stack_t stack{};
+    stack.ss_sp = handler_stack;
+    stack.ss_size = sizeof handler_stack;
+    sigaltstack(&stack, nullptr);
+    struct sigaction action {};
+    action.sa_sigaction = on_signal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
+    sigfillset(&action.sa_mask);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM})
+        sigaction(signal, &action, nullptr);
+    itimerval deadline{};
+    deadline.it_value.tv_sec = time_t(timeout_s);
+    deadline.it_value.tv_usec =
+        std::max<suseconds_t>(1, suseconds_t((timeout_s - double(deadline.it_value.tv_sec)) * 1e6));
+    setitimer(ITIMER_REAL, &deadline, nullptr);
+}
+
+}  // namespace
+}  // namespace wbsim
+
+#pragma GCC visibility push(default)
+
+// Reads a job on standard input and writes the report to standard output.
+extern "C" int wb_serve() {
+    using namespace wbsim;
+    std::string text;
+    char piece[4096];
+    while (const size_t count = std::fread(piece, 1, sizeof piece, stdin)) text.append(piece, count);
+    // Whatever else the kernel prints must not mix with the report.
+    report_fd = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    try {
+        const Job job = parse_job(text);
+        guard_process(job.timeout_s);
+        simulate(job);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 1;
+    }
+    signal(SIGALRM, SIG_IGN);
+    std::fflush(stdout);
+    send_report();
+}
+
+// Returns the report, or a message that does not start with a brace.
+extern "C" const char* wb_simulate(const char* text) {
+    using namespace wbsim;
+    static std::string result;
+    try {
+        simulate(parse_job(text));
+        result = report_of(*machine);
+        delete machine;
+    } catch (const std::exception& error) {
+        result = error.what();
+    }
+    machine = nullptr;
+    running = nullptr;
+    return result.c_str();
+}
+
+#pragma GCC visibility pop

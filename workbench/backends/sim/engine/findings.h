@@ -1,0 +1,37 @@
+// Broken rules. workbench/kernel/findings.py gives each kind its severity, status and fix.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "types.h"
+
+namespace wbsim {
+
+// A buffer, for the Python side to name: a line of InitBuffer, or an index into the job's GM buffers.
+struct BufferName {
+    SiteId ub_site = 0;
+    int gm_index = -1;
+};
+
+struct Finding {
+    const char* kind;
+    SiteId site, other_site;
+    BufferName buffer;
+    std::string message;  // may hold {buffer} and {other}
+    uint64_t count;
+};
+
+struct Fault {
+    const char* kind;
+    BufferName buffer = {};
+    SiteId other_site = 0;
+};
+
+// Records a fault at the running core's line. A repeat only counts.
+__attribute__((cold, format(printf, 2, 3))) void report(Fault fault, const char* format, ...);
+bool is_waived(const char* kind);
+// Ends the run, as a fault or a hang on the device would.
+[[noreturn]] void stop();
+
+}  // namespace wbsim

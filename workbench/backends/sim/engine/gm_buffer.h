@@ -1,0 +1,21 @@
+// One allocation in global memory.
+#pragma once
+
+#include <memory>
+
+#include "gm_shadow.h"
+
+namespace wbsim {
+
+struct GmBuffer {
+    int index;
+    uint8_t* data;
+    uint64_t bytes;
+    uint64_t address;  // where timing places it, on a line boundary
+    bool is_input;
+    std::unique_ptr<RunMap> writes, reads;  // none for an input
+
+    uint64_t address_of(const uint8_t* pointer) const { return address + uint64_t(pointer - data); }
+};
+
+}  // namespace wbsim

@@ -1,0 +1,175 @@
+#include "instruction.h"
+
+#include "machine.h"
+#include "ub_access.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+Shape counted(uint64_t count, uint32_t lanes) {
+    if (count == 0) return {};
+    // Anything near this bound passes the end of UB, and is stopped there.
+    count = std::min<uint64_t>(count, 1u << 26);
+    const uint32_t shift = uint32_t(__builtin_ctz(lanes)), repeats = uint32_t((count + lanes - 1) >> shift);
+    const uint32_t last = uint32_t(count - (uint64_t(repeats - 1) << shift));
+    return {repeats, repeats > 1 ? lanes : last, last};
+}
+
+Shape masked(const MaskRegister& mask, uint32_t repeats, uint32_t lanes) {
+    const uint64_t low = mask.low & low_bits(lanes), high = lanes > 64 ? mask.high : 0;
+    if (!low && !high) return {};
+    const uint32_t width = uint32_t(high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll(low));
+    const bool has_holes = uint32_t(__builtin_popcountll(low) + __builtin_popcountll(high)) != width;
+    return {repeats, width, width, has_holes, {low, high}};
+}
+
+void load_mask(MaskRegister& mask, const Lanes& lanes, uint32_t element_bytes) {
+    if (lanes.form == Lanes::kBits || mask.is_counter) {
+        mask.low = lanes.low;
+        mask.high = lanes.high;
+    } else {
+        const uint32_t count = lanes.low >= kRepeatBytes / element_bytes && element_bytes <= 2
+                                   ? 128
+                                   : uint32_t(std::min<uint64_t>(lanes.low, 128));
+        mask.low = low_bits(count);
+        mask.high = count > 64 ? low_bits(count - 64) : 0;
+    }
+}
+
+// A bit for each byte of a block that a piece covers, for each block in turn.
+template <class Visit>
+void for_each_block(const Footprint& footprint, uint32_t repeat, Visit visit) {
+    footprint.for_each_piece(repeat, [&](uint32_t lane, uint32_t count) {
+        uint32_t byte = lane * footprint.element_bytes, address = footprint.address(repeat, lane);
+        for (uint32_t left = count * footprint.element_bytes; left;) {
+            const uint32_t start = address % kBlockBytes, length = std::min(left, kBlockBytes - start);
+            visit(byte / kBlockBytes, address / kBlockBytes, uint32_t(low_bits(length) << start));
+            byte += length, address += length, left -= length;
+        }
+    });
+}
+
+}  // namespace
+
+Shape Instruction::shape_of(const Lanes& lanes, uint32_t widest_bytes) {
+    const uint32_t per_repeat = std::min(128u, kRepeatBytes >> __builtin_ctz(widest_bytes));
+    MaskRegister& mask = core.mask;
+    if (lanes.form == Lanes::kCount) {
+        mask = {};
+        return counted(lanes.low, per_repeat);
+    }
+    if (lanes.form != Lanes::kState) load_mask(mask, lanes, widest_bytes);
+    return mask.is_counter ? counted(mask.low, per_repeat) : masked(mask, lanes.repeats, per_repeat);
+}
+
+void Instruction::add(const Footprint& footprint, uint32_t alignment, bool writes) {
+    check_operand(core, primitive.name, footprint.ref, footprint.extent(), alignment, writes);
+    footprint.for_each_span(
+        [&](uint32_t begin, uint32_t end) { check_hazards(core, kV, footprint.ref, begin, end, writes); });
+    accesses_[count_++] = {&footprint, writes};
+    // The compiler's pass is static, so it orders two instructions that share a buffer, whatever their offsets.
+    const UbBuffer& buffer = core.buffers.list[footprint.ref.buffer];
+    is_dependent_ |= std::max(buffer.last_vector_write, writes ? buffer.last_vector_read : 0) > core.vectors_finished;
+}
+
+void Instruction::finish(double repeats, uint32_t element_bytes, double conflict) {
+    const bool waits = is_dependent_ && (core.auto_sync || core.composite_depth);
+    if (waits) core.vectors_finished = core.vectors_issued;
+    const uint64_t number = ++core.vectors_issued;
+    for (unsigned i = 0; i < count_; ++i) {
+        const auto [footprint, writes] = accesses_[i];
+        footprint->for_each_span(
+            [&, writes = writes](uint32_t begin, uint32_t end) { mark_access(core, kV, begin, end, writes); });
+        UbBuffer& buffer = core.buffers.list[footprint->ref.buffer];
+        (writes ? buffer.last_vector_write : buffer.last_vector_read) = number;
+        if (writes && buffer.queue) core.last_queue_write = number;
+    }
+    if (core.composite_depth && !core.auto_sync) core.order.learn(kV, core.order.signal(kV));
+
+    const Parameters& chip = machine->chip;
+    const double cycles =
+        repeats * (element_bytes > 2 ? primitive.cycles_32 : primitive.cycles_16) * chip.vector_repeat_cycles;
+    // With fewer groups than two operands have blocks, no layout avoids the conflict.
+    if (conflict > 1 && chip.ub_bank_groups >= 16 && !core.composite_depth) {
+        machine->sites[core.site].conflict_cycles += cycles * (conflict - 1);
+        if (is_supposed(WhatIf::kNoBankConflict, core.site)) conflict = 1;
+    }
+    ++machine->vector_counts[int(primitive.op)];
+    Record& record = emit(core, Record::kVector, kV);
+    record.op = primitive.op;
+    record.flags = waits ? Record::kDependent : 0;
+    record.vector = {float(std::max(cycles * conflict, chip.vector_issue_cycles)), primitive.extra_latency_cycles};
+}
+
+void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source, bool may_accumulate) {
+    static std::vector<uint32_t> written;
+    written.assign(divide_up(dst.ref.address % kBlockBytes + dst.extent(), kBlockBytes), 0);
+    const uint32_t base = dst.ref.address / kBlockBytes;
+    const bool is_in_place_cast = dst.element_bytes != source.element_bytes && dst.ref.address == source.ref.address;
+    const char* fault = nullptr;
+    for (uint32_t repeat = 0; repeat < dst.shape.repeats && !fault; ++repeat) {
+        for_each_block(source, repeat, [&](uint32_t position, uint32_t block, uint32_t bytes) {
+            if (block - base >= written.size()) return;
+            if (written[block - base] & bytes && !may_accumulate) fault = "a repeat reads what an earlier one wrote";
+            for_each_block(dst, repeat, [&](uint32_t dst_position, uint32_t dst_block, uint32_t dst_bytes) {
+                if (block == dst_block && bytes & dst_bytes && position != dst_position && !is_in_place_cast) {
+                    fault = "within a repeat they are neither the same nor apart";
+                }
+            });
+        });
+        for_each_block(dst, repeat, [&](uint32_t, uint32_t block, uint32_t bytes) { written[block - base] |= bytes; });
+    }
+    if (!fault) return;
+    report({"overlap", name_of(instruction.core, dst.ref)},
+           "the destination and a source of %s overlap in {buffer}: %s", instruction.primitive.name, fault);
+}
+
+void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source) {
+    if (!may_overlap(dst, source)) return;
+    bool shares = false;
+    dst.for_each_span([&](uint32_t begin, uint32_t end) {
+        source.for_each_span([&](uint32_t from, uint32_t to) { shares |= begin < to && from < end; });
+    });
+    if (!shares) return;
+    report({"overlap", name_of(instruction.core, dst.ref)},
+           "the destination and the source of %s share memory in {buffer}", instruction.primitive.name);
+}
+
+uint64_t vector(const VectorCall& call, Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += machine->chip.call_cycles;
+    Instruction instruction(core, call.code.op);
+    return instruction.primitive.execute(instruction, call);
+}
+
+void vector_count(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, int64_t count, const char* file, int line) {
+    const Site site(file, line);
+    if (count < 0) return report_parameter("the count is negative", site);
+    const uint32_t widest = std::max({bytes_of(code.type), bytes_of(code.source_type), 2u});
+    const auto dense = [&](UbRef ref, Type type) { return Operand{ref, 1, uint16_t(8 * bytes_of(type) / widest)}; };
+    vector({code,
+            {Lanes::kCount, 0, uint64_t(count), 0},
+            dense(dst, code.type),
+            dense(a, code.source_type),
+            dense(bit_cast<UbRef>(b_or_scalar), code.source_type),
+            {},
+            b_or_scalar},
+           site);
+}
+
+void set_mask(Lanes lanes, uint32_t element_bytes) {
+    running->scalar_cycles += machine->chip.flag_cycles;
+    load_mask(running->mask, lanes, element_bytes);
+}
+
+void set_counter_mode(bool counter, Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += machine->chip.flag_cycles;
+    core.mask.is_counter = counter;
+    core.mask.counter_set_at = core.site;
+}
+
+void set_deq_scale(float scale) { running->deq_scale = scale; }
+
+}  // namespace wbsim

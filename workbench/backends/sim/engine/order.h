@@ -1,0 +1,73 @@
+// Happens-before between the pipes of one core, as vector clocks.
+//
+// A core's epoch advances at every set and barrier, and each access is stamped with the epoch that it was issued in.
+#pragma once
+
+#include <algorithm>
+
+#include "types.h"
+
+namespace wbsim {
+
+// For each pipe, the last epoch whose work is known to have finished.
+struct Clock {
+    uint32_t done[kPipes] = {};
+    // The same without the PIPE_ALL barriers that nothing has needed so far. It shows which of them order anything.
+    uint32_t needed[kPipes] = {};
+
+    void merge(const Clock& other) {
+        for (int pipe = 0; pipe < kPipes; ++pipe) {
+            done[pipe] = std::max(done[pipe], other.done[pipe]);
+            needed[pipe] = std::max(needed[pipe], other.needed[pipe]);
+        }
+    }
+};
+
+class Order {
+  public:
+    uint32_t epoch() const { return epoch_; }
+    const Clock& known_to(Pipe pipe) const { return known_[pipe]; }
+    SiteId last_full_barrier() const { return barrier_site_; }
+
+    // What the waiter of a flag set now on `pipe` will know.
+    Clock signal(Pipe pipe) {
+        Clock clock = known_[pipe];
+        clock.done[pipe] = clock.needed[pipe] = epoch_++;
+        return clock;
+    }
+
+    // The scalar pipe issues everything, so what it knows holds for all later work.
+    void learn(Pipe pipe, const Clock& clock) {
+        if (pipe != kS) return known_[pipe].merge(clock);
+        for (Clock& known : known_) known.merge(clock);
+    }
+
+    void full_barrier(SiteId site) {
+        barrier_site_ = site;
+        barrier_epoch_ = epoch_++;
+        for (Clock& known : known_) std::fill_n(known.done, kPipes, barrier_epoch_);
+    }
+
+    // A barrier on all pipes that is not the author's to remove.
+    void settle() {
+        for (Clock& known : known_) {
+            std::fill_n(known.done, kPipes, epoch_);
+            std::fill_n(known.needed, kPipes, epoch_);
+        }
+        ++epoch_;
+    }
+
+    // The last full barrier turned out to order `from` before `to`.
+    void rely_on_barrier(Pipe from, Pipe to) {
+        Clock clock;
+        clock.needed[from] = barrier_epoch_;
+        learn(to, clock);
+    }
+
+  private:
+    uint32_t epoch_ = 1, barrier_epoch_ = 0;
+    SiteId barrier_site_ = 0;
+    Clock known_[kPipes];
+};
+
+}  // namespace wbsim

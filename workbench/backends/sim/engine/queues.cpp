@@ -1,0 +1,151 @@
+// TQue. Its calls are nothing more than flags on a fixed pair of pipes, and never block the scalar pipe.
+#include "machine.h"
+#include "sync.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+Queue& queue_at(Core& core, uint32_t id, const char* call) {
+    core.scalar_cycles += machine->chip.queue_call_cycles;
+    auto& queues = core.buffers.queues;
+    if (id >= queues.size() || !queues[id].is_live || queues[id].slots == 0) {
+        report({"queue_misuse"},
+               "%s on a queue that has no buffers: InitBuffer has not been called for it, or was given 0", call);
+        stop();
+    }
+    return queues[id];
+}
+
+BufferName name_of(const Core& core, const Queue& queue) { return {core.buffers.list[queue.first_slot].site}; }
+
+// The slot that a tensor was taken from, or null where it belongs to something else.
+UbBuffer* slot_of(Core& core, const Queue& queue, UbRef tensor, const char* call) {
+    if (tensor.buffer - queue.first_slot < queue.slots) return &core.buffers.list[tensor.buffer];
+    report({"queue_misuse", name_of(core, queue)}, "%s on {buffer} is given a tensor that does not come from it", call);
+    return nullptr;
+}
+
+void raise(Core& core, PendingEvent& event, PipePair pair) {
+    event = {pair, reserve_event(core, pair)};
+    raise_flag(core, pair, event.id);
+}
+
+void consume(Core& core, PendingEvent& event) {
+    if (event.id < 0) return;
+    consume_flag(core, event.pair, event.id);
+    release_event(event.pair, event.id);
+    event.id = -1;
+}
+
+UbSpan hand_out(Core& core, uint32_t id) {
+    UbBuffer& slot = core.buffers.list[id];
+    slot.state = UbBuffer::kHeld;
+    return {{slot.begin, id}, slot.end - slot.begin};
+}
+
+}  // namespace
+
+UbSpan alloc_tensor(uint32_t id, Site site) {
+    Core& core = at(site);
+    Queue& queue = queue_at(core, id, "AllocTensor");
+    for (uint32_t tried = 0; tried < queue.slots; ++tried) {
+        const uint32_t slot_id = queue.first_slot + queue.next_slot;
+        if (++queue.next_slot == queue.slots) queue.next_slot = 0;
+        UbBuffer& slot = core.buffers.list[slot_id];
+        if (slot.state != UbBuffer::kFree) continue;
+        consume(core, slot.freed);
+        slot.allocated_at = core.site;
+        return hand_out(core, slot_id);
+    }
+    report({"no_free_buffer", name_of(core, queue), core.buffers.list[queue.first_slot].allocated_at},
+           "AllocTensor never returns: all %u buffers of {buffer} are in use, one since {other}", queue.slots);
+    stop();
+}
+
+void free_tensor(uint32_t id, UbRef tensor, Site site) {
+    Core& core = at(site);
+    Queue& queue = queue_at(core, id, "FreeTensor");
+    UbBuffer* slot = slot_of(core, queue, tensor, "FreeTensor");
+    if (!slot) return;
+    if (slot->state == UbBuffer::kFree) {
+        return report({"queue_misuse", name_of(core, queue), slot->freed_at},
+                      "a tensor of {buffer} is freed twice, first at {other}");
+    }
+    slot->state = UbBuffer::kFree;
+    slot->freed_at = core.site;
+    raise(core, slot->freed, {queue.pair.to, queue.pair.from});
+}
+
+void enqueue(uint32_t id, UbRef tensor, PipePair pair, Site site) {
+    Core& core = at(site);
+    Queue& queue = queue_at(core, id, "EnQue");
+    UbBuffer* slot = slot_of(core, queue, tensor, "EnQue");
+    if (!slot) return;
+    if (slot->state != UbBuffer::kHeld) {
+        return report({"queue_misuse", name_of(core, queue)}, "EnQue of a tensor of {buffer} that is already %s",
+                      slot->state == UbBuffer::kFree ? "freed" : "enqueued");
+    }
+    if (queue.depth && queue.enqueued.size() >= queue.depth) {
+        report({"queue_misuse", name_of(core, queue)}, "EnQue on {buffer} goes past its depth of %u", queue.depth);
+    }
+    slot->state = UbBuffer::kEnqueued;
+    queue.enqueued.push_back(tensor.buffer);
+    raise(core, slot->ready, pair);
+}
+
+UbSpan dequeue(uint32_t id, UbRef in_place, PipePair pair, Site site) {
+    Core& core = at(site);
+    Queue& queue = queue_at(core, id, "DeQue");
+    auto& enqueued = queue.enqueued;
+    const auto taken =
+        in_place.buffer ? std::find(enqueued.begin(), enqueued.end(), in_place.buffer) : enqueued.begin();
+    if (taken == enqueued.end()) {
+        report({"empty_queue", name_of(core, queue)},
+               "DeQue on {buffer}, which is empty: it waits for a flag that nothing sets");
+        stop();
+    }
+    const uint32_t slot_id = *taken;
+    enqueued.erase(taken);
+    PendingEvent& ready = core.buffers.list[slot_id].ready;
+    if (ready.pair.from != pair.from || ready.pair.to != pair.to) {
+        report({"unmatched_wait", name_of(core, queue)}, "DeQue on {buffer} waits for %s_%s, but EnQue set %s_%s",
+               kPipeNames[pair.from], kPipeNames[pair.to], kPipeNames[ready.pair.from], kPipeNames[ready.pair.to]);
+        stop();
+    }
+    consume(core, ready);
+    return hand_out(core, slot_id);
+}
+
+void wait_for_frees(uint32_t id, Site site) {
+    Core& core = at(site);
+    const Queue& queue = queue_at(core, id, "FreeAllEvent");
+    for (uint32_t slot = 0; slot < queue.slots; ++slot) consume(core, core.buffers.list[queue.first_slot + slot].freed);
+}
+
+QueueState queue_state(uint32_t id) {
+    Core& core = at_same_site();
+    const Queue& queue = queue_at(core, id, "A query");
+    QueueState state{0, uint32_t(queue.enqueued.size())};
+    for (uint32_t slot = 0; slot < queue.slots; ++slot) {
+        state.idle += core.buffers.list[queue.first_slot + slot].state == UbBuffer::kFree;
+    }
+    return state;
+}
+
+void retire_queue(Core& core, Queue& queue) {
+    const SiteId site = core.site;
+    for (uint32_t i = 0; i < queue.slots; ++i) {
+        UbBuffer& slot = core.buffers.list[queue.first_slot + i];
+        if (slot.state != UbBuffer::kFree) {
+            core.site = slot.allocated_at;
+            report({"leaked_tensor", {slot.site}}, "this tensor of {buffer} is never freed");
+            core.site = site;
+        }
+        make_room(core);
+        consume(core, slot.freed);
+    }
+    queue.is_live = false;
+}
+
+}  // namespace wbsim

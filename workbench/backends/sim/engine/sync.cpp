@@ -1,0 +1,153 @@
+#include "sync.h"
+
+#include "machine.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+constexpr int kFirstReservedId = 6;
+
+uint64_t time_set(Core& core, Pipe pipe) {
+    core.scalar_cycles += machine->chip.flag_cycles;
+    emit(core, Record::kSet, pipe);
+    if (pipe == kV) core.vectors_finished = core.vectors_issued;
+    return core.events.sets[pipe]++;
+}
+
+void time_wait(Core& core, PipePair pair, uint64_t ordinal) {
+    core.scalar_cycles += machine->chip.flag_cycles;
+    Record& record = emit(core, Record::kWait, pair.to);
+    record.other = pair.from;
+    record.ordinal = ordinal;
+    if (pair.from == kV && pair.to == kS) core.vectors_seen_by_scalar = core.vectors_issued;
+}
+
+int lowest_free_event(Core& core, PipePair pair) {
+    const int id = __builtin_ctz(~unsigned(core.events.reserved[pair.from][pair.to]));
+    if (id < kEventIds) return id;
+    report({"event_ids_exhausted"}, "all %d event ids of %s_%s are taken", kEventIds, kPipeNames[pair.from],
+           kPipeNames[pair.to]);
+    stop();
+}
+
+int checked_id(Core& core, PipePair pair, int id) {
+    if (id < 0 || id >= kEventIds) {
+        report({"event_misuse"}, "event id %d is outside 0 to %d", id, kEventIds - 1);
+    } else if (id >= kFirstReservedId && !(core.events.reserved[pair.from][pair.to] >> id & 1)) {
+        report({"reserved_event_id"}, "event id %d is reserved for the system", id);
+    }
+    return id & (kEventIds - 1);
+}
+
+void time_flags_instead(Core& core, unsigned edges) {
+    for (int edge = 0; edge < kPipes * kPipes; ++edge) {
+        if (!(edges >> edge & 1)) continue;
+        const PipePair pair{Pipe(edge / kPipes), Pipe(edge % kPipes)};
+        if (pair.from == pair.to) {
+            emit(core, Record::kBarrier, pair.to);
+        } else {
+            time_wait(core, pair, time_set(core, pair.from));
+        }
+    }
+}
+
+}  // namespace
+
+int reserve_event(Core& core, PipePair pair) {
+    const int id = lowest_free_event(core, pair);
+    core.events.reserved[pair.from][pair.to] |= uint8_t(1 << id);
+    return id;
+}
+
+void release_all_events(Core& core) { std::memset(core.events.reserved, 0, sizeof core.events.reserved); }
+
+void raise_flag(Core& core, PipePair pair, int id) {
+    auto& raised = core.events.raised[pair.from][pair.to][id];
+    if (!raised.empty()) {
+        report({"double_set", {}, raised.back().site},
+               "%s_%s id %d is set again, with no wait since it was set at {other}", kPipeNames[pair.from],
+               kPipeNames[pair.to], id);
+        if (raised.size() >= kEventIds) raised.erase(raised.begin());
+    }
+    raised.push_back({core.order.signal(pair.from), time_set(core, pair.from), core.site});
+}
+
+void consume_flag(Core& core, PipePair pair, int id) {
+    auto& raised = core.events.raised[pair.from][pair.to][id];
+    if (raised.empty()) {
+        report({"unmatched_wait"}, "block %u waits for %s_%s id %d, which no earlier SetFlag has set", core.block,
+               kPipeNames[pair.from], kPipeNames[pair.to], id);
+        stop();
+    }
+    core.order.learn(pair.to, raised.front().clock);
+    time_wait(core, pair, raised.front().ordinal);
+    raised.erase(raised.begin());
+}
+
+void settle(Core& core) {
+    core.order.settle();
+    drain(core, kPipes);
+}
+
+void report_leaked_flags(Core& core) {
+    for (int from = 0; from < kPipes; ++from) {
+        for (int to = 0; to < kPipes; ++to) {
+            for (int id = 0; id < kEventIds; ++id) {
+                auto& raised = core.events.raised[from][to][id];
+                if (raised.empty()) continue;
+                core.site = raised.back().site;
+                report({"leaked_flag"}, "%s_%s id %d is never waited for, and stays set for the next kernel",
+                       kPipeNames[from], kPipeNames[to], id);
+                raised.clear();
+            }
+        }
+    }
+}
+
+void set_flag(PipePair pair, int id, Site site) {
+    Core& core = at(site);
+    raise_flag(core, pair, checked_id(core, pair, id));
+}
+
+void wait_flag(PipePair pair, int id, Site site) {
+    Core& core = at(site);
+    consume_flag(core, pair, checked_id(core, pair, id));
+}
+
+void order(PipePair pair, Site site) {
+    Core& core = at(site);
+    core.order.learn(pair.to, core.order.signal(pair.from));
+    time_wait(core, pair, time_set(core, pair.from));
+}
+
+void barrier(Pipe pipe, Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += machine->chip.flag_cycles;
+    if (pipe == kS) {
+        report({"event_misuse"}, "PipeBarrier<PIPE_S> is not allowed");
+    } else if (pipe != kPipes) {
+        core.order.learn(pipe, core.order.signal(pipe));
+        emit(core, Record::kBarrier, pipe);
+        if (pipe == kV) core.vectors_finished = core.vectors_issued;
+    } else if (core.composite_depth) {
+        settle(core);
+    } else {
+        core.order.full_barrier(core.site);
+        ++machine->sites[core.site].full_barriers;
+        if (is_supposed(WhatIf::kFlagsForBarrier, core.site))
+            return time_flags_instead(core, machine->job.what_if.edges);
+        drain(core, kPipes);
+    }
+}
+
+int free_event(PipePair pair, bool reserve, Site site) {
+    Core& core = at(site);
+    return reserve ? reserve_event(core, pair) : lowest_free_event(core, pair);
+}
+
+void release_event(PipePair pair, int id) {
+    running->events.reserved[pair.from][pair.to] &= uint8_t(~(1 << (id & (kEventIds - 1))));
+}
+
+}  // namespace wbsim

@@ -1,0 +1,217 @@
+#include "timing.h"
+
+#include <algorithm>
+
+#include "machine.h"
+#include "primitives.h"
+
+namespace wbsim {
+
+Timing::Timing(const Job& job, uint64_t gm_bytes, Sites& sites)
+    : memory(job.chip, gm_bytes),
+      chip_(job.chip),
+      cycle_ns_(1e3 / job.chip.clock_mhz),
+      depth_(std::clamp(unsigned(job.chip.queue_depth), 1u, kDeepestQueue)),
+      timeline_limit_(job.timeline_limit),
+      sites_(sites) {}
+
+bool Timing::run_launch(const std::vector<std::unique_ptr<Core>>& cores) {
+    while (states_.size() < cores.size()) {
+        Core* core = cores[states_.size()].get();
+        states_.emplace_back(new CoreState)->core = core;
+    }
+    usage.resize(cores.size());
+    dispatcher_ns_ = now_ns + chip_.launch_ns;
+    at_sync_all_ = blocks_ended_ = 0;
+    for (auto& state : states_) dispatch(*state, now_ns);
+    for (auto& state : states_) advance(*state);
+    while (!machine->stopped) {
+        if (at_sync_all_ == machine->launch->blocks) {
+            leave_sync_all();
+        } else if (events_.empty()) {
+            break;
+        } else {
+            const Event event = events_.top();
+            events_.pop();
+            serve(event);
+        }
+    }
+    return !machine->stopped && blocks_ended_ == machine->launch->blocks;
+}
+
+// One dispatcher hands out the blocks, each to a core that is free.
+void Timing::dispatch(CoreState& state, double free_ns) {
+    if (!start_next_block(*state.core)) return;
+    state.scalar_ns = dispatcher_ns_ = std::max(dispatcher_ns_, free_ns) + chip_.launch_per_block_ns;
+    state.is_parked = false;
+    Usage& used = usage[state.core->index];
+    if (used.start_ns < 0) used.start_ns = state.scalar_ns;
+}
+
+void Timing::schedule(const CoreState& state, Pipe pipe, double at_ns) {
+    events_.push({at_ns, events_made_++, uint16_t(state.core->index), pipe});
+}
+
+void Timing::occupy(CoreState& state, Pipe pipe, SiteId site, const char* name, double start_ns, double end_ns) {
+    double& done_ns = state.pipes[pipe].done_ns;
+    start_ns = std::max(start_ns, done_ns);
+    if (end_ns <= start_ns) return;
+    done_ns = end_ns;
+    usage[state.core->index].busy_ns[pipe] += end_ns - start_ns;
+    sites_[site].busy_ns[pipe] += end_ns - start_ns;
+    if (!timeline_limit_) return;
+    if (timeline.size() < timeline_limit_)
+        return timeline.push_back({start_ns, end_ns, uint8_t(state.core->index), pipe, site, name});
+    timeline_truncated = true;
+}
+
+bool Timing::await_set(CoreState& state, const Record& wait, double& until_ns) const {
+    const PipeState& setter = state.pipes[wait.other];
+    if (setter.sets <= wait.ordinal) return false;
+    // A set that has dropped out of the record is long past.
+    if (setter.sets - wait.ordinal <= kRememberedSets) {
+        until_ns =
+            std::max(until_ns, setter.set_ns[wait.ordinal % kRememberedSets] + chip_.flag_latency_cycles * cycle_ns_);
+    }
+    return true;
+}
+
+// Starts what a pipe has queued, until it needs memory or a flag. Returns whether it started anything.
+bool Timing::work_through(CoreState& state, Pipe which) {
+    PipeState& pipe = state.pipes[which];
+    const uint64_t before = pipe.started;
+    while (!pipe.is_idle() && !pipe.awaits_memory) {
+        Issued& next = pipe.head();
+        const Record& record = next.record;
+        double start_ns = std::max(pipe.ready_ns, next.issued_ns);
+        if (record.kind == Record::kTransfer) {
+            // A transfer holds its place in the queue until its data has arrived, which bounds those in flight.
+            pipe.awaits_memory = true;
+            schedule(state, which, std::max(start_ns, pipe.queue[(pipe.started - depth_) % kDeepestQueue].done_ns));
+            break;
+        }
+        if (record.kind == Record::kWait) {
+            if (!await_set(state, record, start_ns)) break;
+        } else if (record.kind != Record::kVector || record.flags & Record::kDependent) {
+            // A set holds up its pipe as a barrier does: published pipe times show no overlap across one.
+            start_ns = std::max(start_ns, pipe.done_ns);
+        }
+        next.started_ns = next.done_ns = pipe.ready_ns = start_ns;
+        if (record.kind == Record::kSet) pipe.set_ns[pipe.sets++ % kRememberedSets] = start_ns;
+        if (record.kind == Record::kVector) {
+            pipe.ready_ns += record.vector.cycles * cycle_ns_;
+            const double latency_ns = (chip_.vector_latency_cycles + record.vector.extra_latency_cycles) * cycle_ns_;
+            occupy(state, kV, record.site, timeline_limit_ ? primitive_of(record.op).name : nullptr, start_ns,
+                   pipe.ready_ns + latency_ns);
+        }
+        ++pipe.started;
+    }
+    return pipe.started != before;
+}
+
+// The scalar pipe's part in one record. Returns false where it has to wait for something whose time is not yet known.
+bool Timing::issue(CoreState& state, const Record& record) {
+    if (!state.is_charged) {
+        const double start_ns = state.scalar_ns;
+        state.scalar_ns += record.scalar_cycles * cycle_ns_;
+        occupy(state, kS, record.site, "Scalar", start_ns, state.scalar_ns);
+        state.is_charged = true;
+    }
+    if (record.kind == Record::kDrain) {
+        for (int which = 0; which < kPipes; ++which) {
+            if (record.pipe != which && record.pipe != kPipes) continue;
+            const PipeState& pipe = state.pipes[which];
+            if (!pipe.is_idle()) return false;
+            const double flag_ns = which == kS ? 0 : chip_.flag_latency_cycles * cycle_ns_;
+            state.scalar_ns = std::max(state.scalar_ns, std::max(pipe.done_ns, pipe.ready_ns) + flag_ns);
+        }
+    } else if (record.kind == Record::kSyncAll) {
+        state.is_parked = true;
+        ++at_sync_all_;
+    } else if (record.kind == Record::kEnd) {
+        state.is_parked = true;
+        schedule(state, kPipes, state.scalar_ns);
+    } else if (record.pipe == kS && record.kind == Record::kWait) {
+        if (!await_set(state, record, state.scalar_ns)) return false;
+    } else {
+        PipeState& pipe = state.pipes[record.pipe];
+        if (pipe.issued - pipe.started >= depth_) return false;
+        state.scalar_ns = std::max(state.scalar_ns, pipe.queue[(pipe.issued - depth_) % kDeepestQueue].started_ns);
+        Issued& slot = pipe.queue[pipe.issued++ % kDeepestQueue];
+        slot.record = record;
+        slot.issued_ns = state.scalar_ns;
+        if (pipe.issued - pipe.started == 1) work_through(state, record.pipe);
+    }
+    state.is_charged = false;
+    return true;
+}
+
+void Timing::advance(CoreState& state) {
+    Ring& ring = state.core->ring;
+    for (bool moved = true; moved;) {
+        while (!state.is_parked && !machine->stopped) {
+            if (ring.next == ring.size) {
+                resume(*state.core);
+            } else if (issue(state, ring.records[ring.next])) {
+                ++ring.next;
+            } else {
+                break;
+            }
+        }
+        moved = false;
+        for (Pipe pipe : {kV, kMte2, kMte3}) moved |= work_through(state, pipe);
+    }
+}
+
+void Timing::serve(const Event& event) {
+    CoreState& state = *states_[event.core];
+    if (event.pipe == kPipes) {
+        end_block(*state.core);
+        ++blocks_ended_;
+        usage[event.core].end_ns = event.at_ns;
+        now_ns = std::max(now_ns, event.at_ns);
+        dispatch(state, event.at_ns);
+        return advance(state);
+    }
+    PipeState& pipe = state.pipes[event.pipe];
+    Issued& transfer = pipe.head();
+    const unsigned flags = transfer.record.flags;
+    MemorySystem::Served served = memory.serve(event.core, transfer.record, event.at_ns);
+    if (event.pipe == kS) {
+        served.done_ns += chip_.gm_miss_ns;
+        scalar_miss_ns += chip_.gm_miss_ns;
+    }
+    atomic_ns += served.atomic_ns;
+    transfer.started_ns = event.at_ns;
+    transfer.done_ns = served.done_ns;
+    pipe.ready_ns = served.released_ns;
+    const char* name = event.pipe == kS          ? "Cache line"
+                       : flags & Record::kAtomic ? "AtomicStore"
+                       : flags & Record::kStore  ? "Store"
+                                                 : "Load";
+    occupy(state, event.pipe, transfer.record.site, name, event.at_ns, served.done_ns);
+    ++pipe.started;
+    pipe.awaits_memory = false;
+    work_through(state, event.pipe);
+    advance(state);
+}
+
+void Timing::leave_sync_all() {
+    at_sync_all_ = 0;
+    double last_ns = 0;
+    for (auto& state : states_) {
+        if (state->core->state == Core::kAtBarrier) last_ns = std::max(last_ns, state->scalar_ns);
+    }
+    settle_all_cores();
+    for (auto& state : states_) {
+        if (state->core->state != Core::kAtBarrier) continue;
+        state->scalar_ns = last_ns + chip_.sync_all_ns;
+        occupy(*state, kS, state->core->site, "SyncAll", last_ns, state->scalar_ns);
+        sync_all_ns += chip_.sync_all_ns;
+        state->is_parked = false;
+        state->core->state = Core::kRunning;
+    }
+    for (auto& state : states_) advance(*state);
+}
+
+}  // namespace wbsim

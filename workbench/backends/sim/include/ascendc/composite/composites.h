@@ -1,0 +1,6 @@
+// Calls that the device builds from basic instructions, as these do, so that their scratch and their time count.
+#pragma once
+
+#include "ascendc/composite/fill.h"
+#include "ascendc/composite/pattern_reduce.h"
+#include "ascendc/composite/whole_reduce.h"

@@ -1,0 +1,50 @@
+// printf, DumpTensor and assertions. What they print is the run's `log`.
+#pragma once
+
+#include "ascendc/tensor.h"
+
+namespace wbsim {
+
+template <class T>
+WB_INLINE Printed printed(T value) {
+    if constexpr (std::is_convertible_v<T, const char*>) {
+        return {Printed::kText, 0, 0, value};
+    } else if constexpr (std::is_floating_point_v<T> || is_in<T>(kTypes<half, bfloat16_t>)) {
+        return {Printed::kReal, 0, double(value), nullptr};
+    } else {
+        return {Printed::kInteger, (int64_t)value, 0, nullptr};
+    }
+}
+
+}  // namespace wbsim
+
+namespace AscendC {
+
+template <class... Arguments>
+WB_INLINE void printf(__gm__ const char* format, Arguments... arguments) {
+    const wbsim::Printed list[] = {wbsim::printed(arguments)..., {}};
+    wbsim::print((const char*)format, list, sizeof...(arguments));
+}
+template <class... Arguments>
+WB_INLINE void PRINTF(__gm__ const char* format, Arguments... arguments) {
+    AscendC::printf(format, arguments...);
+}
+
+template <class T>
+WB_INLINE void DumpTensor(const LocalTensor<T>& tensor, uint32_t tag, uint32_t count, WB_SITE) {
+    wbsim::dump(tensor.span.ref, {}, wbsim::kType<T>, tag, count, site);
+}
+template <class T>
+WB_INLINE void DumpTensor(const GlobalTensor<T>& tensor, uint32_t tag, uint32_t count, WB_SITE) {
+    wbsim::dump({}, tensor.ref, wbsim::kType<T>, tag, count, site);
+}
+
+WB_INLINE void Trap(WB_SITE) { wbsim::trap("the kernel calls Trap", site); }
+
+}  // namespace AscendC
+
+using AscendC::printf;
+using AscendC::PRINTF;
+
+#define ascendc_assert(condition, ...) \
+    ((condition) ? void() : ::wbsim::trap("assertion failed: " #condition, ::wbsim::Site(__FILE__, __LINE__)))

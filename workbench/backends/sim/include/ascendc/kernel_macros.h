@@ -1,0 +1,51 @@
+// The qualifiers and macros that bisheng and the operator build provide.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The build sets these for the chip. The defaults are A2's.
+#ifndef __NPU_ARCH__
+#define __NPU_ARCH__ 2201
+#define __CCE_AICORE__ 220
+#endif
+
+// Operator projects hide their `<<<>>>` launchers behind this.
+#define __CCE_KT_TEST__ 1
+
+#define __aicore__
+#define __global__
+#define __vector__
+#define __mix__(cube, vector)
+#define __gm__
+#define __ubuf__
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define GM_ADDR __gm__ uint8_t*
+
+#define ASCEND_IS_AIV true
+#define ASCEND_IS_AIC false
+#define ASCEND_IS_NOT_AIV false
+#define ASCEND_IS_NOT_AIC true
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+// These vanish on the device.
+#define ASSERT(...)
+#define ASCENDC_ASSERT(...)
+
+enum KernelMetaType {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_AICORE,
+    KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+    KERNEL_TYPE_MIX_VECTOR_CORE,
+};
+#define KERNEL_TASK_TYPE_DEFAULT(type) \
+    static_assert((type) <= KERNEL_TYPE_VECTORCORE, #type " uses cube cores, and only vector kernels are supported")
+#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)

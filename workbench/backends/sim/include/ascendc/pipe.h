@@ -1,0 +1,224 @@
+// TPipe, and the buffers and queues that it carves out of UB.
+#pragma once
+
+#include "ascendc/sync.h"
+
+namespace wbsim {
+
+constexpr bool is_in_ub(AscendC::TPosition position) {
+    return position == AscendC::TPosition::VECIN || position == AscendC::TPosition::VECOUT ||
+           position == AscendC::TPosition::VECCALC;
+}
+
+// The flag that EnQue sets and DeQue waits for. FreeTensor and AllocTensor use its reverse.
+constexpr PipePair pair_between(AscendC::TPosition from, AscendC::TPosition to) {
+    if (from == AscendC::TPosition::GM) return {kMte2, kV};
+    return to == AscendC::TPosition::GM ? PipePair{kV, kMte3} : PipePair{kMte2, kMte3};
+}
+
+}  // namespace wbsim
+
+namespace AscendC {
+
+template <TPosition kPosition = TPosition::LCM>
+class TBuf {
+  public:
+    template <class T>
+    WB_INLINE LocalTensor<T> Get() const {
+        return LocalTensor<T>(span);
+    }
+    template <class T>
+    WB_INLINE LocalTensor<T> Get(uint32_t elements, WB_SITE) const {
+        return GetWithOffset<T>(elements, 0, site);
+    }
+    template <class T>
+    WB_INLINE LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t offset_bytes, WB_SITE) const {
+        return LocalTensor<T>(wbsim::view_buffer(span, offset_bytes, uint64_t(elements) * sizeof(T), site));
+    }
+    // TBuf inherits these from the queue class on the device, where they do no synchronisation worth the name.
+    template <class T>
+    WB_INLINE LocalTensor<T> AllocTensor() const {
+        return Get<T>();
+    }
+    template <class T>
+    WB_INLINE void FreeTensor(const LocalTensor<T>&) const {}
+
+    wbsim::UbSpan span{};
+};
+
+// Depth 0 goes with the calls that take the tensor as an argument, and other depths with those that return it.
+template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kConfig = 0>
+class TQueBind {
+  public:
+    static constexpr wbsim::PipePair kPair = wbsim::pair_between(kFrom, kTo);
+
+    template <class T>
+    WB_INLINE LocalTensor<T> AllocTensor(WB_SITE) {
+        static_assert(kDepth != 0 || !sizeof(T), "a queue of depth 0 needs AllocTensor(tensor)");
+        return LocalTensor<T>(wbsim::alloc_tensor(id, site));
+    }
+    template <class T>
+    WB_INLINE void AllocTensor(LocalTensor<T>& tensor, WB_SITE) {
+        static_assert(kDepth == 0 || !sizeof(T), "AllocTensor(tensor) needs a queue of depth 0");
+        tensor.span = wbsim::alloc_tensor(id, site);
+    }
+    template <class T>
+    WB_INLINE void FreeTensor(const LocalTensor<T>& tensor, WB_SITE) {
+        wbsim::free_tensor(id, tensor.span.ref, site);
+    }
+
+    template <class T>
+    WB_INLINE bool EnQue(const LocalTensor<T>& tensor, WB_SITE) {
+        return EnQue<kFrom, kTo>(tensor, site);
+    }
+    template <TPosition kUserFrom, TPosition kUserTo, class T>
+    WB_INLINE bool EnQue(const LocalTensor<T>& tensor, WB_SITE) {
+        wbsim::enqueue(id, tensor.span.ref, wbsim::pair_between(kUserFrom, kUserTo), site);
+        return true;
+    }
+    template <class T = uint8_t>
+    WB_INLINE LocalTensor<T> DeQue(WB_SITE) {
+        return DeQue<kFrom, kTo, T>(site);
+    }
+    template <TPosition kUserFrom, TPosition kUserTo, class T>
+    WB_INLINE LocalTensor<T> DeQue(WB_SITE) {
+        static_assert(kDepth != 0 || !sizeof(T), "a queue of depth 0 needs DeQue(tensor)");
+        return LocalTensor<T>(wbsim::dequeue(id, {}, wbsim::pair_between(kUserFrom, kUserTo), site));
+    }
+    template <class T>
+    WB_INLINE void DeQue(LocalTensor<T>& tensor, WB_SITE) {
+        static_assert(kDepth == 0 || !sizeof(T), "DeQue(tensor) needs a queue of depth 0");
+        tensor.span = wbsim::dequeue(id, tensor.span.ref, kPair, site);
+    }
+
+    WB_INLINE void FreeAllEvent(WB_SITE) { wbsim::wait_for_frees(id, site); }
+    WB_INLINE bool HasIdleBuffer() { return wbsim::queue_state(id).idle > 0; }
+    WB_INLINE int32_t GetTensorCountInQue() { return int32_t(wbsim::queue_state(id).enqueued); }
+    WB_INLINE bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
+    WB_INLINE bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
+
+    uint32_t id = 0;
+};
+
+template <TPosition kPosition, int32_t kDepth, auto kConfig = 0>
+class TQue : public TQueBind<kPosition == TPosition::VECIN ? TPosition::GM : kPosition,
+                             kPosition == TPosition::VECOUT ? TPosition::GM : kPosition, kDepth, kConfig> {};
+
+template <TPosition kPosition, uint32_t kMostBuffers = 4>
+class TBufPool;
+
+}  // namespace AscendC
+
+namespace wbsim {
+
+// What TPipe and TBufPool share.
+class Allocator {
+  public:
+    template <AscendC::TPosition kFrom, AscendC::TPosition kTo, int32_t kDepth, auto kConfig>
+    WB_INLINE bool InitBuffer(AscendC::TQueBind<kFrom, kTo, kDepth, kConfig>& queue, Narrow<uint8_t> slots,
+                              uint32_t bytes, WB_SITE) {
+        static_assert(is_in_ub(kFrom) || is_in_ub(kTo),
+                      "this queue is in cube memory, and only vector kernels are supported");
+        queue.id = init_queue(pool, queue.kPair, kDepth, slots, bytes, site);
+        return true;
+    }
+    template <AscendC::TPosition kPosition>
+    WB_INLINE bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t bytes, WB_SITE) {
+        static_assert(is_in_ub(kPosition), "this buffer is in cube memory, and only vector kernels are supported");
+        buffer.span = init_buffer(pool, bytes, site);
+        return true;
+    }
+    template <AscendC::TPosition kPosition, uint32_t kMostBuffers>
+    WB_INLINE bool InitBufPool(AscendC::TBufPool<kPosition, kMostBuffers>& made, uint32_t bytes, WB_SITE) {
+        return InitBufPool(made, bytes, Allocator(), site);
+    }
+    template <AscendC::TPosition kPosition, uint32_t kMostBuffers>
+    WB_INLINE bool InitBufPool(AscendC::TBufPool<kPosition, kMostBuffers>& made, uint32_t bytes,
+                               const Allocator& shared, WB_SITE) {
+        static_assert(is_in_ub(kPosition), "this pool is in cube memory, and only vector kernels are supported");
+        made.pool = init_pool(pool, bytes, shared.pool, kMostBuffers, site);
+        return true;
+    }
+    WB_INLINE void Reset(WB_SITE) { reset_pool(pool, site); }
+
+    uint32_t pool = 0;
+};
+
+}  // namespace wbsim
+
+namespace AscendC {
+
+template <TPosition kPosition, uint32_t kMostBuffers>
+class TBufPool : public wbsim::Allocator {};
+
+class TPipe : public wbsim::Allocator {
+  public:
+    WB_INLINE TPipe(WB_SITE) { Init(site); }
+    WB_INLINE ~TPipe() { Destroy(); }
+    TPipe(const TPipe&) = delete;
+
+    WB_INLINE void Init(WB_SITE) {
+        if (!is_open_) wbsim::open_pipe(this, site);
+        is_open_ = true;
+    }
+    WB_INLINE void Destroy() {
+        if (is_open_) wbsim::close_pipe();
+        is_open_ = false;
+    }
+
+    template <HardEvent kEvent>
+    WB_INLINE TEventID AllocEventID(WB_SITE) {
+        return TEventID(wbsim::free_event(wbsim::pair_of(kEvent), true, site));
+    }
+    template <HardEvent kEvent>
+    WB_INLINE void ReleaseEventID(TEventID id) {
+        wbsim::release_event(wbsim::pair_of(kEvent), id);
+    }
+    // Only peeks at the lowest free id, so two fetches give the same one.
+    WB_INLINE TEventID FetchEventID(HardEvent event, WB_SITE) {
+        return TEventID(wbsim::free_event(wbsim::pair_of(event), false, site));
+    }
+    template <HardEvent kEvent>
+    WB_INLINE TEventID FetchEventID(WB_SITE) {
+        return FetchEventID(kEvent, site);
+    }
+
+  private:
+    bool is_open_ = false;
+};
+
+template <Hardware kMemory = Hardware::UB>
+class LocalMemAllocator {
+  public:
+    WB_INLINE uint32_t GetCurAddr() const { return top_; }
+
+    template <TPosition kPosition, class T>
+    WB_INLINE LocalTensor<T> Alloc(uint32_t elements, WB_SITE) {
+        const uint32_t address = top_;
+        top_ += (elements * sizeof(T) + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE;
+        return LocalTensor<T>(kPosition, address, elements, site);
+    }
+    template <TPosition kPosition, class T, uint32_t kElements>
+    WB_INLINE LocalTensor<T> Alloc(WB_SITE) {
+        return Alloc<kPosition, T>(kElements, site);
+    }
+    template <class T>
+    WB_INLINE LocalTensor<T> Alloc(uint32_t elements, WB_SITE) {
+        return Alloc<TPosition::VECCALC, T>(elements, site);
+    }
+    template <class T, uint32_t kElements>
+    WB_INLINE LocalTensor<T> Alloc(WB_SITE) {
+        return Alloc<TPosition::VECCALC, T>(kElements, site);
+    }
+
+  private:
+    uint32_t top_ = 0;
+};
+
+}  // namespace AscendC
+
+WB_INLINE AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(wbsim::current_pipe()); }
+
+namespace AscendC {
+using ::GetTPipePtr;
+}

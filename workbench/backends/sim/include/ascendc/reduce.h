@@ -1,0 +1,60 @@
+// Reductions within each repeat. WholeReduce takes the mask before the repeats, and the others take it after.
+#pragma once
+
+#include "ascendc/elementwise.h"
+
+namespace wbsim {
+
+// `dst_stride` counts results for whole repeats, and groups of results for blocks and pairs.
+template <Op kOp, class T>
+WB_INLINE uint64_t reduce(UbSpan dst, UbSpan src, Lanes lanes, int32_t dst_stride, int32_t block_stride,
+                          int32_t repeat_stride, Site site,
+                          AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE) {
+    return vector({opcode<kOp, kReals, T>(uint8_t(order)),
+                   lanes,
+                   {dst.ref, 1, uint16_t(dst_stride)},
+                   {src.ref, uint16_t(block_stride), uint16_t(repeat_stride)},
+                   {},
+                   {},
+                   0},
+                  site);
+}
+
+}  // namespace wbsim
+
+#define WB_WHOLE_REDUCE(Name)                                                                                    \
+    template <class T, bool kIsSetMask = true>                                                                   \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, wbsim::Mask mask,                  \
+                        wbsim::Repeats repeats, int32_t dst_stride, int32_t block_stride, int32_t repeat_stride, \
+                        ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, WB_SITE) {                           \
+        wbsim::reduce<wbsim::Op::k##Name, T>(dst, src, mask.over<kIsSetMask>(repeats), dst_stride, block_stride, \
+                                             repeat_stride, site, order);                                        \
+    }
+
+#define WB_GROUP_REDUCE(Name)                                                                                         \
+    template <class T, bool kIsSetMask = true>                                                                        \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, wbsim::Repeats repeats,                 \
+                        wbsim::Mask mask, int32_t dst_stride, int32_t block_stride, int32_t repeat_stride, WB_SITE) { \
+        wbsim::reduce<wbsim::Op::k##Name, T>(dst, src, mask.over<kIsSetMask>(repeats), dst_stride, block_stride,      \
+                                             repeat_stride, site);                                                    \
+    }
+
+namespace AscendC {
+
+WB_WHOLE_REDUCE(WholeReduceSum)
+WB_WHOLE_REDUCE(WholeReduceMax)
+WB_WHOLE_REDUCE(WholeReduceMin)
+WB_GROUP_REDUCE(BlockReduceSum)
+WB_GROUP_REDUCE(BlockReduceMax)
+WB_GROUP_REDUCE(BlockReduceMin)
+WB_GROUP_REDUCE(PairReduceSum)
+
+template <class T, bool kIsSetMask = true>
+WB_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, wbsim::Repeats repeats,
+                               wbsim::Mask mask, int32_t /*dstBlkStride*/, int32_t block_stride, int32_t dst_stride,
+                               int32_t repeat_stride, WB_SITE) {
+    wbsim::reduce<wbsim::Op::kWholeReduceSum, T>(dst, src, mask.over<kIsSetMask>(repeats), dst_stride, block_stride,
+                                                 repeat_stride, site);
+}
+
+}  // namespace AscendC

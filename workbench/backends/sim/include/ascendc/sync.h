@@ -1,0 +1,156 @@
+// Flags, barriers, and the state of a core: its index, mask and atomic mode.
+#pragma once
+
+#include "ascendc/tensor.h"
+
+namespace AscendC {
+
+// The high four bits are the pipe that sets, and the low four the pipe that waits.
+enum class HardEvent : uint8_t {
+    S_V = 0x01,
+    S_MTE2 = 0x02,
+    S_MTE3 = 0x03,
+    V_S = 0x10,
+    V_V = 0x11,
+    V_MTE2 = 0x12,
+    V_MTE3 = 0x13,
+    MTE2_S = 0x20,
+    MTE2_V = 0x21,
+    MTE2_MTE3 = 0x23,
+    MTE3_S = 0x30,
+    MTE3_V = 0x31,
+    MTE3_MTE2 = 0x32,
+};
+using TEventID = int8_t;
+
+}  // namespace AscendC
+
+namespace wbsim {
+WB_INLINE constexpr PipePair pair_of(AscendC::HardEvent event) {
+    return {Pipe(uint8_t(event) >> 4), Pipe(uint8_t(event) & 15)};
+}
+
+template <class T>
+WB_INLINE void set_atomic_for(Atomic mode, Site site) {
+    static_assert(is_in<T>(kReals | kTypes<bfloat16_t, int8_t, int16_t, int32_t>), "atomics do not take this type");
+    set_atomic(mode, kType<T>, site);
+}
+}  // namespace wbsim
+
+WB_INLINE void pipe_barrier(pipe_t pipe, WB_SITE) { wbsim::barrier(wbsim::Pipe(pipe), site); }
+WB_INLINE void set_flag(pipe_t from, pipe_t to, int id, WB_SITE) {
+    wbsim::set_flag({wbsim::Pipe(from), wbsim::Pipe(to)}, id, site);
+}
+WB_INLINE void wait_flag(pipe_t from, pipe_t to, int id, WB_SITE) {
+    wbsim::wait_flag({wbsim::Pipe(from), wbsim::Pipe(to)}, id, site);
+}
+
+namespace AscendC {
+
+WB_INLINE int64_t GetBlockIdx() { return wbsim::block_index(); }
+WB_INLINE int64_t GetBlockNum() { return wbsim::block_count(); }
+WB_INLINE constexpr int64_t GetSubBlockIdx() { return 0; }
+WB_INLINE constexpr int64_t GetSubBlockNum() { return 1; }
+WB_INLINE constexpr int64_t GetTaskRation() { return 1; }
+
+template <HardEvent kEvent>
+WB_INLINE void SetFlag(int32_t id, WB_SITE) {
+    wbsim::set_flag(wbsim::pair_of(kEvent), id, site);
+}
+template <HardEvent kEvent>
+WB_INLINE void WaitFlag(int32_t id, WB_SITE) {
+    wbsim::wait_flag(wbsim::pair_of(kEvent), id, site);
+}
+template <pipe_t kPipe>
+WB_INLINE void PipeBarrier(WB_SITE) {
+    wbsim::barrier(wbsim::Pipe(kPipe), site);
+}
+
+template <pipe_t kFrom, pipe_t kTo>
+struct TQueSync {
+    WB_INLINE void SetFlag(TEventID id, WB_SITE) { ::set_flag(kFrom, kTo, id, site); }
+    WB_INLINE void WaitFlag(TEventID id, WB_SITE) { ::wait_flag(kFrom, kTo, id, site); }
+};
+
+template <bool kIsAivOnly = true>
+WB_INLINE void SyncAll(WB_SITE) {
+    wbsim::sync_all(site);
+}
+
+// Each core counts its arrivals in its own block of `gm`, then polls until all have caught up.
+template <bool kIsAivOnly = true>
+inline void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t used_cores = 0, WB_SITE) {
+    wbsim::Composite composite(site);
+    const uint32_t cores = used_cores ? uint32_t(used_cores) : uint32_t(GetBlockNum());
+    wbsim::require_scratch(ub, cores * ONE_BLK_SIZE, site);
+    wbsim::await_words(gm.ref, cores, wbsim::count_arrival(gm[GetBlockIdx() * 8].ref, site), INT32_MAX, site);
+}
+
+// IBSet raises a word once it is down, and IBWait lowers it once it is up.
+template <bool kIsAivOnly = true>
+inline void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
+                  WB_SITE) {
+    wbsim::Composite composite(site);
+    const wbsim::GmRef word = gm[(GetBlockNum() * event + block) * 8].ref;
+    wbsim::require_scratch(ub, ONE_BLK_SIZE, site);
+    wbsim::await_words(word, 1, 0, 0, site);
+    wbsim::post_word(word, 1, site);
+}
+template <bool kIsAivOnly = true>
+inline void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
+                   WB_SITE) {
+    wbsim::Composite composite(site);
+    const wbsim::GmRef word = gm[(GetBlockNum() * event + block) * 8].ref;
+    wbsim::require_scratch(ub, ONE_BLK_SIZE, site);
+    wbsim::await_words(word, 1, 1, 1, site);
+    wbsim::post_word(word, 0, site);
+}
+
+template <class T, CacheLine kExtent, DcciDst kDst = DcciDst::CACHELINE_OUT>
+WB_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, WB_SITE) {
+    wbsim::flush_scalar_cache(tensor.ref, kExtent == CacheLine::ENTIRE_DATA_CACHE, site);
+}
+
+template <class T>
+WB_INLINE void SetAtomicAdd(WB_SITE) {
+    wbsim::set_atomic_for<T>(wbsim::Atomic::kAdd, site);
+}
+template <class T>
+WB_INLINE void SetAtomicMax(WB_SITE) {
+    wbsim::set_atomic_for<T>(wbsim::Atomic::kMax, site);
+}
+template <class T>
+WB_INLINE void SetAtomicMin(WB_SITE) {
+    wbsim::set_atomic_for<T>(wbsim::Atomic::kMin, site);
+}
+WB_INLINE void SetAtomicNone(WB_SITE) { wbsim::set_atomic(wbsim::Atomic::kNone, wbsim::Type::kF32, site); }
+WB_INLINE void DisableDmaAtomic(WB_SITE) { SetAtomicNone(site); }
+
+template <class T, MaskMode kMode = MaskMode::NORMAL>
+WB_INLINE void SetVectorMask(uint64_t high, uint64_t low) {
+    wbsim::set_mask({wbsim::Lanes::kBits, 0, low, high}, sizeof(T));
+}
+template <class T, MaskMode kMode = MaskMode::NORMAL>
+WB_INLINE void SetVectorMask(int32_t length) {
+    wbsim::set_mask({kMode == MaskMode::COUNTER ? wbsim::Lanes::kBits : wbsim::Lanes::kFirst, 0, uint32_t(length), 0},
+                    sizeof(T));
+}
+WB_INLINE void ResetMask() { SetVectorMask<half>(FULL_MASK, FULL_MASK); }
+WB_INLINE void SetMaskCount(WB_SITE) { wbsim::set_counter_mode(true, site); }
+WB_INLINE void SetMaskNorm(WB_SITE) { wbsim::set_counter_mode(false, site); }
+WB_INLINE void SetDeqScale(half scale) { wbsim::set_deq_scale(scale); }
+
+WB_INLINE void InitSocState(WB_SITE) {
+    SetAtomicNone(site);
+    SetMaskNorm(site);
+    ResetMask();
+}
+
+// The kernel is handed the user part of its workspace, so these have nothing to add (the workspace pages of the API
+// docs).
+WB_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }
+WB_INLINE void SetSysWorkspace(GM_ADDR) {}
+// The system part belongs to Matmul and the like. Kernels only test it against null.
+WB_INLINE GM_ADDR GetSysWorkSpacePtr() { return (GM_ADDR)uintptr_t(ONE_REPEAT_BYTE_SIZE); }
+
+}  // namespace AscendC

@@ -1,0 +1,191 @@
+// Element types, enumerations and constants.
+#pragma once
+
+#include <type_traits>
+
+#include "wbsim/engine.h"
+#include "wbsim/float16.h"
+
+namespace wbsim {
+
+// A 16-bit float that converts to and from float.
+template <float (*kWiden)(uint16_t), uint16_t (*kNarrow)(float)>
+struct Float16 {
+    uint16_t bits;
+
+    Float16() = default;
+    template <class Number, class = std::enable_if_t<std::is_convertible_v<Number, float>>>
+    WB_INLINE constexpr Float16(Number value) : bits(kNarrow(float(value))) {}
+    WB_INLINE constexpr operator float() const { return kWiden(bits); }
+};
+
+// The device converts in one instruction, so these stay out of the count of scalar work.
+#define WB_UNCOUNTED __attribute__((noinline, const, WB_NO_COVERAGE))
+#ifdef __clang__
+#define WB_NO_COVERAGE no_sanitize("coverage")
+#else
+#define WB_NO_COVERAGE no_sanitize_coverage
+#endif
+WB_UNCOUNTED constexpr float widen_half(uint16_t bits) { return half_to_float(bits); }
+WB_UNCOUNTED constexpr uint16_t narrow_half(float value) { return float_to_half(value); }
+WB_UNCOUNTED constexpr uint16_t narrow_bfloat(float value) { return float_to_bfloat(value); }
+
+}  // namespace wbsim
+
+using half = wbsim::Float16<wbsim::widen_half, wbsim::narrow_half>;
+using bfloat16_t = wbsim::Float16<wbsim::bfloat_to_float, wbsim::narrow_bfloat>;
+using float16_t = half;
+using float32_t = float;
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+namespace wbsim {
+
+template <class T>
+constexpr Type type_of() {
+    using Bare = std::remove_cv_t<T>;
+    if (std::is_same_v<Bare, float>) return Type::kF32;
+    if (std::is_same_v<Bare, half>) return Type::kF16;
+    if (std::is_same_v<Bare, bfloat16_t>) return Type::kBf16;
+    if (!std::is_integral_v<Bare>) return Type::kOther;
+    return Type(2 * __builtin_ctz(sizeof(T)) + std::is_signed_v<Bare>);
+}
+template <class T>
+constexpr Type kType = type_of<T>();
+
+// Sets of element types, for the limits on each call. The 950 adds bfloat16 and more integers to A2's.
+template <class... Ts>
+constexpr unsigned kTypes = (0u | ... | (1u << int(kType<Ts>)));
+constexpr bool kIs950 = __NPU_ARCH__ == 3510;
+constexpr unsigned kReals = kTypes<half, float>;
+constexpr unsigned kNumbers =
+    kReals | kTypes<int16_t, int32_t> | (kIs950 ? kTypes<bfloat16_t, uint16_t, uint32_t, int64_t> : 0);
+constexpr unsigned kIntegers = kTypes<int16_t, uint16_t, int32_t, uint32_t>;
+constexpr unsigned kWords = kReals | kIntegers | (__NPU_ARCH__ == 2002 ? 0 : kTypes<bfloat16_t>);
+template <class T>
+constexpr bool is_in(unsigned types) {
+    return types >> int(kType<T>) & 1;
+}
+
+template <class T>
+WB_INLINE uint64_t bits_of(T value) {
+    static_assert(sizeof(T) <= 8, "a scalar is at most 8 bytes");
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    return bits;
+}
+
+template <class T>
+WB_INLINE T from_bits(uint64_t bits) {
+    static_assert(sizeof(T) <= 8, "a scalar is at most 8 bytes");
+    T value;
+    __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof value);
+    return value;
+}
+
+// A narrow parameter. A value that does not fit wraps as it does on the device, and is reported.
+#ifdef WB_PLAIN_PARAMETERS
+template <class T>
+using Narrow = T;
+#else
+template <class T>
+struct Narrow {
+    T value;
+
+    template <class Given, class = std::enable_if_t<std::is_convertible_v<Given, T>>>
+    WB_INLINE constexpr Narrow(Given given, WB_SITE) : value(T(given)) {
+        if constexpr (sizeof(Given) > sizeof(T)) {
+            if (int64_t(given) != int64_t(value)) report_wrapped(int64_t(given), int64_t(value), 8 * sizeof(T), site);
+        }
+    }
+    WB_INLINE constexpr operator T() const { return value; }
+};
+#endif
+
+// A mask argument: a count of leading lanes, or two words of bits with the low one first.
+struct Mask {
+    Lanes::Form form;
+    uint64_t low, high;
+
+    template <class Count, class = std::enable_if_t<std::is_convertible_v<Count, uint64_t>>>
+    WB_INLINE Mask(Count count) : form(Lanes::kFirst), low(uint32_t(count)), high(0) {}
+    WB_INLINE Mask(const uint64_t* bits) : form(Lanes::kBits), low(bits[0]), high(bits[1]) {}
+
+    template <bool kIsSet>
+    WB_INLINE Lanes over(uint32_t repeats) const {
+        return {kIsSet ? form : Lanes::kState, repeats, low, high};
+    }
+};
+using Repeats = Narrow<uint8_t>;
+
+// Charges what a composite call issues to its caller's line.
+struct Composite {
+    WB_INLINE explicit Composite(Site site) { enter_composite(site); }
+    WB_INLINE ~Composite() { leave_composite(); }
+};
+
+}  // namespace wbsim
+
+namespace AscendC {
+
+enum class TPosition : uint8_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    TSCM,
+    MAX
+};
+using QuePosition = TPosition;
+enum class Hardware : uint8_t { GM, UB };
+enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
+enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+enum class CacheMode : uint8_t {
+    CACHE_MODE_DISABLE = 0,
+    CACHE_MODE_NORMAL = 1,
+    CACHE_MODE_LAST = 2,
+    CACHE_MODE_PERSISTENT = 4
+};
+enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+// Internal names of the real headers that production kernels use.
+constexpr uint64_t MASK_PLACEHOLDER = 0, FULL_MASK = ~uint64_t(0);
+constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256;
+constexpr uint8_t MAX_REPEAT_TIMES = 255, DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;
+constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4, ONE_REPEAT_FLOAT_SIZE = 64, ONE_REPEAT_HALF_SIZE = 128;
+constexpr uint8_t B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, BRCB_BROADCAST_NUMBER = 8;
+constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8;
+constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64;
+constexpr uint32_t TWO = 2;
+constexpr float PI = 3.14159265358979323846f;
+constexpr int32_t AIC = 1, AIV = 2, g_coreType = AIV;
+
+template <class A, class B>
+struct IsSameType : std::is_same<A, B> {};
+
+namespace Std {
+using std::conditional;
+using std::conditional_t;
+using std::enable_if;
+using std::enable_if_t;
+using std::is_same;
+using std::is_same_v;
+}  // namespace Std
+
+}  // namespace AscendC

@@ -1,0 +1,17 @@
+// Ascend C for the simulator. These headers check types as the real ones do, pack each instruction with its source
+// line, and call the engine.
+#pragma once
+
+#include "ascendc/kernel_macros.h"
+
+#include "ascendc/compare.h"
+#include "ascendc/composite/composites.h"
+#include "ascendc/data_copy.h"
+#include "ascendc/debug.h"
+#include "ascendc/elementwise.h"
+#include "ascendc/pipe.h"
+#include "ascendc/reduce.h"
+#include "ascendc/scalar.h"
+#include "ascendc/shuffle.h"
+#include "ascendc/sync.h"
+#include "ascendc/tiling.h"

@@ -1,0 +1,91 @@
+// Everything that a kernel can ask of the engine. Each call acts on the core whose fibre is running.
+#pragma once
+
+#include "wbsim/instructions.h"
+
+#pragma GCC visibility push(default)
+namespace wbsim {
+
+__attribute__((const)) int64_t block_index();
+__attribute__((const)) int64_t block_count();
+void* current_pipe();
+// Makes a kernel's filled tiling struct the GM buffer behind argument `index`.
+void adopt_tiling(int index, void* data, uint64_t bytes);
+
+// Vector pipe. `vector` returns what the instruction leaves in a scalar register, if anything.
+uint64_t vector(const VectorCall& call, Site site);
+void vector_count(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, int64_t count, const char* file, int line);
+void merge_sort(const MergeCall& call, Site site);
+uint64_t merge_sort_result(Site site);
+void move_blocks(UbRef dst, UbRef src, uint32_t bursts, uint32_t blocks, uint32_t src_gap, uint32_t dst_gap, Site site);
+void set_mask(Lanes lanes, uint32_t element_bytes);
+void set_counter_mode(bool counter, Site site);
+void set_deq_scale(float scale);
+uint64_t cast_scalar(Opcode code, uint64_t bits);
+
+// Transfers and scalar access.
+void copy(const CopyCall& call, Site site);
+// What DataCopy moves of `bytes`. Reports the remainder that it drops.
+uint32_t whole_bytes(uint64_t bytes, Site site);
+void set_atomic(Atomic mode, Type type, Site site);
+uint64_t ub_read(UbRef ref, uint32_t bytes, Site site);
+void ub_write(UbRef ref, uint32_t bytes, uint64_t value, Site site);
+void* ub_pointer(UbSpan span);
+uint64_t gm_read(GmRef ref, uint32_t bytes, Site site);
+void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site);
+void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site);
+void flush_scalar_cache(GmRef ref, bool entire, Site site);
+
+// Synchronisation.
+void set_flag(PipePair pair, int id, Site site);
+void wait_flag(PipePair pair, int id, Site site);
+void order(PipePair pair, Site site);  // a set and its wait, on an id of the library's own
+void barrier(Pipe pipe, Site site);    // kPipes is PIPE_ALL
+int free_event(PipePair pair, bool reserve, Site site);
+void release_event(PipePair pair, int id);
+void sync_all(Site site);
+// Words in GM, 32 B apart, by which cores signal each other. Waiting acquires what the poster had done.
+void await_words(GmRef first, uint32_t count, int32_t at_least, int32_t at_most, Site site);
+void post_word(GmRef word, int32_t value, Site site);
+int32_t count_arrival(GmRef word, Site site);
+
+// Buffers. Pool 0 is the TPipe.
+void open_pipe(void* pipe, Site site);
+void close_pipe();
+void reset_pool(uint32_t pool, Site site);
+uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32_t most_buffers, Site site);
+UbSpan init_buffer(uint32_t pool, uint32_t bytes, Site site);
+uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site);
+UbSpan static_buffer(uint32_t address, uint32_t bytes, Site site);
+UbSpan view_buffer(UbSpan whole, uint64_t offset, uint64_t bytes, Site site);
+// All UB above the last buffer, of which a composite call needs `least_bytes`.
+UbSpan hidden_scratch(uint32_t least_bytes, Site site);
+void require_scratch(UbSpan given, uint32_t least_bytes, Site site);
+void require_disjoint(UbSpan first, UbSpan second, Site site);
+
+UbSpan alloc_tensor(uint32_t queue, Site site);
+void free_tensor(uint32_t queue, UbRef tensor, Site site);
+void enqueue(uint32_t queue, UbRef tensor, PipePair pair, Site site);
+UbSpan dequeue(uint32_t queue, UbRef in_place, PipePair pair, Site site);
+void wait_for_frees(uint32_t queue, Site site);
+struct QueueState {
+    uint32_t idle, enqueued;
+};
+QueueState queue_state(uint32_t queue);
+
+// Between these, instructions are charged to the composite call at `site`, and each step waits for the last.
+void enter_composite(Site site);
+void leave_composite();
+
+// Faults that only the headers can see.
+void report_wrapped(int64_t value, int64_t becomes, int bits, Site site);
+void report_lane_width(uint32_t element_bytes, Site site);
+void report_parameter(const char* message, Site site);
+void report_unsupported(const char* call, Site site);
+[[noreturn]] void trap(const char* message, Site site);
+
+void print(const char* format, const Printed* arguments, int count);
+void dump(UbRef ub, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site);
+
+}  // namespace wbsim
+#pragma GCC visibility pop

@@ -1,0 +1,177 @@
+// The instructions that the headers pack and the engine executes, checks and times.
+#pragma once
+
+#include <stdint.h>
+
+// Header code is inlined so that a call costs the kernel's own scalar code next to nothing, and so that a debugger
+// steps over it.
+#define WB_INLINE inline __attribute__((always_inline, artificial))
+// The last parameter of every call: the caller's file and line.
+#define WB_SITE ::wbsim::Site site = ::wbsim::Site::here()
+
+namespace wbsim {
+
+struct Site {
+    const char* file;
+    int line;
+
+    WB_INLINE explicit constexpr Site(const char* in_file, int at_line) : file(in_file), line(at_line) {}
+    WB_INLINE static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+        return Site(file, line);
+    }
+};
+
+enum Pipe : uint8_t { kS, kV, kMte2, kMte3, kPipes };
+
+enum class Type : uint8_t { kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kF16, kBf16, kF32, kOther };
+
+// In the order of the table in engine/primitives.cpp.
+enum class Op : uint8_t {
+    kAdd,
+    kSub,
+    kMul,
+    kDiv,
+    kMax,
+    kMin,
+    kAnd,
+    kOr,
+    kAddRelu,
+    kSubRelu,
+    kMulAddDst,
+    kFusedMulAdd,
+    kAdds,
+    kMuls,
+    kMaxs,
+    kMins,
+    kLeakyRelu,
+    kAxpy,
+    kShiftLeft,
+    kShiftRight,
+    kAbs,
+    kExp,
+    kLn,
+    kSqrt,
+    kRsqrt,
+    kReciprocal,
+    kRelu,
+    kNot,
+    kCopy,
+    kDuplicate,
+    kCast,
+    kCompare,
+    kCompareScalar,
+    kSelect,
+    kSelectScalar,
+    kWholeReduceSum,
+    kWholeReduceMax,
+    kWholeReduceMin,
+    kAccumulate,
+    kBlockReduceSum,
+    kBlockReduceMax,
+    kBlockReduceMin,
+    kPairReduceSum,
+    kGather,
+    kScatter,
+    kGatherMask,
+    kBrcb,
+    kTranspose,
+    kSort32,
+    kMrgSort,
+    kMove,
+    kCount,
+};
+
+// An address in UB, and the buffer that it was derived from. Buffer 0 is a tensor that was never assigned.
+struct UbRef {
+    uint32_t address;
+    uint32_t buffer;
+};
+
+struct UbSpan {
+    UbRef ref;
+    uint32_t bytes;
+};
+
+// An address in GM, and the pointer given to SetGlobalBuffer, which tells which allocation was meant.
+struct GmRef {
+    uint8_t* pointer;
+    uint8_t* base;
+};
+
+struct Opcode {
+    Op op;
+    Type type;         // of the destination; of the sources where the destination holds bits
+    Type source_type;  // differs from `type` in Cast
+    uint8_t mode;      // RoundMode, CMPMODE, SELMODE, ReduceOrder or a GatherMask pattern
+};
+
+// Strides are start to start, in 32 B blocks.
+struct Operand {
+    UbRef ref;
+    uint16_t block_stride;
+    uint16_t repeat_stride;
+};
+
+// Which lanes of which repeats take part.
+struct Lanes {
+    enum Form : uint32_t {
+        kCount,  // the first `low` elements
+        kFirst,  // the first `low` lanes of each repeat
+        kBits,   // the lanes set in `low` and `high`
+        kState,  // whatever the core's mask register holds
+    };
+    Form form;
+    uint32_t repeats;
+    uint64_t low;
+    uint64_t high;
+};
+
+struct VectorCall {
+    Opcode code;
+    Lanes lanes;
+    Operand dst, a, b;
+    UbRef extra;      // Select's bits
+    uint64_t scalar;  // the bits of a scalar operand, or a base offset
+};
+
+struct MergeCall {
+    Type type;
+    bool stop_when_exhausted;
+    uint16_t valid_bits;
+    uint16_t repeats;
+    uint16_t lengths[4];
+    UbRef dst, sources[4];
+};
+
+// A transfer between GM and UB. Gaps run from the end of one burst to the start of the next.
+struct CopyCall {
+    Pipe pipe;  // kMte2 loads, kMte3 stores
+    Type type;
+    uint8_t element_bytes;
+    bool bypass_l2;
+    bool is_pad;  // DataCopyPad, which takes any length
+    bool fill_padding;
+    uint8_t left_padding, right_padding;  // elements
+    uint32_t bursts, burst_bytes;
+    uint64_t gm_gap_bytes;
+    uint64_t ub_gap_blocks;
+    uint64_t padding_value;
+    UbRef ub;
+    GmRef gm;
+};
+
+enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
+
+struct PipePair {
+    Pipe from, to;
+};
+
+// One argument of printf.
+struct Printed {
+    enum Kind { kInteger, kReal, kText } kind;
+    int64_t integer;
+    double real;
+    const char* text;
+};
+
+}  // namespace wbsim

@@ -1,0 +1,116 @@
+"""Describing a plan to the engine (engine/job.cpp reads it), and running the engine on it."""
+
+import ctypes
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbench.backends.sim.arena import Arena, Contents, is_writable, size_of
+from workbench.backends.sim.engine_build import Engine
+from workbench.kernel.binding import Binding
+from workbench.kernel.plan import Launch, Options, tensors_of
+
+MOST_TIMELINE_SPANS = 200_000
+_GRACE_S = 5  # for the engine to report its own deadline
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """A change to the timing of one line. The kinds are those of `WhatIf` in engine/job.h."""
+
+    kind: int
+    file: str
+    line: int
+    edges: int = 0
+
+
+class EngineDied(Exception):
+    """The engine gave no report. The arguments are the kind of finding and its message."""
+
+
+class Job:
+    def __init__(
+        self, launches: Sequence[Launch], bindings: Sequence[Binding], libraries: Sequence[Path], options: Options
+    ) -> None:
+        self.options = options
+        buffers: list[Contents] = list(tensors_of(launches))
+        indices = {id(tensor): index for index, tensor in enumerate(buffers)}
+        self.buffer_names: dict[int, str] = {}
+        self._launches = []
+        for launch, binding, library in zip(launches, bindings, libraries, strict=True):
+            arguments = []
+            for argument, slot, value in zip(launch.args, binding.slots, binding.values, strict=True):
+                if value is not None:
+                    buffers.append(value)
+                arguments.append(indices.get(id(argument), -1) if value is None else len(buffers) - 1)
+                self.buffer_names.setdefault(arguments[-1], slot.name)
+            numbers = (launch.blocks, int(launch.kernel.auto_sync), len(arguments), *arguments)
+            self._launches.append(f"launch {_quoted(str(library))} {' '.join(map(str, numbers))}")
+        self.arena = Arena(buffers)
+
+    def run(self, engine: Engine, what_if: WhatIf | None = None) -> dict[str, Any]:
+        """The engine's report, as engine/report.cpp writes it. The outputs are left in the arena."""
+        self.arena.fill()
+        text = os.fsencode(self._text(what_if))
+        printed, stray = (_in_this_process(engine, text), b"") if self.options.debug else self._in_child(engine, text)
+        report: dict[str, Any] = json.loads(os.fsdecode(printed))
+        report["log"] = (os.fsencode(report["log"]) + stray).decode(errors="replace")
+        return report
+
+    def _text(self, what_if: WhatIf | None) -> str:
+        options, arena = self.options, self.arena
+        spans = MOST_TIMELINE_SPANS if options.explain and what_if is None else 0
+        seed = options.schedule_seed and (options.schedule_seed - 1) % (2**32 - 1) + 1
+        lines = [f"{name} {value!r}" for name, value in options.chip.parameters().items()]
+        lines += [f"arch {options.chip.arch}", f"arena {arena.fd} {arena.size}"]
+        lines.append(f"options {int(options.l2 == 'warm')} {seed} {spans} {float(options.timeout_s)!r}")
+        lines += [f"waive {kind}" for kind in options.waive]
+        for contents, offset in zip(arena.buffers, arena.offsets, strict=True):
+            lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))}")
+        if what_if:
+            lines.append(f"what_if {what_if.kind} {what_if.edges} {what_if.line} {_quoted(what_if.file)}")
+        return "\n".join([*lines, *self._launches]) + "\n"
+
+    def _in_child(self, engine: Engine, text: bytes) -> tuple[bytes, bytes]:
+        timeout_s = self.options.timeout_s
+        try:
+            # A session of its own keeps Ctrl-C from looking like a crash. It still dies with this process.
+            done = subprocess.run(
+                [engine.runner],
+                input=text,
+                capture_output=True,
+                pass_fds=[self.arena.fd],
+                timeout=timeout_s + _GRACE_S,
+                start_new_session=True,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise EngineDied("timeout", f"the run passes its deadline of {timeout_s:g} s") from None
+        if done.returncode:
+            killed = f"the simulator was killed by signal {-done.returncode}" if done.returncode < 0 else ""
+            raise _death(killed or done.stderr.decode(errors="replace").strip()[-2000:])
+        return done.stdout, done.stderr
+
+
+def _in_this_process(engine: Engine, text: bytes) -> bytes:
+    simulate = ctypes.CDLL(str(engine.library), ctypes.RTLD_GLOBAL).wb_simulate
+    simulate.restype = ctypes.c_char_p
+    printed: bytes = simulate(text)
+    if not printed.startswith(b"{"):
+        raise _death(printed.decode(errors="replace"))
+    return printed
+
+
+def _death(message: str) -> EngineDied:
+    _, is_unlinked, symbol = message.partition("undefined symbol: ")
+    if is_unlinked:
+        return EngineDied("compile_error", f"{symbol} is declared and used, but never defined")
+    return EngineDied("crash", message or "the simulator ended without a report")
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'

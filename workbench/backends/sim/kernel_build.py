@@ -1,0 +1,78 @@
+"""Building one kernel as a shared library, cached on everything that affects it."""
+
+import os
+from pathlib import Path
+
+from workbench.backends.sim import scalar_weights
+from workbench.backends.sim.toolchain import COMMON_FLAGS, INCLUDE, Compiler, digest_of
+from workbench.backends.sim.unit import MAIN
+from workbench.chips import Chip
+from workbench.kernel.binding import Binding
+from workbench.kernel.cache import built, key_of
+from workbench.kernel.source import SourceTree
+
+_CCE_AICORE = {2201: 220, 2002: 200, 3002: 300, 3510: 310}
+_FLAGS = (*COMMON_FLAGS, "-fno-exceptions", "-fno-rtti", "-fno-stack-protector", "-fno-threadsafe-statics", "-w")
+_RECIPE = key_of(Path(__file__).read_bytes(), Path(scalar_weights.__file__).read_bytes())
+
+
+def chip_defines(chip: Chip) -> dict[str, str]:
+    return {"__NPU_ARCH__": str(chip.arch), "__CCE_AICORE__": str(_CCE_AICORE[chip.arch])}
+
+
+def build_kernel(compiler: Compiler, binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
+    """Raises `CompileFailed`. A debug build is unoptimised, and so does not count the time of plain C++."""
+    tree = binding.tree
+    flags = [*_FLAGS, *(f"-D{name}={value}" for name, value in {**chip_defines(chip), **binding.defines}.items())]
+    # bisheng refuses narrowing in braces too, but that is for the strict pass to say.
+    flags += ["-Wno-c++11-narrowing"] if compiler.is_clang else []
+    flags += ["-O0", "-g"] if debug else ["-O1", "-fno-asynchronous-unwind-tables"]
+    files = [part for path, data in tree.files.items() for part in (str(path), data)]
+    key = key_of(
+        _RECIPE,
+        digest_of("include"),
+        *compiler.command,
+        compiler.version,
+        *flags,
+        unit,
+        *map(str, tree.include_dirs),
+        *files,
+    )
+
+    def build(folder: Path) -> None:
+        arguments = [*flags, *write_unit(tree, unit, folder)]
+        if not debug:
+            arguments += [scalar_weights.instrumentation_flag(compiler.is_clang), "-S", "-o", "-"]
+            assembly = scalar_weights.count_blocks(compiler.run(arguments, folder))
+            (folder / "kernel.s").write_bytes(os.fsencode(assembly))
+            arguments = ["kernel.s"]
+        # The engine's process already holds every library that a kernel can need.
+        compiler.run([*arguments, "-shared", "-nodefaultlibs", "-lgcc", "-o", "kernel.so"], folder)
+        (folder / "kernel.s").unlink(missing_ok=True)
+
+    return built("kernels", key, build) / "kernel.so"
+
+
+def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
+    """Copies the sources under `folder`, and returns the compiler arguments that build them from there.
+
+    The copies keep their relative places, and each says by #line where it came from, so that errors, findings and
+    debuggers all point at the user's own files.
+    """
+
+    def copy_of(path: Path) -> Path:
+        return Path("source", *path.parts[1:])
+
+    for path, data in tree.files.items():
+        (folder / copy_of(path)).parent.mkdir(parents=True, exist_ok=True)
+        (folder / copy_of(path)).write_bytes(b'#line 1 "%b"\n%b' % (_escaped(path), data))
+    main = copy_of(tree.main)
+    (folder / "unit.cpp").write_text(unit, encoding="utf-8")
+    own = [flag for path in tree.include_dirs for flag in ("-I", str(copy_of(path)))]
+    return [f'-D{MAIN}="{main}"', "-I", str(INCLUDE), *own, "unit.cpp"]
+
+
+def _escaped(path: Path) -> bytes:
+    return b"".join(
+        b"%c" % byte if 32 <= byte < 127 and byte not in b'"\\?' else b"\\%03o" % byte for byte in os.fsencode(path)
+    )

@@ -1,0 +1,120 @@
+"""A chip profile: the few physical figures that the simulator runs on, each with where it comes from."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Basis = Literal["documented", "fitted", "assumed"]
+Family = Literal["A2", "A3", "950", "310P", "310B"]
+Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+_ARCHITECTURES: Mapping[Family, int] = {"A2": 2201, "A3": 2201, "950": 3510, "310P": 2002, "310B": 3002}
+
+
+class Origin(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    basis: Basis
+    source: str = ""
+
+
+class Chip(BaseModel):
+    """Make one with `wb.chip`. `origins` says whether each parameter is documented, fitted or assumed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    family: Family
+    soc_names: tuple[str, ...] = ()
+    origins: dict[str, Origin] = Field(default_factory=dict, repr=False)
+
+    vector_cores: int = Field(ge=1, le=255, description="Blocks that run at once")
+    clock_mhz: Rate = Field(description="Core clock")
+    ub_bytes: int = Field(ge=1024, le=1 << 24, description="UB that a kernel may use")
+    ub_bytes_with_select: int = Field(ge=1024, description="The same where Select works in the top of UB")
+    ub_bank_groups: Literal[0, 8, 16, 32, 64] = Field(description="Bank groups in UB; 0 where the mapping is unknown")
+    l2_bytes: int = Field(ge=512, le=1 << 34, description="L2 capacity")
+    queue_depth: int = Field(ge=1, le=64, description="Instructions that a pipe can have queued, or in flight")
+
+    launch_ns: Cost = Field(description="Launching an empty kernel, less its blocks")
+    launch_per_block_ns: Cost = Field(description="Dispatching one block")
+    sync_all_ns: Cost = Field(description="One SyncAll, after the last core arrives")
+
+    hbm_gb_s: Rate = Field(description="Reads from device memory, shared by all cores")
+    hbm_write_cost: Rate = Field(description="Device memory time for a byte written, in bytes read")
+    l2_gb_s: Rate = Field(description="L2, shared by all cores")
+    core_l2_gb_s: Rate = Field(description="One core loading from L2")
+    core_hbm_gb_s: Rate = Field(description="One core loading from device memory")
+    core_store_gb_s: Rate = Field(description="One core storing")
+    load_latency_ns: Cost = Field(description="A load that hits L2")
+    hbm_latency_ns: Cost = Field(description="What missing L2 adds")
+    store_latency_ns: Cost = Field(description="A store")
+    transfer_issue_ns: Cost = Field(description="Least time between two transfers of one pipe")
+    misaligned_burst_bytes: Cost = Field(description="Extra traffic for a burst that crosses lines from an odd start")
+    shared_line_read_ns: Cost = Field(description="Reading a 512 B line that another core has just read")
+    shared_line_write_ns: Cost = Field(description="Writing part of a 512 B line after another core")
+    atomic_ns: Cost = Field(description="What atomic mode adds to a burst")
+
+    vector_latency_cycles: Cost = Field(description="Start-up of a vector instruction that waits for the last")
+    vector_repeat_cycles: Rate = Field(description="One repeat of plain arithmetic")
+    vector_issue_cycles: Cost = Field(description="Least time between two independent vector instructions")
+    bank_write_conflict_cycles: Cost = Field(description="Added to a repeat that reads and writes one bank")
+
+    scalar_op_cycles: Cost = Field(description="One operation of plain C++")
+    call_cycles: Cost = Field(description="Issuing a vector instruction or a transfer")
+    flag_cycles: Cost = Field(description="Issuing a flag, a barrier or a mode")
+    flag_latency_cycles: Cost = Field(description="From a flag being set to its waiter going on")
+    queue_call_cycles: Cost = Field(description="The bookkeeping in a queue call or InitBuffer")
+    ub_access_cycles: Cost = Field(description="GetValue or SetValue on UB")
+    gm_hit_cycles: Cost = Field(description="GetValue or SetValue on a cached line of GM")
+    gm_miss_ns: Cost = Field(description="Filling a scalar cache line, beyond the time of a load")
+
+    @model_validator(mode="after")
+    def _select_takes_from_ub(self) -> Self:
+        if self.ub_bytes_with_select > self.ub_bytes:
+            raise ValueError("ub_bytes_with_select cannot be more than ub_bytes")
+        return self
+
+    def __hash__(self) -> int:
+        return hash((self.name, *self.parameters().values()))
+
+    @property
+    def arch(self) -> int:
+        """`__NPU_ARCH__`."""
+        return _ARCHITECTURES[self.family]
+
+    def parameters(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in PARAMETERS}
+
+    def is_assumed(self, parameter: str) -> bool:
+        return parameter not in self.origins or self.origins[parameter].basis == "assumed"
+
+    def with_assumed_scaled(self, factor: float) -> "Chip":
+        """The same chip with every assumed cost multiplied by `factor`, and every assumed bandwidth divided by it."""
+        scaled = {
+            name: value / factor if name.endswith("_gb_s") else value * factor
+            for name, value in self.parameters().items()
+            if self.is_assumed(name) and name.endswith(("_ns", "_cycles", "_gb_s"))
+        }
+        return self.model_copy(update=scaled)
+
+    def lower_bound_us(self, read_bytes: int, written_bytes: int, l2: str = "cold") -> float:
+        """Launch cost, plus these bytes at the bandwidth of the narrowest level that they have to cross.
+
+        Whatever fits in L2 can stay there: written bytes always, and read bytes too when L2 is warm.
+        """
+        kept_written = min(written_bytes, self.l2_bytes)
+        kept_read = min(read_bytes, self.l2_bytes - kept_written) if l2 == "warm" else 0
+        hbm_bytes = read_bytes - kept_read + (written_bytes - kept_written) * self.hbm_write_cost
+        moving_ns = max(
+            hbm_bytes / self.hbm_gb_s,
+            (kept_read + kept_written) / self.l2_gb_s,
+            (kept_read / self.core_l2_gb_s + (read_bytes - kept_read) / self.core_hbm_gb_s) / self.vector_cores,
+            written_bytes / self.core_store_gb_s / self.vector_cores,
+        )
+        return (self.launch_ns + moving_ns) / 1e3
+
+
+PARAMETERS = tuple(name for name in Chip.model_fields if name not in ("name", "family", "soc_names", "origins"))

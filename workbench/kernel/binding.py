@@ -1,0 +1,177 @@
+"""Matching a launch's arguments to its entry's parameters, and laying out the bytes of scalars and tiling structs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import WorkbenchError, unknown_name
+from workbench.kernel.arguments import CPP_TYPES, Argument, Out, Tiling, Workspace
+from workbench.kernel.findings import finding
+from workbench.kernel.plan import Launch
+from workbench.kernel.run import Finding
+from workbench.kernel.source import Entry, Parameter, SourceTree, find_struct
+from workbench.kernel.source.scalars import numpy_dtype
+
+MOST_TILING_BYTES = 64 << 10
+# Tiling structs that Ascend C's own headers define.
+LIBRARY_STRUCTS = ("SoftMaxTiling", "TopkTiling", "UnPadTiling")
+
+
+@dataclass(frozen=True)
+class Member:
+    """A value at `offset` in an argument's bytes. `path` leads to it from the struct, and is empty for a scalar."""
+
+    path: str
+    type: str
+    offset: int
+    length: int | None = None
+
+
+@dataclass(frozen=True)
+class Slot:
+    """What the generated launcher has to know of one argument. It holds no values, so changing one rebuilds nothing."""
+
+    name: str
+    kind: str
+    """"pointer", "scalar" or "tiling"."""
+    is_pointer: bool
+    struct: str = ""
+    members: tuple[Member, ...] = ()
+
+
+@dataclass(frozen=True)
+class Binding:
+    tree: SourceTree
+    entry: Entry
+    slots: tuple[Slot, ...]
+    values: tuple[bytes | None, ...]
+    """The packed bytes of each scalar and tiling argument."""
+    declarations: tuple[str, ...]
+    """C++ for the tiling structs that the source does not define."""
+    defines: dict[str, str]
+    findings: tuple[Finding, ...]
+
+
+def bind(launch: Launch) -> Binding:
+    tree, entry = launch.kernel.prepared()
+    if len(launch.args) != len(entry.parameters):
+        names = ", ".join(parameter.name for parameter in entry.parameters)
+        raise WorkbenchError(
+            f"{entry.name} takes {len(entry.parameters)} arguments ({names}), and was given {len(launch.args)}."
+        )
+    binder = _Binder(tree, entry)
+    pairs = list(zip(entry.parameters, launch.args, strict=True))
+    bound = [binder.bind(parameter, argument) for parameter, argument in pairs]
+    # The operator build defines DTYPE_<PARAMETER> for each tensor.
+    dtypes = {
+        macro: CPP_TYPES[argument.dtype]
+        for parameter, argument in pairs
+        if isinstance(argument, np.ndarray | Out) and argument.dtype in CPP_TYPES
+        if (macro := f"DTYPE_{parameter.name.upper()}") in _open_dtype_macros(tree)
+    }
+    return Binding(
+        tree,
+        entry,
+        tuple(slot for slot, _ in bound),
+        tuple(value for _, value in bound),
+        tuple(binder.declarations.values()),
+        {**dtypes, **launch.kernel.defines},
+        tuple(binder.findings),
+    )
+
+
+@lru_cache(maxsize=256)
+def _open_dtype_macros(tree: SourceTree) -> frozenset[str]:
+    code = b"\n".join(tree.files.values()).decode("latin-1")
+    fallbacks = re.findall(r"(?:ifndef|defined)[\s(]+(DTYPE_\w+)", code)
+    declared = re.findall(r"(?:define|typename|class|using)\s+(DTYPE_\w+)", code)
+    return frozenset(re.findall(r"\bDTYPE_\w+", code)) - frozenset(declared) | frozenset(fallbacks)
+
+
+class _Binder:
+    def __init__(self, tree: SourceTree, entry: Entry) -> None:
+        self.tree, self.entry = tree, entry
+        self.declarations: dict[str, str] = {}
+        self.findings: list[Finding] = []
+
+    def bind(self, parameter: Parameter, argument: Argument) -> tuple[Slot, bytes | None]:
+        what = f"{self.entry.name}'s parameter `{parameter.type} {parameter.name}`"
+        dtype = None if parameter.is_pointer else numpy_dtype(parameter.type)
+        if argument is None or isinstance(argument, np.ndarray | Out | Workspace | Tiling):
+            if dtype is not None:
+                raise WorkbenchError(f"{what} takes a number by value, such as np.{dtype}(1).")
+            if not isinstance(argument, Tiling):
+                return Slot(parameter.name, "pointer", True), None
+            struct, values = self._flatten(argument)
+        elif parameter.is_pointer:
+            raise WorkbenchError(f"{what} is a pointer, and was given the scalar {argument!r}. Pass an array.")
+        else:
+            struct, values = "", [("", _typed(argument, dtype, what))]
+        members, data = [], bytearray()
+        for path, value in values:
+            members.append(Member(path, CPP_TYPES[value.dtype], len(data), value.size if value.ndim else None))
+            data += value.tobytes()
+        if len(data) > MOST_TILING_BYTES:
+            raise WorkbenchError(f"{struct} takes {len(data):,} B, and the limit is {MOST_TILING_BYTES:,} B.")
+        kind = "tiling" if struct else "scalar"
+        return Slot(parameter.name, kind, parameter.is_pointer, struct, tuple(members)), bytes(data)
+
+    def _flatten(self, tiling: Tiling) -> tuple[str, list[tuple[str, NDArray[Any]]]]:
+        """The struct's C++ name, and each value in it by its path."""
+        own = find_struct(self.tree, tiling.name)
+        types = {field.name: numpy_dtype(field.type) for field in own.fields} if own else {}
+        if own:
+            self._check_fields(tiling, list(types))
+        is_known = own is not None or tiling.name in LIBRARY_STRUCTS
+        values, lines = [], []
+        for name, given in tiling.fields.items():
+            if isinstance(given, Tiling):
+                inner, inner_values = self._flatten(given)
+                values += [(f".{name}{path}", value) for path, value in inner_values]
+                lines.append(f"{inner} {name};")
+            else:
+                value = _typed(given, types.get(name), f"Field {name} of {tiling.name}", is_known)
+                values.append((f".{name}", value))
+                lines.append(f"{CPP_TYPES[value.dtype]} {name}{f'[{value.size}]' if value.ndim else ''};")
+        if not is_known:
+            *namespaces, plain = tiling.name.split("::")
+            opening = "".join(f"namespace {namespace} {{ " for namespace in namespaces)
+            self.declarations[tiling.name] = f"{opening}struct {plain} {{ {' '.join(lines)} }};{'}' * len(namespaces)}"
+        return own.name if own else tiling.name, values
+
+    def _check_fields(self, tiling: Tiling, names: list[str]) -> None:
+        for name in tiling.fields:
+            if name not in names:
+                raise unknown_name(f"field of {tiling.name}", name, names)
+        if unset := [name for name in names if name not in tiling.fields]:
+            message = f"{tiling.name} is given no value for {', '.join(unset)}"
+            self.findings.append(
+                finding("tiling_field_unset", message, file=str(self.entry.file), line=self.entry.line)
+            )
+
+
+def _typed(given: Any, dtype: np.dtype[Any] | None, what: str, is_converted: bool = False) -> NDArray[Any]:
+    """`given` as an array of `dtype` where the source states one, and otherwise of its own NumPy type."""
+    value = np.asarray(given)
+    if value.dtype not in CPP_TYPES:
+        raise WorkbenchError(f"{what} cannot be {given!r}. Give a number, or an array of numbers.")
+    if dtype is None:
+        if is_converted or all(isinstance(item, np.generic | np.ndarray | bool) for item in _items(given)):
+            return value
+        if value.dtype.kind == "f":
+            return value.astype(np.float32)
+        raise WorkbenchError(f"{what} needs a type. Give a NumPy value, such as np.uint32({given!r}).")
+    with np.errstate(invalid="ignore"):
+        converted = value.astype(dtype)
+    if dtype.kind != "f" and not np.array_equal(converted, value):
+        raise WorkbenchError(f"{what} is {dtype}, which cannot hold {given!r}.")
+    return converted
+
+
+def _items(given: Any) -> Iterator[Any]:
+    yield from given if isinstance(given, list | tuple) else (given,)
