@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.kernel.findings import finding
+from workbench.kernel.plan import MOST_TENSOR_BYTES
 from workbench.kernel.run import Run
 from workbench.space import limits
 from workbench.space.expressions import SpaceError
@@ -69,12 +70,12 @@ def case_for(operator: Operator, workload: Workload) -> Case:
 
 def _make(operator: Operator, workload: Workload) -> Case:
     what = f"tensor bytes in the workload {workload.name!r}"
-    limits.check_limit(what, operator.tensor_bytes(workload), limits.MAX_TENSOR_BYTES)
+    limits.check_limit(what, operator.tensor_bytes(workload), MOST_TENSOR_BYTES)
     try:
         inputs = operator.inputs(workload, np.random.default_rng(zlib.crc32(workload.name.encode())))
     except MemoryError as error:
         raise SpaceError(f"The workload {workload.name!r} does not fit in this machine's memory: {error}.") from None
-    limits.check_limit(what, _bytes_of(inputs.values()), limits.MAX_TENSOR_BYTES)
+    limits.check_limit(what, _bytes_of(inputs.values()), MOST_TENSOR_BYTES)
     return Case(operator, inputs)
 
 

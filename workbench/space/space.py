@@ -12,7 +12,7 @@ from typing import Any
 from workbench import backends, bundled, chips
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
-from workbench.kernel.findings import KINDS, finding
+from workbench.kernel.findings import check_waivers, finding
 from workbench.kernel.plan import Launch
 from workbench.kernel.run import Run, Status
 from workbench.running import run_plan
@@ -73,9 +73,7 @@ class Space:
         grid = Grid(knobs, tuple(Expression.parse(text, knobs, figures) for text in file.constraints))
         _refuse_repeats("workloads are called", [workload.name for workload in file.workloads])
         _refuse_repeats("knobs set the constant", [knob.constant for knob in knobs.values() if knob.constant])
-        for kind in file.waive:
-            if kind not in KINDS:
-                raise unknown_name("kind of finding", kind, KINDS)
+        check_waivers(file.waive)
         workloads = tuple(table.resolve() for table in file.workloads)
         return cls(path, file, chip, backend, grid, workloads, file.objective)._checked()
 

@@ -1,0 +1,75 @@
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli.options import BackendOption, ChipOption, JsonOption, SeedOption, SpaceArgument, assignments
+from workbench.cli.output import FAILED, console, print_json, timing_label
+
+if TYPE_CHECKING:
+    from workbench.tuning.search import Search
+
+INTERRUPTED = 130
+
+
+def command(
+    space_name: SpaceArgument,
+    trials: Annotated[int | None, typer.Option(metavar="N", help="The study's total of configs. [default: 60]")] = None,
+    time_s: Annotated[float | None, typer.Option("--time", metavar="SECONDS", help="Start no trial later.")] = None,
+    seed: SeedOption = 0,
+    jobs: Annotated[int | None, typer.Option(metavar="J", help="Workers. [default: one a core, up to 8]")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The study's folder. [default: in studies/]")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Set aside the study in DIR and start again.")] = False,
+    knobs: Annotated[list[str] | None, typer.Option("--set", metavar="KNOB=A,B", help="Pin or narrow a knob.")] = None,
+    workload: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Search on these alone.")] = None,
+    backend: BackendOption = "sim",
+    chip: ChipOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search a space for its fastest config. The same command resumes."""
+    from workbench.cli.summary import print_summary, summary
+    from workbench.space.space import Space
+    from workbench.tuning.search import Search
+
+    with redirect_stdout(sys.stderr):
+        choices = {name: values.split(",") for name, values in assignments("--set", knobs).items()}
+        space = Space.load(space_name, chip, backend).narrow(choices, workload or None)
+        search = Search(space, trials, seed, jobs, out, time_s=time_s, fresh=fresh).start()
+        try:
+            _watch(search)
+        except KeyboardInterrupt:
+            search.stop()
+            kept = search.wait()
+            print(f"Interrupted. {len(kept.trials)} trials are kept in {kept.path}; the same command resumes.")
+            raise typer.Exit(INTERRUPTED) from None
+
+    if as_json:
+        print_json(summary(search.study, search.progress.reused))
+    else:
+        print_summary(search.study, search.progress.reused)
+    if search.study.best is None:
+        raise typer.Exit(FAILED)
+
+
+def _watch(search: "Search") -> None:
+    """Draw a progress bar until the search ends. Where there is no terminal, write a line now and then."""
+    from rich import progress as bars
+
+    terminal = console(stderr=True)
+    text = bars.TextColumn("{task.description}", markup=False)
+    columns = (bars.SpinnerColumn(), bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn(), text)
+    with bars.Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
+        task, written = bar.add_task("", total=search.trials), (search.progress.finished // 10, "searching")
+        while search.running:
+            best, now = search.wait(0.2).best, search.progress
+            line: str = now.phase
+            if best is not None:
+                line += f", best {best.latency_us:,.2f} us ({timing_label(best.measured)})"
+            if now.remaining_s is not None:
+                line += f", about {now.remaining_s:.0f} s left"
+            bar.update(task, completed=now.finished, description=line)
+            if bar.disable and search.running and written != (written := (now.finished // 10, now.phase)):
+                terminal.print(f"{now.finished}/{now.total or '?'} trials: {line}")
+    search.wait()

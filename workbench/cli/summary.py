@@ -1,0 +1,74 @@
+"""A study as `workbench tune` reports it."""
+
+from collections import Counter
+from typing import Any
+
+from workbench.cli.output import print_table, timing_label
+from workbench.space.knobs import spell
+from workbench.tuning.study import Study
+from workbench.tuning.trial import Trial
+
+
+def summary(study: Study, reused: int) -> dict[str, Any]:
+    return {
+        "space": study.space.name,
+        "chip": study.space.chip.name,
+        "backend": study.space.backend,
+        "measured": study.measured,
+        "path": str(study.path),
+        "trials": len(study.trials),
+        "reused": reused,
+        "exhausted": study.exhausted,
+        "statuses": dict(Counter(trial.status for trial in study.trials)),
+        "default": _trial(study.default),
+        "best": _trial(study.best),
+        "speedup": study.speedup,
+        "speedups": study.speedups(),
+    }
+
+
+def print_summary(study: Study, reused: int) -> None:
+    label, default, best = timing_label(study.measured), study.trial(0), study.best
+    statuses = Counter(trial.status for trial in study.trials)
+    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    print(f"{study.space.name} on {study.space.chip.name}: {len(study.trials)} trials, {reused} reused ({counts}).")
+    if study.exhausted:
+        print("The space is exhausted: every legal config has been tried.")
+    if not default.can_win:
+        print(f"The default cannot win ({default.status}). {default.reason}")
+    if best is None:
+        print(f"No config passed. The study is in {study.path}.")
+        return
+
+    print()
+    pair = (default, best)
+    print_table(
+        ["Knob", "Default", f"Best (trial {best.number})"],
+        [[name, *(spell(t.knobs[name]) if name in t.knobs else None for t in pair)] for name in study.space.knobs],
+    )
+    print()
+    speedups = study.speedups()
+    print_table(
+        ["Workload", "Role", f"Default, us ({label})", f"Best, us ({label})", "Speed-up"],
+        [
+            [one.name, one.role, *(_latency(trial, one.name) for trial in pair), speedups.get(one.name)]
+            for one in study.space.workloads
+        ],
+    )
+    gain = f", {study.speedup:.2f}x as fast as the default" if study.speedup else ""
+    print(f"\nBest: {best.latency_us:,.2f} us ({label}) with {best.ub_bytes:,} B of UB{gain}.")
+    if best.waived:
+        print(f"It passes only because the space waives: {', '.join(best.waived)}.")
+    print(f"The study is in {study.path}.")
+
+
+def _latency(trial: Trial, workload: str) -> float | None:
+    result = trial.results.get(workload)
+    return result.latency_us if result and result.status == "ok" else None
+
+
+def _trial(trial: Trial | None) -> dict[str, Any] | None:
+    if trial is None:
+        return None
+    fields = ("number", "knobs", "status", "latency_us", "ub_bytes", "reason", "waived")
+    return {name: getattr(trial, name) for name in fields}

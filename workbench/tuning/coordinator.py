@@ -1,0 +1,121 @@
+"""The loop of a search: propose, hand to a worker, record."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from workbench.space.knobs import Value
+from workbench.tuning import scoring
+from workbench.tuning.evaluation import Outcome, Task
+from workbench.tuning.ledger import Ledger
+from workbench.tuning.proposer import Proposer
+from workbench.tuning.scoring import Standings
+from workbench.tuning.trial import Result, Trial
+from workbench.tuning.workers import Workers
+
+POLL_S = 0.1
+REPEATS = 2
+"""How often a finalist runs the search workloads again, each time with the cores in another order."""
+
+
+class Stopped(Exception):
+    """The user asked the search to stop."""
+
+
+class Coordinator:
+    def __init__(self, ledger: Ledger, workers: Workers, proposer: Proposer, stop: threading.Event) -> None:
+        self._ledger, self._workers, self._proposer, self._stop = ledger, workers, proposer, stop
+        self._space = ledger.study.space
+        self._searched = tuple(scoring.weights(self._space))
+        self._standings = Standings()
+        for trial in ledger.study.trials:
+            self._learn(trial)
+
+    def search(self, may_start: Callable[[int], bool], first: Sequence[Mapping[str, Value]] = ()) -> Iterator[Trial]:
+        """Yield each new trial once it is on disk.
+
+        `may_start(n)` says whether the budget allows an n-th trial. The configs in `first` follow the default.
+        """
+        if not self._ledger.study.trials:
+            # The default runs alone, spread over the workers: every later trial is held against it.
+            default = self._space.config().active
+            tasks = [Task(self._space, default, (name,), strict=True) for name in self._searched]
+            yield self._record(default, self.run_all(tasks))
+        wanted = (config for knobs in first if (config := self._proposer.insist(knobs)) is not None)
+        running, dry = 0, False
+        while True:
+            while not dry and running < self._workers.count and may_start(len(self._ledger.study.trials) + running + 1):
+                config = next(wanted, None) or self._proposer.ask()
+                if config is None:
+                    dry = True
+                    break
+                standings = self._standings if self._space.objective.stop_early else None
+                self._workers.submit(Task(self._space, config.active, self._searched, standings))
+                running += 1
+            if not running:
+                break
+            finished = self._collect()
+            running -= len(finished)
+            yield from [self._record(task.knobs, [outcome]) for task, outcome in finished]
+        if (dry or self._proposer.exhausted) and not self._ledger.study.exhausted:
+            self._ledger.note("exhausted", True)
+
+    def confirm(self) -> None:
+        """Put the default and the leader through everything else. A leader that fails gives way to the next."""
+        default = self._ledger.study.default
+        if default is not None and default.status == "ok" and not default.confirmed:
+            self._confirm(default)
+        while (leader := self._ledger.study.best) is not None and not leader.confirmed:
+            self._confirm(leader)
+
+    def run_all(self, tasks: Sequence[Task]) -> list[Outcome]:
+        for task in tasks:
+            self._workers.submit(task)
+        outcomes: dict[Task, Outcome] = {}
+        while len(outcomes) < len(tasks):
+            outcomes.update(self._collect())
+        return [outcomes[task] for task in tasks]
+
+    def _confirm(self, trial: Trial) -> None:
+        others = [workload.name for workload in self._space.workloads if workload.role != "search"]
+        tasks = [Task(self._space, trial.knobs, (name,), strict=trial.number == 0) for name in others]
+        tasks += [Task(self._space, trial.knobs, self._searched, schedule_seed=1 + n) for n in range(REPEATS)]
+        outcomes = self.run_all(tasks)
+        relapses = {n: r for outcome in outcomes[len(others) :] for n, r in outcome.results.items() if r.status != "ok"}
+        results = {**trial.results, **_joined(outcomes[: len(others)]), **relapses}
+        trial = self._standings.judge(self._space, replace(trial, results=results, confirmed=True))
+        if relapses:
+            trial = replace(trial, flaky=True, reason=f"Flaky: it passed once and failed a repeat. {trial.reason}")
+        self._standings = self._standings.after(trial)
+        self._ledger.amend(trial)
+
+    def _collect(self) -> list[tuple[Task, Outcome]]:
+        if self._stop.is_set():
+            raise Stopped
+        finished = self._workers.collect(POLL_S)
+        for _, outcome in finished:
+            self._ledger.rest_on(outcome.sources)
+        return finished
+
+    def _record(self, knobs: Mapping[str, Value], outcomes: Sequence[Outcome]) -> Trial:
+        unjudged = Trial(
+            number=len(self._ledger.study.trials),
+            knobs=dict(knobs),
+            status="ok",
+            measured=self._ledger.study.measured,
+            reason=outcomes[0].stopped_because,
+            results=_joined(outcomes),
+            duration_s=round(sum(outcome.duration_s for outcome in outcomes), 3),
+        )
+        trial = self._standings.judge(self._space, unjudged)
+        self._ledger.add(trial)
+        self._learn(trial)
+        return trial
+
+    def _learn(self, trial: Trial) -> None:
+        self._standings = self._standings.after(trial)
+        self._proposer.tell(trial.knobs, self._standings.feedback(self._space, trial))
+
+
+def _joined(outcomes: Sequence[Outcome]) -> dict[str, Result]:
+    return {name: result for outcome in outcomes for name, result in outcome.results.items()}

@@ -1,0 +1,98 @@
+"""The coordinator's hold on a study: the lock, the check for staleness, and every write."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import filelock
+
+from workbench.errors import WorkbenchError
+from workbench.space.space import Space
+from workbench.tuning.folder import DATABASE, LOCK, MANIFEST, SOURCES, StudyFolder
+from workbench.tuning.manifest import Manifest, Sweep
+from workbench.tuning.sources import Sources
+from workbench.tuning.study import StaleStudy, Study
+from workbench.tuning.trial import Trial
+
+Restart = Literal["never", "if_stale", "always"]
+_log = logging.getLogger("workbench")
+
+
+class Ledger:
+    """`study` is replaced after each write, so another thread may read it at any time."""
+
+    def __init__(self, path: Path, space: Space, versions: dict[str, str], restart: Restart) -> None:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise WorkbenchError(f"Cannot make the study folder {path}: {error.strerror}.") from None
+        self._folder = StudyFolder(path)
+        self._lock = filelock.FileLock(path / LOCK, timeout=0, thread_local=False)
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise WorkbenchError(
+                f"Another search is already running in {path}. Stop it, or use another folder."
+            ) from None
+        try:
+            self.study = self._open(space, Manifest.of(space, versions, path), restart)
+        except BaseException:
+            self.close()
+            raise
+
+    def begin(self, sweep: Sweep) -> None:
+        self._update_manifest(sweeps=[*self.study.manifest.sweeps, sweep])
+
+    def rest_on(self, sources: Sources) -> None:
+        """Record the files behind a result. This comes before the result, so that none is ever unaccounted for."""
+        known = self.study.manifest.sources
+        if edited := known.conflicts(sources):
+            changes = [f"{name} was edited during the search" for name in edited]
+            raise StaleStudy(self.study.path, changes, "Undo that to resume, or start afresh.")
+        if (merged := known.merged(sources)) != known:
+            sources.copy_to(self.study.space.path.parent, self.study.path / SOURCES)
+            self._update_manifest(sources=merged)
+
+    def add(self, trial: Trial) -> None:
+        self._folder.add(trial, self.study.space)
+        self.study = replace(self.study, trials=(*self.study.trials, trial))
+
+    def amend(self, trial: Trial) -> None:
+        self._folder.amend(trial)
+        trials = tuple(trial if old.number == trial.number else old for old in self.study.trials)
+        self.study = replace(self.study, trials=trials)
+
+    def note(self, key: str, value: object) -> None:
+        self._folder.note(key, value)
+        self.study = replace(self.study, notes={**self.study.notes, key: value})
+
+    def close(self) -> None:
+        self._folder.close()
+        self._lock.release()
+
+    def _open(self, space: Space, now: Manifest, restart: Restart) -> Study:
+        folder = self._folder
+        if folder.exists and restart == "always":
+            _log.warning("Starting afresh. The earlier study is kept in %s.", folder.set_aside())
+        elif folder.exists:
+            before = folder.read_manifest()
+            trials, notes = folder.read()
+            changes = before.changes(now)
+            if not changes:
+                resumed = now.model_copy(update={"sources": before.sources, "sweeps": before.sweeps})
+                return Study(folder.path, space, resumed, tuple(trials), notes)
+            if trials and restart == "never":
+                advice = "Undo that, use another folder, or start afresh with --fresh (fresh=True), which keeps a copy."
+                raise StaleStudy(folder.path, changes, advice)
+            if trials:
+                _log.warning("Starting afresh: %s. The earlier study is kept in %s.", changes[0], folder.set_aside())
+        elif (folder.path / DATABASE).exists() and folder.has_trials():
+            raise WorkbenchError(f"{folder.path} has a {DATABASE} but no {MANIFEST}. Use another folder.")
+        folder.create(now, space)
+        return Study(folder.path, space, now)
+
+    def _update_manifest(self, **fields: object) -> None:
+        manifest = self.study.manifest.model_copy(update=fields)
+        self._folder.write_manifest(manifest)
+        self.study = replace(self.study, manifest=manifest)

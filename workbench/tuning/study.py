@@ -1,0 +1,116 @@
+"""A sweep's results."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.kernel.run import Run
+from workbench.space.space import Space
+from workbench.space.workloads import Role
+from workbench.tuning import scoring
+from workbench.tuning.folder import StudyFolder
+from workbench.tuning.manifest import Manifest
+from workbench.tuning.trial import Trial
+
+
+class StaleStudy(WorkbenchError):
+    """Something that the results depend on has changed."""
+
+    def __init__(self, folder: Path, changes: list[str], advice: str) -> None:
+        shown = [*changes[:8], *([f"and {len(changes) - 8} more"] if len(changes) > 8 else [])]
+        listing = "".join(f"\n  - {change}" for change in shown)
+        super().__init__(f"The study in {folder} is stale. What changed since it ran:{listing}\n{advice}")
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A study as it was at one moment. It opens and reads without the kernel, a compiler or a card."""
+
+    path: Path
+    space: Space = field(repr=False)
+    manifest: Manifest = field(repr=False)
+    trials: tuple[Trial, ...] = field(default=(), repr=False)
+    notes: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> "Study":
+        folder = StudyFolder(Path(path).expanduser().resolve())
+        manifest = folder.read_manifest()
+        try:
+            trials, notes = folder.read()
+        finally:
+            folder.close()
+        return cls(folder.path, manifest.to_space(folder.path), manifest, tuple(trials), notes)
+
+    @property
+    def measured(self) -> bool:
+        """True when its latencies come from a card, False when they are simulated."""
+        return self.manifest.measured
+
+    @property
+    def default(self) -> Trial | None:
+        return self.trials[0] if self.trials else None
+
+    @property
+    def best(self) -> Trial | None:
+        return scoring.winner(self.trials)
+
+    @property
+    def pareto_front(self) -> list[Trial]:
+        """The trials that no other beats on both latency and UB, fastest first."""
+        return scoring.pareto_front(self.trials)
+
+    @property
+    def exhausted(self) -> bool:
+        """Every legal config has been tried."""
+        return bool(self.notes.get("exhausted"))
+
+    @property
+    def speedup(self) -> float | None:
+        """The default's latency over the best trial's, on the search workloads."""
+        return self.speedup_on("search")
+
+    def speedup_on(self, role: Role) -> float | None:
+        """The weighted geometric mean of `speedups()` over the workloads of one role."""
+        weights, speedups = scoring.weights(self.space, role), self.speedups()
+        return scoring.geometric_mean(speedups, weights) if weights and weights.keys() <= speedups.keys() else None
+
+    def speedups(self, trial: Trial | None = None) -> dict[str, float]:
+        """The default's latency over the trial's (or the best one's), on each workload that both passed."""
+        trial = trial or self.best
+        if trial is None or self.default is None:
+            return {}
+        before, after = scoring.latencies(self.default.results), scoring.latencies(trial.results)
+        return {name: before[name] / after[name] for name in after if name in before}
+
+    def trial(self, which: Trial | int | None = None) -> Trial:
+        """A trial by number, or the best one."""
+        chosen = self.best if which is None else which
+        if chosen is None:
+            raise WorkbenchError(f"No trial in {self.path} passed, so there is no best one.")
+        number = chosen.number if isinstance(chosen, Trial) else chosen
+        if not 0 <= number < len(self.trials):
+            raise WorkbenchError(f"There is no trial {number}: the study has {len(self.trials)}, counted from 0.")
+        return self.trials[number]
+
+    def rerun(self, trial: Trial | int | None = None, workload: str | None = None, **options: Any) -> Run:
+        """Run a trial again with `explain=True`: on `workload`, else where it failed, else on the first."""
+        self.require_current()
+        chosen = self.trial(trial)
+        failed = (name for name, result in chosen.results.items() if result.status != "ok")
+        name = workload or next(failed, next(iter(chosen.results)))
+        return self.space.evaluate(name, self.space.grid.config(chosen.knobs), **{"explain": True, **options})
+
+    def require_current(self) -> None:
+        """Raise `StaleStudy` if the operator, a kernel or a header is not as the trials found it."""
+        if changes := self.manifest.sources.changes(self.space.path.parent):
+            raise StaleStudy(self.path, changes, "Undo that, or tune again.")
+
+    def export(self, path: str | os.PathLike[str], format: str = "json", trial: Trial | int | None = None) -> Path:
+        """Verify the best trial, or another, and write it to `path`."""
+        from workbench.export import export
+
+        return export(self, Path(path), format, trial)

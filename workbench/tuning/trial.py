@@ -1,0 +1,79 @@
+"""The record of one config over a study's workloads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from workbench.kernel.run import Finding, Run, Status
+from workbench.space.knobs import Value
+
+TrialStatus = Status | Literal["pruned"]
+MAX_FINDINGS = 10
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a study keeps of one workload's run."""
+
+    status: Status
+    latency_us: float | None = None
+    lower_bound_us: float | None = None
+    ub_bytes: int = 0
+    scratch_bytes: int = 0
+    assumed_share: float = 0.0
+    """The share of simulated time that rests on assumed chip parameters."""
+    findings: tuple[Finding, ...] = ()
+
+    @classmethod
+    def of(cls, run: Run) -> "Result":
+        errors_first = sorted(run.findings, key=lambda finding: (finding.severity != "error", not finding.waived))
+        return cls(
+            status=run.status,
+            latency_us=run.latency_us,
+            lower_bound_us=run.lower_bound_us,
+            ub_bytes=run.ub_bytes,
+            scratch_bytes=run.scratch_bytes,
+            assumed_share=run.breakdown.assumed_share if run.breakdown else 0.0,
+            findings=tuple(errors_first[:MAX_FINDINGS]),
+        )
+
+    @property
+    def reason(self) -> str:
+        """The first error, with its place."""
+        for finding in self.findings:
+            if finding.severity == "error":
+                return f"{finding.file}:{finding.line}: {finding.message}" if finding.line else finding.message
+        return ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    knobs: Mapping[str, Value]
+    """The knobs that apply."""
+    status: TrialStatus
+    """That of the first workload to fail, or `pruned` for a trial that was stopped because it could not win."""
+    measured: bool
+    latency_us: float | None = None
+    """The weighted geometric mean over the search workloads. None unless the status is `ok`."""
+    ub_bytes: int = 0
+    """The most that any search workload declared."""
+    reason: str = ""
+    """Why it cannot win. An `ok` trial has one if it is over the UB cap or regresses."""
+    results: Mapping[str, Result] = field(default_factory=dict, repr=False)
+    """By workload. Those after a failure are missing."""
+    confirmed: bool = False
+    """It has also been through the other workloads, and has been run again."""
+    flaky: bool = False
+    """It passed a workload once and failed it on a repeat."""
+    duration_s: float = field(default=0.0, compare=False, repr=False)
+    """Host time spent on it."""
+
+    @property
+    def can_win(self) -> bool:
+        return self.status == "ok" and not self.reason
+
+    @property
+    def waived(self) -> tuple[str, ...]:
+        """The kinds of error that it has, and that the space accepts."""
+        return tuple(sorted({one.kind for result in self.results.values() for one in result.findings if one.waived}))
