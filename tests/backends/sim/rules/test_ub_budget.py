@@ -1,0 +1,78 @@
+"""UB is counted to the byte, by named buffer, with the scratch that calls take unseen."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import workbench as wb
+
+SOURCE = Path(__file__).with_name("budget.cpp")
+ROWS_BYTES, TILE_BYTES = 8192, 65536
+PLAIN, REDUCE, SELECT = range(3)
+
+
+def declare(total_bytes, call=PLAIN, tile_bytes=TILE_BYTES, **options):
+    rest_bytes = total_bytes - ROWS_BYTES - 2 * tile_bytes
+    sizes = map(np.uint32, (tile_bytes, rest_bytes, call))
+    return wb.Kernel(SOURCE).run(wb.Out(8, np.float32), *sizes, **options)
+
+
+def line_of(text):
+    return next(number for number, line in enumerate(SOURCE.read_text().splitlines(), 1) if text in line)
+
+
+@pytest.mark.parametrize(
+    ("call", "capacity_bytes", "scratch_bytes", "value"),
+    [(PLAIN, 196_352, 0, 1), (REDUCE, 196_352, 4096, 510), (SELECT, 188_416, 0, 1)],
+)
+def test_exactly_the_capacity_fits_and_one_block_more_does_not(call, capacity_bytes, scratch_bytes, value):
+    fits = declare(capacity_bytes - scratch_bytes, call)
+    assert (fits.status, fits.ub_capacity_bytes) == ("ok", capacity_bytes)
+    assert (fits.ub_bytes, fits.scratch_bytes) == (capacity_bytes - scratch_bytes, scratch_bytes)
+    assert fits.outputs[0].tolist() == [value] * 8
+
+    over = declare(capacity_bytes - scratch_bytes + 32, call)
+    assert (over.status, over.latency_us) == ("ub_overflow", None)
+    assert (over.ub_bytes, over.scratch_bytes) == (fits.ub_bytes + 32, scratch_bytes)
+    [found] = over.findings
+    assert f"needs {capacity_bytes + 32} B" in found.message
+    assert f"has {capacity_bytes} B" in found.message
+
+
+def test_overflow_lists_buffers_largest_first():
+    [found] = declare(196_384).findings
+    assert found.message.endswith("`tileQueue` 2 x 65536 B, `restBuf` 1 x 57120 B, `rowsBuf` 1 x 8192 B")
+    assert (found.kind, found.buffer) == ("ub_overflow", "tileQueue")
+    assert (found.file, found.line) == (str(SOURCE), line_of("last buffer"))
+
+
+def test_overflow_names_hidden_scratch_and_the_call_that_takes_it():
+    [found] = declare(196_352, REDUCE).findings
+    assert found.message.endswith("`rowsBuf` 1 x 8192 B, hidden scratch 4096 B")
+    assert found.line == line_of("takes scratch")
+
+
+def test_overflow_far_past_the_end_counts_every_buffer():
+    run = declare(5_000_000, tile_bytes=2_000_000)
+    assert (run.status, run.ub_bytes, [item.kind for item in run.findings]) == (
+        "ub_overflow",
+        5_000_000,
+        ["ub_overflow"],
+    )
+
+
+def test_buffers_are_rounded_up_to_blocks_and_placed_in_order():
+    run = declare(ROWS_BYTES + 2 * 33 + 36, tile_bytes=33)
+    placed = [(item.name, item.offset_bytes, item.slot_bytes, item.count) for item in run.buffers]
+    assert placed == [("rowsBuf", 0, 8192, 1), ("tileQueue", 8192, 64, 2), ("restBuf", 8320, 64, 1)]
+    assert run.ub_bytes == 8384
+
+
+def test_each_block_has_its_own_ub():
+    assert declare(196_352, blocks=50, waive="core_race").ub_bytes == 196_352
+
+
+def test_overflow_cannot_be_waived():
+    with pytest.raises(wb.WorkbenchError, match="ub_overflow cannot be waived"):
+        declare(196_384, waive="ub_overflow")
