@@ -12,6 +12,7 @@ using namespace AscendC;
 // A row of 8 floats is exactly one 32 B block, so any row is a legal start for a transfer or a vector operand.
 constexpr uint32_t COLUMNS = 8;
 constexpr uint32_t ROW_BYTES = COLUMNS * sizeof(float);
+constexpr uint32_t LINE_ROWS = 16;    // global memory is served in lines of 512 B
 constexpr uint32_t LANES = 64;        // 4 B elements in one vector repeat
 constexpr uint32_t MAX_REPEAT = 255;  // the repeat count is 8 bits wide, and 256 would silently do nothing
 constexpr float LOWEST = -3.4028234e38f;
@@ -55,6 +56,21 @@ __aicore__ inline GlobalTensor<T> Global(GM_ADDR address) {
 __aicore__ inline void LoadIndices(const LocalTensor<int32_t>& dst, const GlobalTensor<int32_t>& index, Span span) {
     const DataCopyExtParams bytes{1, static_cast<uint32_t>(span.rows * sizeof(int32_t)), 0, 0, 0};
     DataCopyPad(dst, index[span.first], bytes, DataCopyPadExtParams<int32_t>{false, 0, 0, 0});
+}
+
+// The same, one place further on and behind a -1, which is below every node: dst[i] is the index before row i's.
+__aicore__ inline void LoadIndicesAfterPad(const LocalTensor<int32_t>& dst, const GlobalTensor<int32_t>& index,
+                                           Span span) {
+    const DataCopyExtParams bytes{1, static_cast<uint32_t>(span.rows * sizeof(int32_t)), 0, 0, 0};
+    DataCopyPad(dst, index[span.first], bytes, DataCopyPadExtParams<int32_t>{true, 1, 0, -1});
+}
+
+// Packs those of src's first `count` elements whose bit is set, and returns how many they are.
+__aicore__ inline uint32_t Compact(const LocalTensor<int32_t>& dst, const LocalTensor<int32_t>& src,
+                                   const LocalTensor<uint32_t>& bits, uint32_t count) {
+    uint64_t kept = 0;
+    GatherMask(dst, src, bits, true, count, GatherMaskParams{1, 1, 8, 8}, kept);
+    return static_cast<uint32_t>(kept);
 }
 
 __aicore__ inline void LoadRows(const LocalTensor<float>& dst, const GlobalTensor<float>& src, Span span) {
@@ -121,11 +137,15 @@ __aicore__ inline void GatherRows(const LocalTensor<float>& rows, const GlobalTe
 // Sets the rows `span` of a table to `value`, by storing the first patternRows rows of `pattern` again and again.
 __aicore__ inline void FillRows(const GlobalTensor<float>& table, Span span, float value,
                                 const LocalTensor<float>& pattern, uint32_t patternRows) {
-    patternRows = min(patternRows, span.rows);
-    Duplicate(pattern, value, patternRows * COLUMNS);
+    Duplicate(pattern, value, min(patternRows, span.rows) * COLUMNS);
     Order<HardEvent::V_MTE3>();
-    for (uint32_t done = 0; done < span.rows; done += patternRows) {
-        StoreRows(table, pattern, TileOf(span, done, patternRows));
+    // A store that starts inside a line costs one more line, so each ends on a line boundary where it can.
+    const uint64_t firstRow = reinterpret_cast<uint64_t>(table.GetPhyAddr()) / ROW_BYTES + span.first;
+    for (uint32_t done = 0; done < span.rows;) {
+        const uint32_t excess = patternRows < LINE_ROWS ? 0 : (firstRow + done + patternRows) % LINE_ROWS;
+        const Span part = TileOf(span, done, span.rows - done > patternRows ? patternRows - excess : patternRows);
+        StoreRows(table, pattern, part);
+        done += part.rows;
     }
 }
 

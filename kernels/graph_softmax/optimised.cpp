@@ -32,7 +32,7 @@ class Optimised {
         index_ = indexBuf_.Get<int32_t>();
         partial_ = twoRowsBuf_.Get<float>();
         ownFlag_ = twoRowsBuf_.Get<int32_t>()[COLUMNS];
-        // Both of these are idle until the first phase. The order test and the fills borrow the larger.
+        // Both of these are idle outside a phase. The order test, the run table and the fills borrow the larger.
         const uint32_t scratchRows = tiling.reduceTmpBytes / ROW_BYTES;
         spare_ = tileRows_ > scratchRows ? stats_ : reduceScratchBuf_.Get<float>();
         spareRows_ = max(tileRows_, scratchRows);
@@ -44,14 +44,14 @@ class Optimised {
             FillRows(gm_.result, share_, 1.0f, spare_, spareRows_);
             return;
         }
-        FillTables();
-        if (resident_ && share_.rows > 0) {  // loaded once, while the fills drain
+        if (resident_ && share_.rows > 0) {  // loaded once, for all three phases
             if (!testOrder) {
                 LoadIndices(index_, gm_.index, share_);
             }
+            runWise_ = runs_.Build(gm_.index, index_, share_, spare_);
             LoadRows(values_, gm_.src, share_);
-            runWise_ = runs_.Build(index_, share_.rows);
         }
+        FillTables();
         SyncAll();
         for (uint32_t done = 0; done < share_.rows; done += tileRows_) {
             PublishMaxima(Visit(gm_.src, done));
@@ -122,9 +122,9 @@ class Optimised {
     // InitGlobalMemory is allowed only before InitBuffer, and the order test has needed its buffers by now.
     __aicore__ inline void FillTables() {
         const Span nodes{static_cast<uint32_t>(GetBlockIdx()) * coreNodes_, coreNodes_};
-        const uint32_t halfRows = spareRows_ / 2;
-        FillRows(gm_.maxTable, nodes, LOWEST, spare_, halfRows);
-        FillRows(gm_.sumTable, nodes, 0.0f, spare_[halfRows * COLUMNS], halfRows);
+        FillRows(gm_.maxTable, nodes, LOWEST, spare_, spareRows_);
+        Order<HardEvent::MTE3_V>();
+        FillRows(gm_.sumTable, nodes, 0.0f, spare_, spareRows_);
     }
 
     // Makes a tile current. A share of several tiles has to load each one again in every phase.
@@ -133,8 +133,8 @@ class Optimised {
         if (!resident_) {
             PipeBarrier<PIPE_ALL>();
             LoadIndices(index_, gm_.index, tile);
+            runWise_ = runs_.Build(gm_.index, index_, tile, spare_);
             LoadRows(values_, from, tile);
-            runWise_ = runs_.Build(index_, tile.rows);
             PipeBarrier<PIPE_ALL>();
         }
         return tile;

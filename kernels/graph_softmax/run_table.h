@@ -25,27 +25,28 @@ class RunTable {
         group = runGroupBuf_.Get<int32_t>();
     }
 
-    // Returns whether these rows should go run by run. The sample spares other data the walk over all of them.
-    __aicore__ inline bool Build(const LocalTensor<int32_t>& index, uint32_t rows) {
-        const uint32_t sampled = min(rows, SAMPLE_ROWS);
-        if (!LongEnough(CountRuns(index, sampled), sampled)) {
+    // Returns whether a tile should go run by run. The sample spares other data the cost of the table.
+    // `work` holds the tile's rows as 4 B elements, rounded up to whole repeats.
+    __aicore__ inline bool Build(const GlobalTensor<int32_t>& indexGm, const LocalTensor<int32_t>& index, Span tile,
+                                 const LocalTensor<float>& work) {
+        const uint32_t sampled = min(tile.rows, SAMPLE_ROWS);
+        if (tile.rows == 1 || !LongEnough(CountRuns(index, sampled), sampled)) {
             return false;
         }
-        count = 0;
-        increasing = true;
-        uint32_t first = 0;
-        int32_t current = index.GetValue(0);
-        for (uint32_t row = 1; row < rows; ++row) {
-            const int32_t next = index.GetValue(row);
-            if (next != current) {
-                Append(first, row, current);
-                increasing = increasing && next > current;
-                first = row;
-                current = next;
-            }
+        const LocalTensor<uint32_t> startBits = MarkStarts(indexGm, index, tile, work);
+        const LocalTensor<int32_t> ordinals = work.ReinterpretCast<int32_t>();
+        CreateVecIndex(ordinals, 0, tile.rows);
+        Compact(start, ordinals, startBits, tile.rows);
+        count = Compact(group, index, startBits, tile.rows);
+
+        // A run ends where the next starts. start[1] is not on a 32 B boundary, so that list has to be gathered.
+        if (count > 1) {
+            Muls(ordinals, ordinals, static_cast<int32_t>(sizeof(int32_t)), count - 1);
+            Gather(length, start, ordinals.ReinterpretCast<uint32_t>(), sizeof(int32_t), count - 1);
         }
-        Append(first, rows, current);
-        return LongEnough(count, rows);
+        length.SetValue(count - 1, static_cast<int32_t>(tile.rows));
+        Sub(length, length, start, count);
+        return LongEnough(count, tile.rows);
     }
 
     // Folds run r of `values` into row r of `folded`. `partial` is one spare row.
@@ -53,8 +54,9 @@ class RunTable {
     __aicore__ inline void Reduce(const LocalTensor<float>& folded, const LocalTensor<float>& values,
                                   const LocalTensor<float>& partial, const LocalTensor<uint8_t>& scratch) const {
         Duplicate(folded, Fold::IDENTITY, count * COLUMNS);
+        Span run{0, 0};
         for (uint32_t r = 0; r < count; ++r) {
-            const Span run = At(r);
+            run = After(run, r);
             const LocalTensor<float> row = folded[r * COLUMNS];
             if (run.rows <= SHORT_RUN_ROWS) {
                 FoldRows<Fold>(row, values[run.first * COLUMNS], run.rows);
@@ -73,8 +75,9 @@ class RunTable {
     template <bool DIVIDE>
     __aicore__ inline void Broadcast(const LocalTensor<float>& values, const LocalTensor<float>& folded) const {
         const BinaryRepeatParams sameRow{1, 1, 1, 1, 1, 0};  // a row a repeat; the second source stands still
+        Span run{0, 0};
         for (uint32_t r = 0; r < count; ++r) {
-            const Span run = At(r);
+            run = After(run, r);
             for (uint32_t done = 0; done < run.rows; done += BROADCAST_ROWS) {
                 const Span part = TileOf(run, done, BROADCAST_ROWS);
                 const LocalTensor<float> rows = values[part.first * COLUMNS];
@@ -109,15 +112,27 @@ class RunTable {
         return runs;
     }
 
-    __aicore__ inline void Append(uint32_t first, uint32_t end, int32_t node) {
-        start.SetValue(count, static_cast<int32_t>(first));
-        length.SetValue(count, static_cast<int32_t>(end - first));
-        group.SetValue(count, node);
-        ++count;
+    // Sets a bit for each row whose index differs from the one before, and notes whether any index falls.
+    __aicore__ inline LocalTensor<uint32_t> MarkStarts(const GlobalTensor<int32_t>& indexGm,
+                                                       const LocalTensor<int32_t>& index, Span tile,
+                                                       const LocalTensor<float>& gaps) {
+        const uint32_t lanes = AlignUp(tile.rows, LANES);  // Compare works on whole repeats
+        Order<HardEvent::V_MTE2>();
+        LoadIndicesAfterPad(start, indexGm, {tile.first, tile.rows - 1});
+        Duplicate(gaps, 0.0f, lanes);
+        Order<HardEvent::MTE2_V>();
+        Sub(start, index, start, tile.rows);
+        Cast(gaps, start, RoundMode::CAST_RINT, tile.rows);  // exact, as node ids are below 2^24
+        CompareScalar(length.ReinterpretCast<uint8_t>(), gaps, 0.0f, CMPMODE::NE, lanes);
+        const LocalTensor<float> least = group.ReinterpretCast<float>();
+        ReduceMin(least, gaps, start.ReinterpretCast<float>(), tile.rows);
+        increasing = least.GetValue(0) >= 0.0f;
+        return length.ReinterpretCast<uint32_t>();
     }
 
-    __aicore__ inline Span At(uint32_t r) const {
-        return {static_cast<uint32_t>(start.GetValue(r)), static_cast<uint32_t>(length.GetValue(r))};
+    // Run r, given run r - 1. These loops are bound by the scalar pipe, and this is one UB read, not two.
+    __aicore__ inline Span After(Span previous, uint32_t r) const {
+        return {previous.first + previous.rows, static_cast<uint32_t>(length.GetValue(r))};
     }
 
     TBuf<TPosition::VECCALC> runStartBuf_, runLengthBuf_, runGroupBuf_;
