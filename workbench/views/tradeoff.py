@@ -1,0 +1,105 @@
+"""Latency against UB use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from workbench.tuning.study import Study
+from workbench.tuning.trial import Trial
+from workbench.views import style
+
+TITLE = "Latency against UB use"
+MAX_DETAILED_POINTS = 1000
+"""With more, points are drawn by WebGL, and hovering does not list their knobs."""
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    """A study's trials, by how they are drawn."""
+
+    passed: list[Trial]
+    ruled_out: list[Trial]
+    """Correct, but over the UB cap or slower than allowed on some workload."""
+    pruned: list[Trial]
+    failed: list[Trial]
+    """Those that got as far as declaring their buffers."""
+    front: list[Trial]
+    default: list[Trial]
+    best: list[Trial]
+    limits_bytes: dict[str, int]
+    """The limits on UB use that are near enough to the points to be worth their room."""
+
+    @classmethod
+    def of(cls, study: Study) -> "Tradeoff":
+        trials = study.trials
+        limits = {"UB capacity": study.space.chip.ub_bytes, "UB cap": study.space.objective.ub_cap_bytes}
+        most_bytes = max((trial.ub_bytes for trial in trials), default=0)
+        return cls(
+            passed=[trial for trial in trials if trial.can_win],
+            ruled_out=[trial for trial in trials if trial.status == "ok" and not trial.can_win],
+            pruned=[trial for trial in trials if trial.status == "pruned"],
+            failed=[trial for trial in trials if trial.status not in ("ok", "pruned") and trial.ub_bytes],
+            front=study.pareto_front,
+            default=[trial for trial in trials[:1] if trial.status == "ok"],
+            best=[best] if (best := study.best) else [],
+            limits_bytes={name: limit for name, limit in limits.items() if limit and limit <= 2 * most_bytes},
+        )
+
+
+def latency_vs_ub(study: Study) -> go.Figure:
+    """Every trial, with the Pareto front, the default and the best marked. Those with no latency are in a strip."""
+    data = Tradeoff.of(study)
+    if not (data.passed or data.ruled_out or data.pruned or data.failed):
+        return style.blank(TITLE, style.why_empty(study), height_px=420)
+    many = len(study.trials) > MAX_DETAILED_POINTS
+    groups: list[tuple[str, list[Trial], dict[str, Any]]] = [
+        ("Passed", data.passed, {"color": style.SKY, "size": 5 if many else 8, "opacity": 0.8}),
+        ("Ruled out", data.ruled_out, {"color": style.GREY, "size": 8, "symbol": "circle-open"}),
+        ("Pruned", data.pruned, {"color": style.GREY, "size": 8, "symbol": "triangle-up", "opacity": 0.7}),
+        ("Failed", data.failed, {"color": style.RED, "size": 8, "symbol": "x"}),
+        ("Pareto front", data.front, {"color": style.GREEN, "size": 9}),
+        ("Default", data.default, {"color": style.PINK, "size": 17, "symbol": "diamond-open", "line": {"width": 2.5}}),
+        ("Best", data.best, {"color": style.ORANGE, "size": 16, "symbol": "star"}),
+    ]
+    strip = bool(data.pruned or data.failed)
+    latencies = [trial.latency_us for trial in study.trials if trial.latency_us]
+    figure = style.figure(
+        TITLE,
+        [_points(name, trials, marker) for name, trials, marker in groups if trials],
+        height_px=420,
+        showlegend=True,
+        xaxis={"title": "UB use (KiB)", "anchor": "y"},
+        yaxis={**style.latency_axis(study.measured, latencies), "domain": [0, 0.88 if strip else 1]},
+        yaxis2={"domain": [0.92, 1], "tickvals": [0], "ticktext": ["no time"], "fixedrange": True, "visible": strip},
+    )
+    figure.update_traces({"mode": "lines+markers", "line": {"shape": "vh", "width": 1.5}}, {"name": "Pareto front"})
+    for name, limit_bytes in data.limits_bytes.items():
+        style.mark_limit(figure, name, limit_bytes / style.KIB)
+    return figure
+
+
+def _points(name: str, trials: Sequence[Trial], marker: dict[str, Any]) -> dict[str, Any]:
+    timed, detailed = trials[0].latency_us is not None, len(trials) <= MAX_DETAILED_POINTS
+    outcome = f"%{{y:,.2f}} µs ({style.timing(trials[0].measured)})" if timed else name.lower()
+    return {
+        "type": "scatter" if detailed else "scattergl",
+        "name": name,
+        "mode": "markers",
+        "marker": marker,
+        "x": np.array([trial.ub_bytes / style.KIB for trial in trials]),
+        "y": np.array([trial.latency_us or 0 for trial in trials]),
+        "yaxis": "y" if timed else "y2",
+        "customdata": [trial.number for trial in trials],
+        "text": [_details(trial) for trial in trials] if detailed else "",
+        "hovertemplate": f"<b>Trial %{{customdata}}</b>: {outcome}, %{{x:,.1f}} KiB"
+        + ("<br>%{text}" if detailed else "")
+        + "<extra></extra>",
+    }
+
+
+def _details(trial: Trial) -> str:
+    status = "" if trial.status in ("ok", "pruned") else f"<b>{trial.status}</b><br>"
+    return status + style.knob_lines(trial.knobs)

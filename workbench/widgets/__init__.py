@@ -1,0 +1,1 @@
+"""Notebook widgets. They only arrange views and call tuning."""

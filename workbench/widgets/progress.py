@@ -1,0 +1,39 @@
+"""How far a search has got."""
+
+import ipywidgets
+
+from workbench.tuning.search import Progress
+from workbench.tuning.study import Study
+from workbench.views.style import timing
+
+_PHASES = {
+    "ready": "Ready",
+    "searching": "Searching",
+    "confirming": "Confirming the winner on every workload",
+    "done": "Done",
+    "stopped": "Stopped",
+    "failed": "Failed",
+}
+
+
+def progress_text(progress: Progress, study: Study) -> str:
+    parts = [_PHASES[progress.phase], f"{progress.finished:,} of {progress.total or progress.finished:,} trials"]
+    if progress.remaining_s is not None:
+        minutes, seconds = divmod(round(progress.remaining_s), 60)
+        parts.append(f"{minutes}:{seconds:02} left")
+    if study.exhausted:
+        parts.append("every legal config has been tried")
+    if best := study.best:
+        parts.append(f"best {best.latency_us:,.2f} µs ({timing(study.measured)})")
+    return " · ".join(parts)
+
+
+class ProgressBar(ipywidgets.HBox):
+    def __init__(self) -> None:
+        self._bar = ipywidgets.FloatProgress(max=1, layout={"width": "160px", "flex": "none"})
+        self._label = ipywidgets.Label()
+        super().__init__([self._bar, self._label])
+
+    def show(self, progress: Progress, study: Study) -> None:
+        self._bar.value = 1 if progress.phase == "done" else progress.finished / (progress.total or float("inf"))
+        self._label.value = progress_text(progress, study)
