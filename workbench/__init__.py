@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from workbench import views
     from workbench.chips import Chip, chip
     from workbench.errors import WorkbenchError
     from workbench.kernel.arguments import InOut, Out, Tiling, Workspace
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
     from workbench.space.operator import Infeasible, Operator
     from workbench.space.space import Space
     from workbench.space.workloads import Workload
-    from workbench.tuning.search import tune
+    from workbench.tuning.search import Search, tune
     from workbench.tuning.study import Study
     from workbench.tuning.trial import Trial
+    from workbench.widgets.live import tune_live
 
 # Names load on first use, so that running a kernel does not wait for Optuna or plotly.
 _HOMES = {
@@ -31,11 +33,12 @@ _HOMES = {
     "space.operator": ("Infeasible", "Operator"),
     "space.space": ("Space",),
     "space.workloads": ("Workload",),
-    "tuning.search": ("tune",),
+    "tuning.search": ("Search", "tune"),
     "tuning.study": ("Study",),
     "tuning.trial": ("Trial",),
+    "widgets.live": ("tune_live",),
 }
-_MODULES = {"precision": "space.precision"}
+_MODULES = {"precision": "space.precision", "views": "views"}
 
 __all__ = [
     "Chip",
@@ -48,6 +51,7 @@ __all__ = [
     "Operator",
     "Out",
     "Run",
+    "Search",
     "Space",
     "Study",
     "Tiling",
@@ -58,6 +62,8 @@ __all__ = [
     "chip",
     "precision",
     "tune",
+    "tune_live",
+    "views",
 ]
 
 
