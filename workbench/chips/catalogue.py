@@ -107,10 +107,10 @@ def _layered(below: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, An
         origin = {"basis": "assumed", **(entry if isinstance(entry, dict) else {"value": entry})}
         fields[key] = origin.pop("value", None)
         fields["origins"][key] = origin
-    if "ub_bytes" in below and fields["ub_bytes_with_select"] == below["ub_bytes_with_select"]:
-        # Select's scratch stays at the top of a UB that changes size.
-        if isinstance(fields["ub_bytes"], int):
-            fields["ub_bytes_with_select"] += fields["ub_bytes"] - below["ub_bytes"]
+    # Select's scratch stays at the top of a UB that changes size.
+    is_select_given = "ub_bytes_with_select" in map(str.lower, parameters)
+    if "ub_bytes" in below and isinstance(fields["ub_bytes"], int) and not is_select_given:
+        fields["ub_bytes_with_select"] += fields["ub_bytes"] - below["ub_bytes"]
     return fields
 
 

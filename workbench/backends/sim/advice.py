@@ -73,7 +73,8 @@ def _suspects(site: Site, chip: Chip, cores: int) -> Iterator[_Suspect]:
     if site.transfers >= 4 * cores and site.transfer_bytes < TINY_TRANSFER_BYTES * site.transfers:
         yield _Suspect(
             "tiny_transfers",
-            f"{site.transfers} transfers here average {site.transfer_bytes / site.transfers:.0f} B; merging them saves up to",
+            f"{site.transfers} transfers here average {site.transfer_bytes / site.transfers:.0f} B; "
+            "merging them saves up to",
             WhatIf(_WHOLE_TRANSFERS, site.file, site.line),
             sum(site.busy_ns),
         )

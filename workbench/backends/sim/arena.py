@@ -62,6 +62,7 @@ class Arena:
             self.size += _whole_pages(size_of(contents) + GUARD_BYTES)
         self._memory = _memory_for(self.size)
         self.fd = self._memory.fd
+        self._copies: list[NDArray[Any]] = []
 
     def fill(self) -> None:
         memory, end = self._memory.bytes, 0
@@ -78,10 +79,20 @@ class Arena:
                 )
         memory[end : self.size] = POISON
 
+    def prepare_outputs(self) -> None:
+        """Allocates the copies that `outputs` returns. Touching fresh pages takes time, so do it while the engine runs."""
+        if not self._copies:
+            self._copies = [np.empty(out.shape, out.dtype) for out in self.buffers if isinstance(out, Out)]
+            for copy in self._copies if self.size <= _MOST_KEPT_BYTES else ():
+                copy.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE] = 0
+
     def outputs(self) -> tuple[NDArray[Any], ...]:
         """Copies, since the memory is used again."""
-        placed = zip(self.buffers, self.offsets, strict=True)
-        return tuple(self._view(contents, offset).copy() for contents, offset in placed if isinstance(contents, Out))
+        self.prepare_outputs()
+        placed = [(out, offset) for out, offset in zip(self.buffers, self.offsets, strict=True) if isinstance(out, Out)]
+        for copy, (out, offset) in zip(self._copies, placed, strict=True):
+            copy[...] = self._view(out, offset)
+        return tuple(self._copies)
 
     def drop_inputs(self) -> None:
         """Frees a large arena's inputs and workspaces, to make room for the copies of its outputs."""

@@ -1,5 +1,6 @@
 """Describing a plan to the engine (engine/job.cpp reads it), and running the engine on it."""
 
+import contextlib
 import ctypes
 import json
 import os
@@ -54,9 +55,12 @@ class Job:
 
     def run(self, engine: Engine, what_if: WhatIf | None = None) -> dict[str, Any]:
         """The engine's report, as engine/report.cpp writes it. The outputs are left in the arena."""
-        self.arena.fill()
         text = os.fsencode(self._text(what_if))
-        printed, stray = (_in_this_process(engine, text), b"") if self.options.debug else self._in_child(engine, text)
+        if self.options.debug:
+            self.arena.fill()
+            printed, stray = _in_this_process(engine, text), b""
+        else:
+            printed, stray = self._in_child(engine, text)
         report: dict[str, Any] = json.loads(os.fsdecode(printed))
         report["log"] = (os.fsencode(report["log"]) + stray).decode(errors="replace")
         return report
@@ -76,24 +80,28 @@ class Job:
         return "\n".join([*lines, *self._launches]) + "\n"
 
     def _in_child(self, engine: Engine, text: bytes) -> tuple[bytes, bytes]:
-        timeout_s = self.options.timeout_s
-        try:
-            # A session of its own keeps Ctrl-C from looking like a crash. It still dies with this process.
-            done = subprocess.run(
-                [engine.runner],
-                input=text,
-                capture_output=True,
-                pass_fds=[self.arena.fd],
-                timeout=timeout_s + _GRACE_S,
-                start_new_session=True,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise EngineDied("timeout", f"the run passes its deadline of {timeout_s:g} s") from None
-        if done.returncode:
-            killed = f"the simulator was killed by signal {-done.returncode}" if done.returncode < 0 else ""
-            raise _death(killed or done.stderr.decode(errors="replace").strip()[-2000:])
-        return done.stdout, done.stderr
+        timeout_s, pipe = self.options.timeout_s, subprocess.PIPE
+        # A session of its own keeps Ctrl-C from looking like a crash. It still dies with this process.
+        with subprocess.Popen(
+            [engine.runner], stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[self.arena.fd], start_new_session=True
+        ) as child:
+            assert child.stdin
+            try:
+                # The engine loads while the arena fills, and starts when its input ends.
+                self.arena.fill()
+                with contextlib.suppress(BrokenPipeError), child.stdin:
+                    child.stdin.write(text)
+                child.stdin = None
+                self.arena.prepare_outputs()
+                printed, stray = child.communicate(timeout=timeout_s + _GRACE_S)
+            except subprocess.TimeoutExpired:
+                raise EngineDied("timeout", f"the run passes its deadline of {timeout_s:g} s") from None
+            finally:
+                child.kill()
+        if child.returncode:
+            killed = f"the simulator was killed by signal {-child.returncode}" if child.returncode < 0 else ""
+            raise _death(killed or stray.decode(errors="replace").strip()[-2000:])
+        return printed, stray
 
 
 def _in_this_process(engine: Engine, text: bytes) -> bytes:

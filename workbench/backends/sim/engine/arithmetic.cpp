@@ -36,17 +36,15 @@ T smaller(T a, T b) {
 inline float exponential(float x) {
     constexpr float kRounder = 0x1.8p23f;
     const float bounded = x < -104.f ? -104.f : x > 89.f ? 89.f : x;
-    const float shifted = bounded * 1.44269504f + kRounder, n = shifted - kRounder;
-    const float r = bounded - n * 0.693359375f + n * 2.12194440e-4f;
-    float series = 1.f / 5040;
-    series = series * r + 1.f / 720;
-    series = series * r + 1.f / 120;
-    series = series * r + 1.f / 24;
-    series = series * r + 1.f / 6;
-    series = series * r + 0.5f;
+    const float shifted = std::fma(bounded, 1.44269504f, kRounder), n = shifted - kRounder;
+    const float r = std::fma(n, 2.12194440e-4f, std::fma(n, -0.693359375f, bounded));
+    float series = std::fma(1.f / 5040, r, 1.f / 720);
+    series = std::fma(std::fma(series, r, 1.f / 120), r, 1.f / 24);
+    series = std::fma(std::fma(series, r, 1.f / 6), r, 0.5f);
+    series = std::fma(std::fma(series, r, 1.f), r, 1.f);
     const int32_t power = int32_t(bit_cast<uint32_t>(shifted) - bit_cast<uint32_t>(kRounder)), half = power >> 1;
     const auto two_to = [](int32_t exponent) { return bit_cast<float>(uint32_t(exponent + 127) << 23); };
-    return (series * (r * r) + r + 1.f) * two_to(half) * two_to(power - half);
+    return series * two_to(half) * two_to(power - half);
 }
 
 // Reciprocal and Rsqrt are good to about 9 significant bits (their pages in the API docs). The true bits are

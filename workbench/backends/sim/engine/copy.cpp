@@ -88,7 +88,7 @@ void time_copy(Core& core, const CopyCall& call, const GmBuffer& buffer, bool in
 
 }  // namespace
 
-void copy(const CopyCall& call, Site site) {
+WB_HOT void copy(const CopyCall& call, Site site) {
     Core& core = at(site);
     const char* name = call.is_pad ? "DataCopyPad" : "DataCopy";
     const bool loads = call.pipe == kMte2;

@@ -29,9 +29,9 @@ struct Fault {
 };
 
 // Records a fault at the running core's line. A repeat only counts.
-__attribute__((cold, format(printf, 2, 3))) void report(Fault fault, const char* format, ...);
+__attribute__((cold, noinline, format(printf, 2, 3))) void report(Fault fault, const char* format, ...);
 bool is_waived(const char* kind);
 // Ends the run, as a fault or a hang on the device would.
-[[noreturn]] void stop();
+[[noreturn]] __attribute__((cold, noinline)) void stop();
 
 }  // namespace wbsim

@@ -36,6 +36,16 @@ struct Footprint {
     uint32_t block_pitch, repeat_pitch;  // bytes
     Shape shape;
 
+    uint64_t dense_bytes;  // 0 unless the active bytes are one stretch
+
+    Footprint() = default;
+    Footprint(UbRef start, uint32_t size, uint32_t block_bytes, uint32_t repeat_bytes, const Shape& lanes)
+        : ref(start), element_bytes(size), block_pitch(block_bytes), repeat_pitch(repeat_bytes), shape(lanes) {
+        const bool is_one_stretch =
+            !lanes.has_holes && has_packed_repeats() && (lanes.repeats == 1 || repeat_bytes == lanes.first * size);
+        dense_bytes = is_one_stretch ? lanes.total() * size : 0;
+    }
+
     static Footprint of(const Operand& operand, uint32_t element_bytes, const Shape& shape) {
         return {operand.ref, element_bytes, operand.block_stride * kBlockBytes, operand.repeat_stride * kBlockBytes,
                 shape};
@@ -53,13 +63,11 @@ struct Footprint {
         return ref.address + repeat * repeat_pitch + byte / kBlockBytes * block_pitch + byte % kBlockBytes;
     }
     bool has_packed_repeats() const { return block_pitch == kBlockBytes || shape.first * element_bytes <= kBlockBytes; }
-    bool is_dense() const {
-        return !shape.has_holes && has_packed_repeats() &&
-               (shape.repeats == 1 || repeat_pitch == shape.first * element_bytes);
-    }
+    bool is_dense() const { return dense_bytes != 0; }
 
     // Bytes from the operand's address to the end of its last active lane.
     uint64_t extent() const {
+        if (is_dense()) return dense_bytes;
         const auto reach = [&](uint32_t repeat) {
             const uint32_t bytes = shape.width(repeat) * element_bytes, later = (bytes - 1) / kBlockBytes;
             const uint64_t within = block_pitch ? uint64_t(later) * block_pitch + bytes - later * kBlockBytes
@@ -87,7 +95,7 @@ struct Footprint {
     // Calls visit(begin, end) for the active bytes.
     template <class Visit>
     void for_each_span(Visit visit) const {
-        if (is_dense()) return visit(ref.address, uint32_t(ref.address + shape.total() * element_bytes));
+        if (is_dense()) return visit(ref.address, uint32_t(ref.address + dense_bytes));
         for (uint32_t repeat = 0; repeat < (repeat_pitch ? shape.repeats : 1); ++repeat) {
             for_each_piece(repeat, [&](uint32_t lane, uint32_t count) {
                 visit(address(repeat, lane), address(repeat, lane) + count * element_bytes);

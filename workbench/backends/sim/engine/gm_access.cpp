@@ -25,7 +25,7 @@ struct Access {
     bool writes;
 
     // Two accesses conflict; reports them unless something orders them.
-    void require_order(GmStamp earlier, bool wrote, uint64_t offset) const {
+    __attribute__((noinline)) void require_order(GmStamp earlier, bool wrote, uint64_t offset) const {
         if (earlier.epoch <= machine->rendezvous.settled[earlier.core]) return;
         const Fault across{"core_race", {0, buffer.index}, earlier.site};
         if (!is_own(core, earlier)) {
@@ -112,7 +112,8 @@ bool check_gm_range(const GmBuffer& buffer, const char* call, const uint8_t* poi
     return inside;
 }
 
-void access_gm(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, GmStamp::Kind kind, bool writes) {
+__attribute__((noinline)) void access_gm(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, GmStamp::Kind kind,
+                                         bool writes) {
     const Access access{core, buffer, kind, writes};
     const bool is_atomic = kind == GmStamp::kAtomicStore;
     struct Piece {

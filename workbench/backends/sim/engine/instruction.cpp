@@ -63,7 +63,7 @@ Shape Instruction::shape_of(const Lanes& lanes, uint32_t widest_bytes) {
     return mask.is_counter ? counted(mask.low, per_repeat) : masked(mask, lanes.repeats, per_repeat);
 }
 
-void Instruction::add(const Footprint& footprint, uint32_t alignment, bool writes) {
+WB_HOT void Instruction::add(const Footprint& footprint, uint32_t alignment, bool writes) {
     check_operand(core, primitive.name, footprint.ref, footprint.extent(), alignment, writes);
     footprint.for_each_span(
         [&](uint32_t begin, uint32_t end) { check_hazards(core, kV, footprint.ref, begin, end, writes); });
@@ -73,7 +73,7 @@ void Instruction::add(const Footprint& footprint, uint32_t alignment, bool write
     is_dependent_ |= std::max(buffer.last_vector_write, writes ? buffer.last_vector_read : 0) > core.vectors_finished;
 }
 
-void Instruction::finish(double repeats, uint32_t element_bytes, double conflict) {
+WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double conflict) {
     const bool waits = is_dependent_ && (core.auto_sync || core.composite_depth);
     if (waits) core.vectors_finished = core.vectors_issued;
     const uint64_t number = ++core.vectors_issued;
@@ -102,7 +102,8 @@ void Instruction::finish(double repeats, uint32_t element_bytes, double conflict
     record.vector = {float(std::max(cycles * conflict, chip.vector_issue_cycles)), primitive.extra_latency_cycles};
 }
 
-void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source, bool may_accumulate) {
+__attribute__((noinline)) void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source,
+                                             bool may_accumulate) {
     static std::vector<uint32_t> written;
     written.assign(divide_up(dst.ref.address % kBlockBytes + dst.extent(), kBlockBytes), 0);
     const uint32_t base = dst.ref.address / kBlockBytes;

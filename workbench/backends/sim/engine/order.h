@@ -16,11 +16,20 @@ struct Clock {
     uint32_t needed[kPipes] = {};
 
     void merge(const Clock& other) {
-        for (int pipe = 0; pipe < kPipes; ++pipe) {
-            done[pipe] = std::max(done[pipe], other.done[pipe]);
-            needed[pipe] = std::max(needed[pipe], other.needed[pipe]);
-        }
+        const Lanes own = lanes(), given = other.lanes();
+        const Lanes later = own > given ? own : given;
+        std::memcpy(static_cast<void*>(this), &later, sizeof later);
     }
+
+    // The clock with one pipe's entries set. Whole-vector steps spare the host a stall on narrow stores.
+    Clock with(Pipe pipe, uint32_t epoch) const {
+        const Lanes changed = Lanes{0, 1, 2, 3, 0, 1, 2, 3} == uint32_t(pipe) ? Lanes{} + epoch : lanes();
+        return load<Clock>(&changed);
+    }
+
+  private:
+    using Lanes = uint32_t __attribute__((vector_size(32)));
+    Lanes lanes() const { return load<Lanes>(this); }
 };
 
 class Order {
@@ -30,11 +39,7 @@ class Order {
     SiteId last_full_barrier() const { return barrier_site_; }
 
     // What the waiter of a flag set now on `pipe` will know.
-    Clock signal(Pipe pipe) {
-        Clock clock = known_[pipe];
-        clock.done[pipe] = clock.needed[pipe] = epoch_++;
-        return clock;
-    }
+    Clock signal(Pipe pipe) { return known_[pipe].with(pipe, epoch_++); }
 
     // The scalar pipe issues everything, so what it knows holds for all later work.
     void learn(Pipe pipe, const Clock& clock) {

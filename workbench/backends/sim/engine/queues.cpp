@@ -46,7 +46,7 @@ UbSpan hand_out(Core& core, uint32_t id) {
 
 }  // namespace
 
-UbSpan alloc_tensor(uint32_t id, Site site) {
+WB_HOT UbSpan alloc_tensor(uint32_t id, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "AllocTensor");
     for (uint32_t tried = 0; tried < queue.slots; ++tried) {
@@ -63,7 +63,7 @@ UbSpan alloc_tensor(uint32_t id, Site site) {
     stop();
 }
 
-void free_tensor(uint32_t id, UbRef tensor, Site site) {
+WB_HOT void free_tensor(uint32_t id, UbRef tensor, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "FreeTensor");
     UbBuffer* slot = slot_of(core, queue, tensor, "FreeTensor");
@@ -77,7 +77,7 @@ void free_tensor(uint32_t id, UbRef tensor, Site site) {
     raise(core, slot->freed, {queue.pair.to, queue.pair.from});
 }
 
-void enqueue(uint32_t id, UbRef tensor, PipePair pair, Site site) {
+WB_HOT void enqueue(uint32_t id, UbRef tensor, PipePair pair, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "EnQue");
     UbBuffer* slot = slot_of(core, queue, tensor, "EnQue");
@@ -94,7 +94,7 @@ void enqueue(uint32_t id, UbRef tensor, PipePair pair, Site site) {
     raise(core, slot->ready, pair);
 }
 
-UbSpan dequeue(uint32_t id, UbRef in_place, PipePair pair, Site site) {
+WB_HOT UbSpan dequeue(uint32_t id, UbRef in_place, PipePair pair, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "DeQue");
     auto& enqueued = queue.enqueued;

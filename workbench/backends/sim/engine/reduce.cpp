@@ -14,6 +14,8 @@ bool is_sum(Op op) {
 }
 bool is_max(Op op) { return op == Op::kWholeReduceMax || op == Op::kBlockReduceMax; }
 
+float neutral_of(Op op) { return is_sum(op) ? 0.f : is_max(op) ? -INFINITY : INFINITY; }
+
 void round_to(Type type, float* values, uint32_t count) {
     if (type == Type::kF32) return;
     uint16_t bits[128];
@@ -32,8 +34,7 @@ void read_repeat(const Instruction& instruction, Type type, const Footprint& sou
         source.read(instruction.ub, repeat, packed);
         widen(type, packed, values, width);
     }
-    const Op op = instruction.primitive.op;
-    const float neutral = is_sum(op) ? 0.f : is_max(op) ? -INFINITY : INFINITY;
+    const float neutral = neutral_of(instruction.primitive.op);
     std::fill(values + width, values + lanes, neutral);
     for (uint32_t lane = 0; shape.has_holes && lane < width; ++lane) {
         if (!shape.is_active(lane)) values[lane] = neutral;
@@ -68,6 +69,29 @@ void fold_repeat(Op op, Type type, const float* values, uint32_t results, float*
     type == Type::kF32 ? fold<64>(op, type, values, results, out) : fold<128>(op, type, values, results, out);
 }
 
+// The common case, a whole repeat of floats, with the same tree as `fold`.
+float fold_floats(Op op, const uint8_t* repeat) {
+    using Eight = float __attribute__((vector_size(32)));
+    const auto tree = [&](auto combine) {
+        const auto pairs = [&](Eight a, Eight b) {
+            return combine(__builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14),
+                           __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15));
+        };
+        const auto block = [&](int index) { return load<Eight>(repeat + index * kBlockBytes); };
+        // Each holds the lower halves of four blocks, and then their upper halves.
+        const Eight low = pairs(pairs(block(0), block(1)), pairs(block(2), block(3)));
+        const Eight high = pairs(pairs(block(4), block(5)), pairs(block(6), block(7)));
+        Eight all = combine(__builtin_shufflevector(low, high, 0, 1, 2, 3, 8, 9, 10, 11),
+                            __builtin_shufflevector(low, high, 4, 5, 6, 7, 12, 13, 14, 15));
+        all = pairs(all, all);
+        all = pairs(all, all);
+        return combine(all, __builtin_shufflevector(all, all, 4, 5, 6, 7, 0, 1, 2, 3))[0];
+    };
+    if (is_sum(op)) return tree([](Eight a, Eight b) { return a + b; });
+    if (is_max(op)) return tree([](Eight a, Eight b) { return (a > b) | (a != a) ? a : b; });
+    return tree([](Eight a, Eight b) { return (a < b) | (a != a) ? a : b; });
+}
+
 // Ties give the lowest lane.
 uint32_t lane_of(const Shape& shape, const float* values, float result) {
     uint32_t lane = 0;
@@ -96,15 +120,26 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
     float total = 0;
     for (uint32_t repeat = 0; repeat < shape.repeats; ++repeat) {
         float result;
-        read_repeat(instruction, type, source, repeat, values);
-        fold_repeat(op, type, values, 1, &result);
+        if (type == Type::kF32 && source.is_dense() && shape.width(repeat) == 64 && order == kOnlyValue) {
+            result = fold_floats(op, instruction.ub + source.address(repeat, 0));
+        } else if (type == Type::kF32 && source.is_dense() && shape.width(repeat) <= 8 && order == kOnlyValue) {
+            float block[8];
+            for (uint32_t lane = 0; lane < 8; ++lane) {
+                block[lane] = lane < shape.width(repeat) ? load<float>(instruction.ub + source.address(repeat, lane))
+                                                         : neutral_of(op);
+            }
+            fold<8>(op, type, block, 1, &result);
+        } else {
+            read_repeat(instruction, type, source, repeat, values);
+            fold_repeat(op, type, values, 1, &result);
+        }
         if (op == Op::kAccumulate) {
             total += result;
             round_to(type, &total, 1);
             continue;
         }
         uint8_t* to = instruction.ub + dst.address(repeat, 0);
-        if (order != kOnlyIndex) narrow(type, &result, to + (order == kIndexValue ? size : 0), 1);
+        if (order != kOnlyIndex) store_real(type, to + (order == kIndexValue ? size : 0), result);
         if (order != kOnlyValue) {
             const uint32_t lane = lane_of(shape, values, result);
             std::memcpy(to + (order == kValueIndex ? size : 0), &lane, order == kOnlyIndex ? 4 : size);
@@ -112,7 +147,7 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
     }
     instruction.finish(shape.repeats, size);
     uint64_t bits = 0;
-    narrow(type, &total, &bits, 1);
+    store_real(type, &bits, total);
     return bits;
 }
 

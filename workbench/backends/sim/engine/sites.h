@@ -39,10 +39,10 @@ class Sites {
         int line;
         SiteId id;
     };
-    static constexpr unsigned kRecent = 4096;
+    static constexpr unsigned kRecent = 1024;
 
     // Lines past the table's size share id 0, which has no place.
-    SiteId search(Site site) {
+    __attribute__((noinline)) SiteId search(Site site) {
         for (size_t id = 1; id < uses_.size(); ++id) {
             if (uses_[id].line == site.line && std::strcmp(uses_[id].file, site.file) == 0) return SiteId(id);
         }

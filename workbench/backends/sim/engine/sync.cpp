@@ -40,6 +40,23 @@ int checked_id(Core& core, PipePair pair, int id) {
     return id & (kEventIds - 1);
 }
 
+__attribute__((cold, noinline)) void raise_again(Core& core, PipePair pair, int id, Events::Flag& flag) {
+    report({"double_set", {}, flag.first.site}, "%s_%s id %d is set again, with no wait since it was set at {other}",
+           kPipeNames[pair.from], kPipeNames[pair.to], id);
+    const Events::Raised raised{core.order.signal(pair.from), time_set(core, pair.from), core.site};
+    if (flag.sets == kEventIds) return;
+    core.events.extras.push_back({&flag, raised});
+    ++flag.sets;
+}
+
+__attribute__((cold, noinline)) void take_next_set(Core& core, Events::Flag& flag) {
+    auto& extras = core.events.extras;
+    const auto next =
+        std::find_if(extras.begin(), extras.end(), [&](const Events::Extra& extra) { return extra.flag == &flag; });
+    flag.first = next->raised;
+    extras.erase(next);
+}
+
 void time_flags_instead(Core& core, unsigned edges) {
     for (int edge = 0; edge < kPipes * kPipes; ++edge) {
         if (!(edges >> edge & 1)) continue;
@@ -63,26 +80,24 @@ int reserve_event(Core& core, PipePair pair) {
 void release_all_events(Core& core) { std::memset(core.events.reserved, 0, sizeof core.events.reserved); }
 
 void raise_flag(Core& core, PipePair pair, int id) {
-    auto& raised = core.events.raised[pair.from][pair.to][id];
-    if (!raised.empty()) {
-        report({"double_set", {}, raised.back().site},
-               "%s_%s id %d is set again, with no wait since it was set at {other}", kPipeNames[pair.from],
-               kPipeNames[pair.to], id);
-        if (raised.size() >= kEventIds) raised.erase(raised.begin());
-    }
-    raised.push_back({core.order.signal(pair.from), time_set(core, pair.from), core.site});
+    Events::Flag& flag = core.events.flags[pair.from][pair.to][id];
+    if (flag.sets) return raise_again(core, pair, id, flag);
+    flag.first.clock = core.order.signal(pair.from);
+    flag.first.ordinal = time_set(core, pair.from);
+    flag.first.site = core.site;
+    flag.sets = 1;
 }
 
 void consume_flag(Core& core, PipePair pair, int id) {
-    auto& raised = core.events.raised[pair.from][pair.to][id];
-    if (raised.empty()) {
+    Events::Flag& flag = core.events.flags[pair.from][pair.to][id];
+    if (!flag.sets) {
         report({"unmatched_wait"}, "block %u waits for %s_%s id %d, which no earlier SetFlag has set", core.block,
                kPipeNames[pair.from], kPipeNames[pair.to], id);
         stop();
     }
-    core.order.learn(pair.to, raised.front().clock);
-    time_wait(core, pair, raised.front().ordinal);
-    raised.erase(raised.begin());
+    core.order.learn(pair.to, flag.first.clock);
+    time_wait(core, pair, flag.first.ordinal);
+    if (--flag.sets) take_next_set(core, flag);
 }
 
 void settle(Core& core) {
@@ -91,34 +106,38 @@ void settle(Core& core) {
 }
 
 void report_leaked_flags(Core& core) {
+    core.events.extras.clear();
     for (int from = 0; from < kPipes; ++from) {
         for (int to = 0; to < kPipes; ++to) {
             for (int id = 0; id < kEventIds; ++id) {
-                auto& raised = core.events.raised[from][to][id];
-                if (raised.empty()) continue;
-                core.site = raised.back().site;
+                Events::Flag& flag = core.events.flags[from][to][id];
+                if (!flag.sets) continue;
+                core.site = flag.first.site;
                 report({"leaked_flag"}, "%s_%s id %d is never waited for, and stays set for the next kernel",
                        kPipeNames[from], kPipeNames[to], id);
-                raised.clear();
+                flag.sets = 0;
             }
         }
     }
 }
 
-void set_flag(PipePair pair, int id, Site site) {
+WB_HOT void set_flag(PipePair pair, int id, Site site) {
     Core& core = at(site);
     raise_flag(core, pair, checked_id(core, pair, id));
 }
 
-void wait_flag(PipePair pair, int id, Site site) {
+WB_HOT void wait_flag(PipePair pair, int id, Site site) {
     Core& core = at(site);
     consume_flag(core, pair, checked_id(core, pair, id));
 }
 
-void order(PipePair pair, Site site) {
+WB_HOT void order(PipePair pair, Site site) {
     Core& core = at(site);
     core.order.learn(pair.to, core.order.signal(pair.from));
-    time_wait(core, pair, time_set(core, pair.from));
+    if (pair.from != kS && pair.to != kS) return time_wait(core, pair, time_set(core, pair.from));
+    // The scalar pipe issues the waiter's work after its own anyway, and waits for a pipe by draining it.
+    core.scalar_cycles += 2 * machine->chip.flag_cycles;
+    if (pair.to == kS) drain(core, pair.from);
 }
 
 void barrier(Pipe pipe, Site site) {

@@ -16,8 +16,18 @@ struct Events {
         SiteId site;
     };
 
-    // A flag is one bit. More than one entry is a fault, kept so that the run can go on.
-    std::vector<Raised> raised[kPipes][kPipes][kEventIds];
+    // A flag is one bit. Setting it again is a fault, and the extra sets are kept so that the run can go on.
+    struct Flag {
+        Raised first;
+        uint32_t sets;
+    };
+    struct Extra {
+        const Flag* flag;
+        Raised raised;
+    };
+
+    Flag flags[kPipes][kPipes][kEventIds] = {};
+    std::vector<Extra> extras;
     uint8_t reserved[kPipes][kPipes] = {};
     uint64_t sets[kPipes] = {};
 };

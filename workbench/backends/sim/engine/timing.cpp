@@ -48,7 +48,7 @@ void Timing::dispatch(CoreState& state, double free_ns) {
     if (used.start_ns < 0) used.start_ns = state.scalar_ns;
 }
 
-void Timing::schedule(const CoreState& state, Pipe pipe, double at_ns) {
+__attribute__((noinline)) void Timing::schedule(const CoreState& state, Pipe pipe, double at_ns) {
     events_.push({at_ns, events_made_++, uint16_t(state.core->index), pipe});
 }
 
@@ -59,9 +59,11 @@ void Timing::occupy(CoreState& state, Pipe pipe, SiteId site, const char* name, 
     done_ns = end_ns;
     usage[state.core->index].busy_ns[pipe] += end_ns - start_ns;
     sites_[site].busy_ns[pipe] += end_ns - start_ns;
-    if (!timeline_limit_) return;
-    if (timeline.size() < timeline_limit_)
-        return timeline.push_back({start_ns, end_ns, uint8_t(state.core->index), pipe, site, name});
+    if (timeline_limit_) keep({start_ns, end_ns, uint8_t(state.core->index), pipe, site, name});
+}
+
+__attribute__((noinline)) void Timing::keep(const Span& span) {
+    if (timeline.size() < timeline_limit_) return timeline.push_back(span);
     timeline_truncated = true;
 }
 
@@ -76,36 +78,39 @@ bool Timing::await_set(CoreState& state, const Record& wait, double& until_ns) c
     return true;
 }
 
-// Starts what a pipe has queued, until it needs memory or a flag. Returns whether it started anything.
+// Starts the next instruction of a pipe, unless it needs memory or a flag that has not been set.
+bool Timing::try_start(CoreState& state, const Record& record, double issued_ns) {
+    PipeState& pipe = state.pipes[record.pipe];
+    double start_ns = std::max(pipe.ready_ns, issued_ns);
+    if (record.kind == Record::kTransfer) {
+        // Only so many transfers are in flight at once.
+        pipe.awaits_memory = true;
+        schedule(state, record.pipe, std::max(start_ns, pipe.arrived_ns[(pipe.transfers - depth_) % kDeepestQueue]));
+        return false;
+    }
+    if (record.kind == Record::kWait) {
+        if (!await_set(state, record, start_ns)) return false;
+    } else if (record.kind != Record::kVector || record.flags & Record::kDependent) {
+        // A set holds up its pipe as a barrier does: published pipe times show no overlap across one.
+        start_ns = std::max(start_ns, pipe.done_ns);
+    }
+    pipe.started_ns[pipe.started++ % kDeepestQueue] = pipe.ready_ns = start_ns;
+    if (record.kind == Record::kSet) pipe.set_ns[pipe.sets++ % kRememberedSets] = start_ns;
+    if (record.kind == Record::kVector) {
+        pipe.ready_ns += record.vector.cycles * cycle_ns_;
+        const double latency_ns = (chip_.vector_latency_cycles + record.vector.extra_latency_cycles) * cycle_ns_;
+        occupy(state, kV, record.site, timeline_limit_ ? primitive_of(record.op).name : nullptr, start_ns,
+               pipe.ready_ns + latency_ns);
+    }
+    return true;
+}
+
+// Starts what a pipe has queued. Returns whether it started anything.
 bool Timing::work_through(CoreState& state, Pipe which) {
     PipeState& pipe = state.pipes[which];
     const uint64_t before = pipe.started;
-    while (!pipe.is_idle() && !pipe.awaits_memory) {
-        Issued& next = pipe.head();
-        const Record& record = next.record;
-        double start_ns = std::max(pipe.ready_ns, next.issued_ns);
-        if (record.kind == Record::kTransfer) {
-            // A transfer holds its place in the queue until its data has arrived, which bounds those in flight.
-            pipe.awaits_memory = true;
-            schedule(state, which, std::max(start_ns, pipe.queue[(pipe.started - depth_) % kDeepestQueue].done_ns));
-            break;
-        }
-        if (record.kind == Record::kWait) {
-            if (!await_set(state, record, start_ns)) break;
-        } else if (record.kind != Record::kVector || record.flags & Record::kDependent) {
-            // A set holds up its pipe as a barrier does: published pipe times show no overlap across one.
-            start_ns = std::max(start_ns, pipe.done_ns);
-        }
-        next.started_ns = next.done_ns = pipe.ready_ns = start_ns;
-        if (record.kind == Record::kSet) pipe.set_ns[pipe.sets++ % kRememberedSets] = start_ns;
-        if (record.kind == Record::kVector) {
-            pipe.ready_ns += record.vector.cycles * cycle_ns_;
-            const double latency_ns = (chip_.vector_latency_cycles + record.vector.extra_latency_cycles) * cycle_ns_;
-            occupy(state, kV, record.site, timeline_limit_ ? primitive_of(record.op).name : nullptr, start_ns,
-                   pipe.ready_ns + latency_ns);
-        }
-        ++pipe.started;
-    }
+    while (!pipe.is_idle() && !pipe.awaits_memory && try_start(state, pipe.head().record, pipe.head().issued_ns))
+        pipe.pop();
     return pipe.started != before;
 }
 
@@ -135,18 +140,18 @@ bool Timing::issue(CoreState& state, const Record& record) {
         if (!await_set(state, record, state.scalar_ns)) return false;
     } else {
         PipeState& pipe = state.pipes[record.pipe];
-        if (pipe.issued - pipe.started >= depth_) return false;
-        state.scalar_ns = std::max(state.scalar_ns, pipe.queue[(pipe.issued - depth_) % kDeepestQueue].started_ns);
-        Issued& slot = pipe.queue[pipe.issued++ % kDeepestQueue];
-        slot.record = record;
-        slot.issued_ns = state.scalar_ns;
-        if (pipe.issued - pipe.started == 1) work_through(state, record.pipe);
+        if (pipe.waiting == depth_) return false;
+        state.scalar_ns =
+            std::max(state.scalar_ns, pipe.started_ns[(pipe.started + pipe.waiting - depth_) % kDeepestQueue]);
+        if (!pipe.is_idle() || !try_start(state, record, state.scalar_ns)) {
+            pipe.queue[(pipe.front + pipe.waiting++) % kDeepestQueue] = {record, state.scalar_ns};
+        }
     }
     state.is_charged = false;
     return true;
 }
 
-void Timing::advance(CoreState& state) {
+WB_HOT void Timing::advance(CoreState& state) {
     Ring& ring = state.core->ring;
     for (bool moved = true; moved;) {
         while (!state.is_parked && !machine->stopped) {
@@ -182,15 +187,15 @@ void Timing::serve(const Event& event) {
         scalar_miss_ns += chip_.gm_miss_ns;
     }
     atomic_ns += served.atomic_ns;
-    transfer.started_ns = event.at_ns;
-    transfer.done_ns = served.done_ns;
+    pipe.started_ns[pipe.started++ % kDeepestQueue] = event.at_ns;
+    pipe.arrived_ns[pipe.transfers++ % kDeepestQueue] = served.done_ns;
     pipe.ready_ns = served.released_ns;
     const char* name = event.pipe == kS          ? "Cache line"
                        : flags & Record::kAtomic ? "AtomicStore"
                        : flags & Record::kStore  ? "Store"
                                                  : "Load";
     occupy(state, event.pipe, transfer.record.site, name, event.at_ns, served.done_ns);
-    ++pipe.started;
+    pipe.pop();
     pipe.awaits_memory = false;
     work_through(state, event.pipe);
     advance(state);

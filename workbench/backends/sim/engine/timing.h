@@ -42,23 +42,28 @@ class Timing {
     double atomic_ns = 0, scalar_miss_ns = 0, sync_all_ns = 0;
 
   private:
-    static constexpr unsigned kDeepestQueue = 64, kRememberedSets = 128;
+    static constexpr unsigned kDeepestQueue = 64, kRememberedSets = 64;
 
     struct Issued {
         Record record;
         double issued_ns;
-        double started_ns = 0, done_ns = 0;  // known once it has left the queue
     };
+    // What cannot start at once waits in `queue`, which begins again at its front whenever it empties. That keeps the
+    // state of all the cores in the host's cache.
     struct PipeState {
         double ready_ns = 0;  // when the next instruction may start
         double done_ns = 0;   // when all that have started will have finished
-        uint64_t issued = 0, started = 0, sets = 0;
+        uint64_t started = 0, transfers = 0, sets = 0;
+        unsigned front = 0, waiting = 0;
         bool awaits_memory = false;
-        Issued queue[kDeepestQueue];
+        double started_ns[kDeepestQueue] = {},
+               arrived_ns[kDeepestQueue] = {};  // of the latest instructions and transfers
         double set_ns[kRememberedSets];
+        Issued queue[kDeepestQueue];
 
-        bool is_idle() const { return issued == started; }
-        Issued& head() { return queue[started % kDeepestQueue]; }
+        bool is_idle() const { return waiting == 0; }
+        Issued& head() { return queue[front]; }
+        void pop() { front = --waiting ? (front + 1) % kDeepestQueue : 0; }
     };
     struct CoreState {
         Core* core;
@@ -81,11 +86,13 @@ class Timing {
     void dispatch(CoreState& state, double free_ns);
     void advance(CoreState& state);
     bool issue(CoreState& state, const Record& record);
+    bool try_start(CoreState& state, const Record& record, double issued_ns);
     bool work_through(CoreState& state, Pipe pipe);
     bool await_set(CoreState& state, const Record& wait, double& until_ns) const;
     void serve(const Event& event);
     void leave_sync_all();
     void occupy(CoreState& state, Pipe pipe, SiteId site, const char* name, double start_ns, double end_ns);
+    void keep(const Span& span);
     void schedule(const CoreState& state, Pipe pipe, double at_ns);
 
     const Parameters& chip_;

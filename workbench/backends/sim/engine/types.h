@@ -8,6 +8,9 @@
 #include "wbsim/float16.h"
 #include "wbsim/instructions.h"
 
+// For the calls that every kernel makes most: all that they call is inlined, except what is marked noinline.
+#define WB_HOT __attribute__((flatten))
+
 namespace wbsim {
 
 constexpr uint32_t kBlockBytes = 32;
@@ -41,7 +44,7 @@ constexpr uint64_t low_bits(uint32_t count) { return count >= 64 ? ~uint64_t(0) 
 template <class T>
 T load(const void* from) {
     T value;
-    std::memcpy(&value, from, sizeof value);
+    std::memcpy(static_cast<void*>(&value), from, sizeof value);
     return value;
 }
 
@@ -55,7 +58,12 @@ void widen(Type type, const void* from, float* to, size_t count);
 void narrow(Type type, const float* from, void* to, size_t count);
 int64_t load_integer(Type type, const void* from);
 
+inline void store_real(Type type, void* to, float value) {
+    type == Type::kF32 ? store(to, value) : narrow(type, &value, to, 1);
+}
+
 inline float load_real(Type type, const void* from) {
+    if (type == Type::kF32) return load<float>(from);
     float value;
     widen(type, from, &value, 1);
     return value;

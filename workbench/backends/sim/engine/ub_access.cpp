@@ -6,10 +6,10 @@
 namespace wbsim {
 namespace {
 
-void check_against(Core& core, const StampMap& earlier, Pipe from, bool wrote, Pipe pipe, UbRef ref, uint32_t begin,
-                   uint32_t end, bool writes) {
-    const uint64_t stamp = earlier.newer_than(core.order.known_to(pipe).needed[from], begin, end);
-    if (!stamp || is_ordered(core, from, StampMap::epoch_of(stamp), pipe)) return;
+__attribute__((noinline)) void require_order(Core& core, const StampMap& earlier, Pipe from, bool wrote, Pipe pipe,
+                                             UbRef ref, uint32_t begin, uint32_t end, bool writes) {
+    const uint64_t stamp = earlier.newest_on(core.order.known_to(pipe).needed[from], begin, end);
+    if (is_ordered(core, from, StampMap::epoch_of(stamp), pipe)) return;
     report({"pipe_race", name_of(core, ref), StampMap::site_of(stamp)},
            "%s %s {buffer} while %s may still be %s it at {other}: nothing orders them (%s%s%s%s)", kPipeNames[pipe],
            writes ? "writes" : "reads", kPipeNames[from], wrote ? "writing" : "reading",
@@ -17,7 +17,7 @@ void check_against(Core& core, const StampMap& earlier, Pipe from, bool wrote, P
            from == pipe ? "" : kPipeNames[pipe]);
 }
 
-void check_initialised(Core& core, const char* call, UbRef ref, uint64_t bytes) {
+__attribute__((noinline)) void check_initialised(Core& core, const char* call, UbRef ref, uint64_t bytes) {
     // Production kernels compute on padding and copy out partly filled blocks, so only a wholly fresh operand counts.
     const uint8_t* written = core.shadow.written.data();
     const uint8_t* end = written + divide_up(ref.address + bytes, kBlockBytes);
@@ -26,8 +26,8 @@ void check_initialised(Core& core, const char* call, UbRef ref, uint64_t bytes) 
            bytes);
 }
 
-__attribute__((cold)) void report_operand(Core& core, const char* call, UbRef ref, uint64_t bytes, uint32_t alignment,
-                                          bool writes) {
+__attribute__((cold, noinline)) void report_operand(Core& core, const char* call, UbRef ref, uint64_t bytes,
+                                                    uint32_t alignment, bool writes) {
     if (ref.buffer == 0 || ref.buffer >= core.buffers.list.size()) {
         report({"unassigned_tensor"}, "%s is given a LocalTensor that does not come from any buffer", call);
         stop();
@@ -105,21 +105,28 @@ void check_operand(Core& core, const char* call, UbRef ref, uint64_t bytes, uint
 
 void check_hazards(Core& core, Pipe pipe, UbRef ref, uint32_t begin, uint32_t end, bool writes) {
     const UbShadow& shadow = core.shadow;
+    const uint32_t* floors = core.order.known_to(pipe).needed;
+    const auto check = [&](const StampMap& earlier, Pipe from, bool wrote) __attribute__((always_inline)) {
+        if (earlier.may_be_newer(floors[from], begin, end))
+            require_order(core, earlier, from, wrote, pipe, ref, begin, end, writes);
+    };
     const bool with_vector = pipe != kV || !core.auto_sync, with_scalar = pipe != kS && !core.auto_sync;
-    check_against(core, shadow.loads, kMte2, true, pipe, ref, begin, end, writes);
-    if (with_vector) check_against(core, shadow.vector_writes, kV, true, pipe, ref, begin, end, writes);
-    if (with_scalar) check_against(core, shadow.scalar_writes, kS, true, pipe, ref, begin, end, writes);
+    check(shadow.loads, kMte2, true);
+    if (with_vector) check(shadow.vector_writes, kV, true);
+    if (with_scalar) check(shadow.scalar_writes, kS, true);
     if (!writes) return;
-    check_against(core, shadow.stores, kMte3, false, pipe, ref, begin, end, writes);
-    if (with_vector) check_against(core, shadow.vector_reads, kV, false, pipe, ref, begin, end, writes);
-    if (with_scalar) check_against(core, shadow.scalar_reads, kS, false, pipe, ref, begin, end, writes);
+    check(shadow.stores, kMte3, false);
+    if (with_vector) check(shadow.vector_reads, kV, false);
+    if (with_scalar) check(shadow.scalar_reads, kS, false);
 }
 
 void mark_access(Core& core, Pipe pipe, uint32_t begin, uint32_t end, bool writes) {
     UbShadow& shadow = core.shadow;
     if (writes) {
         uint8_t* written = shadow.written.data();
-        std::fill(written + begin / kBlockBytes, written + divide_up(end, kBlockBytes), 1);
+        written[begin / kBlockBytes] = 1;
+        if ((end - 1) / kBlockBytes > begin / kBlockBytes)
+            std::fill(written + begin / kBlockBytes, written + divide_up(end, kBlockBytes), 1);
     }
     if (pipe == kS && core.auto_sync) return;
     StampMap& map = pipe == kV   ? (writes ? shadow.vector_writes : shadow.vector_reads)
@@ -129,14 +136,14 @@ void mark_access(Core& core, Pipe pipe, uint32_t begin, uint32_t end, bool write
     map.mark(begin, end, StampMap::stamp(core.order.epoch(), core.site));
 }
 
-uint64_t ub_read(UbRef ref, uint32_t bytes, Site site) {
+WB_HOT uint64_t ub_read(UbRef ref, uint32_t bytes, Site site) {
     Core& core = at(site);
     scalar_access(core, "GetValue", ref, bytes, false);
     // UB's host memory is padded, so a whole word can be read at any address.
     return load<uint64_t>(core.ub.data() + ref.address) & low_bits(8 * bytes);
 }
 
-void ub_write(UbRef ref, uint32_t bytes, uint64_t value, Site site) {
+WB_HOT void ub_write(UbRef ref, uint32_t bytes, uint64_t value, Site site) {
     Core& core = at(site);
     scalar_access(core, "SetValue", ref, bytes, true);
     std::memcpy(core.ub.data() + ref.address, &value, bytes);

@@ -24,25 +24,28 @@ class StampMap {
         highest_ = std::max(highest_, end);
         const uint32_t first = uint32_t(divide_up(begin, kBlockBytes)), last = end / kBlockBytes;
         if (first > last) return mark_part(begin, end, stamp);
-        std::fill(whole() + first, whole() + last, stamp);
+        fill(whole() + first, last - first, stamp);
         if (begin % kBlockBytes) mark_part(begin, first * kBlockBytes, stamp);
         if (end % kBlockBytes) mark_part(last * kBlockBytes, end, stamp);
     }
 
-    // The newest stamp on these bytes if its epoch is above `floor`, else 0.
-    uint64_t newer_than(uint32_t floor, uint32_t begin, uint32_t end) const {
-        if (newest_ <= floor || begin >= highest_ || end <= lowest_) return 0;
+    // Whether any of these bytes may have a stamp above epoch `floor`. It is quick, and never wrongly says no.
+    bool may_be_newer(uint32_t floor, uint32_t begin, uint32_t end) const {
+        if (newest_ <= floor || begin >= highest_ || end <= lowest_) return false;
+        const uint32_t first = begin / kBlockBytes, count = uint32_t(divide_up(end, kBlockBytes)) - first;
+        return any_above(whole() + first, count, floor) ||
+               (newest_part_ > floor && any_above(part() + first, count, floor));
+    }
+
+    uint64_t newest_on(uint32_t floor, uint32_t begin, uint32_t end) const {
         const uint32_t first = begin / kBlockBytes, last = uint32_t(divide_up(end, kBlockBytes));
-        uint64_t newest = largest(whole(), first, last);
-        if (newest_part_ > floor && epoch_of(largest(part(), first, last)) > floor) {
-            for (uint32_t block = first; block < last; ++block) {
-                if (epoch_of(part()[block]) <= floor) continue;
-                const uint32_t from = std::max(begin, block * kBlockBytes),
-                               to = std::min(end, (block + 1) * kBlockBytes);
-                newest = std::max(newest, largest(bytes(), from, to));
-            }
+        uint64_t newest = *std::max_element(whole() + first, whole() + last);
+        for (uint32_t block = first; newest_part_ > floor && block < last; ++block) {
+            if (epoch_of(part()[block]) <= floor) continue;
+            const uint32_t from = std::max(begin, block * kBlockBytes), to = std::min(end, (block + 1) * kBlockBytes);
+            newest = std::max(newest, *std::max_element(bytes() + from, bytes() + to));
         }
-        return epoch_of(newest) > floor ? newest : 0;
+        return newest;
     }
 
   private:
@@ -50,16 +53,33 @@ class StampMap {
     uint64_t* part() const { return memory_.data() + blocks_; }
     uint64_t* bytes() const { return memory_.data() + 2 * size_t(blocks_); }
 
-    static uint64_t largest(const uint64_t* stamps, uint32_t begin, uint32_t end) {
-        uint64_t result = 0;
-        for (uint32_t i = begin; i < end; ++i) result = std::max(result, stamps[i]);
-        return result;
+    // Most ranges are a few dozen stamps, where a general loop spends its time starting and stopping. These go four at
+    // a time, and let the last step overlap the one before.
+    using Four = int64_t __attribute__((vector_size(32), aligned(8), may_alias));
+
+    static void fill(uint64_t* stamps, uint32_t count, uint64_t stamp) {
+        if (count < 4) {
+            if (count) stamps[0] = stamps[count / 2] = stamps[count - 1] = stamp;
+            return;
+        }
+        const Four four = Four{} + int64_t(stamp);
+        for (uint32_t i = 0; i < count - 4; i += 4) *reinterpret_cast<Four*>(stamps + i) = four;
+        *reinterpret_cast<Four*>(stamps + count - 4) = four;
     }
 
-    void mark_part(uint32_t begin, uint32_t end, uint64_t stamp) {
+    static bool any_above(const uint64_t* stamps, uint32_t count, uint32_t floor) {
+        const uint64_t limit = stamp(floor, UINT16_MAX);
+        if (count < 4) return std::max({stamps[0], stamps[count / 2], stamps[count - 1]}) > limit;
+        Four signs = int64_t(limit) - *reinterpret_cast<const Four*>(stamps + count - 4);
+        for (uint32_t i = 0; i < count - 4; i += 4)
+            signs |= int64_t(limit) - *reinterpret_cast<const Four*>(stamps + i);
+        return (signs[0] | signs[1] | signs[2] | signs[3]) < 0;
+    }
+
+    __attribute__((noinline)) void mark_part(uint32_t begin, uint32_t end, uint64_t stamp) {
         newest_part_ = epoch_of(stamp);
         part()[begin / kBlockBytes] = stamp;
-        std::fill(bytes() + begin, bytes() + end, stamp);
+        fill(bytes() + begin, end - begin, stamp);
     }
 
     uint32_t blocks_;
