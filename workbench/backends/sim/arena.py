@@ -80,7 +80,7 @@ class Arena:
         memory[end : self.size] = POISON
 
     def prepare_outputs(self) -> None:
-        """Allocates the copies that `outputs` returns. Touching fresh pages takes time, so do it while the engine runs."""
+        """Allocates the copies that `outputs` returns. Fresh pages are slow, so call it while the engine runs."""
         if not self._copies:
             self._copies = [np.empty(out.shape, out.dtype) for out in self.buffers if isinstance(out, Out)]
             for copy in self._copies if self.size <= _MOST_KEPT_BYTES else ():

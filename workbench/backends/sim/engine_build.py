@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.kernel.cache import built, key_of
 
 _NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
-_FLAGS = (*COMMON_FLAGS, _NATIVE, "-Wno-psabi", "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
+_FLAGS = (*COMMON_FLAGS, _NATIVE, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
 # Two translation units build side by side. The first holds the loops over lanes, which want the vectoriser; the second
 # the path that every call takes, which wants inlining across files.
 _NUMERIC = ("arithmetic", "cast", "compare", "reduce", "shuffle", "sort", "types", "entry", "job", "print", "report")

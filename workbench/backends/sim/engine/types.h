@@ -8,6 +8,9 @@
 #include "wbsim/float16.h"
 #include "wbsim/instructions.h"
 
+// Host vectors are passed only between functions of one unit, so how the ABI passes them does not matter.
+#pragma GCC diagnostic ignored "-Wpsabi"
+
 // For the calls that every kernel makes most: all that they call is inlined, except what is marked noinline.
 #define WB_HOT __attribute__((flatten))
 
