@@ -1,0 +1,52 @@
+"""Every notebook runs top to bottom, in a copy, on a small budget."""
+
+import json
+import os
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from workbench.cli.commands.lab import place_notebooks
+
+CHECKOUT = Path(__file__).parents[1]
+NOTEBOOKS = sorted(path.name for path in (CHECKOUT / "notebooks").glob("*.ipynb"))
+FIRST = "01_first_sweep.ipynb"
+SMALL_BUDGET = 3
+
+
+def execute(name, home):
+    """The cell tagged `parameters` sets TRIALS, and a line added to it lowers that."""
+    place_notebooks(home)
+    notebook = nbformat.read(home / "notebooks" / name, as_version=4)
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata.get("tags", ()):
+            cell.source += f"\nTRIALS = {SMALL_BUDGET}"
+    client = NotebookClient(notebook, timeout=600, resources={"metadata": {"path": home / "notebooks"}})
+    client.execute(env=os.environ | {"PYTHONPATH": str(CHECKOUT), "IPYTHONDIR": str(home / "ipython")})
+    return notebook
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_it_is_committed_without_outputs(name):
+    notebook = nbformat.read(CHECKOUT / "notebooks" / name, as_version=4)
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+    assert "widgets" not in notebook.metadata
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_it_runs(name, tmp_path):
+    notebook = execute(name, tmp_path)
+    assert any(cell.get("outputs") for cell in notebook.cells)
+    if name == FIRST:
+        check_first_sweep(notebook, tmp_path)
+
+
+def check_first_sweep(notebook, home):
+    widgets = notebook.metadata.widgets["application/vnd.jupyter.widget-state+json"].state.values()
+    figure = next(json.loads(one.state.figure_json) for one in widgets if one.state.get("figure_json"))
+    assert {"Default", "Best", "Pareto front"} <= {trace["name"] for trace in figure["data"]}
+    assert "simulated" in figure["layout"]["yaxis"]["title"]["text"]
+    assert any(f"{SMALL_BUDGET} of {SMALL_BUDGET} trials" in str(one.state.get("value")) for one in widgets)
+    assert json.loads((home / "results/graph_softmax.json").read_text())["measured"] is False
