@@ -67,7 +67,7 @@ class Program:
 
 def _define(name: str, value: Any) -> str:
     text = "1" if value is None else str(int(value)) if isinstance(value, bool) else str(value)
-    if not re.fullmatch(r"[A-Za-z_]\w*", str(name), re.ASCII) or re.search(r"[\r\n\0]", text):
+    if not re.fullmatch(r"[A-Za-z_]\w*", str(name), re.ASCII) or re.search(r"[\r\n\0]|\\\s*$", text):
         raise WorkbenchError(
             f"Cannot define {name!r} as {value!r}: the name must be an identifier, the value one line."
         )

@@ -23,7 +23,7 @@ def chip_defines(chip: Chip) -> dict[str, str]:
 def build_kernel(compiler: Compiler, binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
     """Raises `CompileFailed`. A debug build is unoptimised, and so does not count the time of plain C++."""
     tree = binding.tree
-    flags = [*_FLAGS, *(f"-D{name}={value}" for name, value in {**chip_defines(chip), **binding.defines}.items())]
+    flags = [*_FLAGS, *(f"-D{name}={value}" for name, value in chip_defines(chip).items())]
     # bisheng refuses narrowing in braces too, but that is for the strict pass to say.
     flags += ["-Wno-c++11-narrowing"] if compiler.is_clang else []
     flags += ["-O0", "-g"] if debug else ["-O1", "-fno-asynchronous-unwind-tables"]

@@ -16,6 +16,8 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
     entry = binding.entry
     tilings = [slot.struct for slot in binding.slots if slot.kind == "tiling"]
     lines = ['#include "kernel_operator.h"', '#include "wbsim/launch.h"', *binding.declarations]
+    # Defined after the simulator's headers, so that a short name such as T cannot disturb them.
+    lines += [f"#define {name} {value}" for name, value in binding.defines.items()]
     lines += [f"#define WB_TILING_STRUCT {struct}" for struct in tilings[-1:]]
     lines.append(f"#define TILING_KEY_VAR {_checked_key(binding, tiling_key)}")
     if _is_in_libc(entry.name):
