@@ -1,5 +1,6 @@
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -34,6 +35,11 @@ def test_a_knob_that_does_not_apply_holds_its_default(small):
     config = small.config({"depth": 3})
     assert (config["depth"], config.active) == (1, {"variant": "plain", "tile": 8})
     assert config == small.config({})
+
+
+def test_constants_are_those_of_the_knobs_that_apply(small):
+    built = Grid({**small.knobs, "depth": replace(small.knobs["depth"], constant="DEPTH")})
+    assert (built.config({}).constants, built.config({"variant": "queued"}).constants) == ({}, {"DEPTH": 1})
 
 
 def test_values_may_be_typed_as_text(small):

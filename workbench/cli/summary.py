@@ -8,6 +8,9 @@ from workbench.space.knobs import spell
 from workbench.tuning.study import Study
 from workbench.tuning.trial import Trial
 
+EXTREMES = 3
+"""Of many workloads outside the search, this many with the least and with the most gain are shown."""
+
 
 def summary(study: Study, reused: int) -> dict[str, Any]:
     return {
@@ -48,15 +51,27 @@ def print_summary(study: Study, reused: int) -> None:
     )
     print()
     speedups = study.speedups()
+    others = sorted(
+        (name for name in speedups if study.space.workload(name).role != "search"), key=speedups.__getitem__
+    )
+    hidden = others[EXTREMES:-EXTREMES] if len(others) > 3 * EXTREMES else []
     print_table(
         ["Workload", "Role", f"Default, us ({label})", f"Best, us ({label})", "Speed-up"],
         [
             [one.name, one.role, *(_latency(trial, one.name) for trial in pair), speedups.get(one.name)]
             for one in study.space.workloads
+            if one.name not in hidden
         ],
     )
+    if hidden:
+        print(
+            f"{len(hidden)} more lie between {speedups[hidden[0]]:.2f} and {speedups[hidden[-1]]:.2f}; --json has all."
+        )
     gain = f", {study.speedup:.2f}x as fast as the default" if study.speedup else ""
     print(f"\nBest: {best.latency_us:,.2f} us ({label}) with {best.ub_bytes:,} B of UB{gain}.")
+    for role in ("confirm", "holdout"):
+        if speedup := study.speedup_on(role):
+            print(f"On the {role} workloads it is {speedup:.2f}x as fast.")
     if best.waived:
         print(f"It passes only because the space waives: {', '.join(best.waived)}.")
     print(f"The study is in {study.path}.")

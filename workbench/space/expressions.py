@@ -2,9 +2,10 @@
 
 import ast
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
 
@@ -78,18 +79,21 @@ class Expression:
 
     def holds(self, knobs: Mapping[str, Any]) -> bool:
         """The expression's truth. Listing a space asks about the same few values many times, so it is remembered."""
-        key = tuple(knobs[name] for name in self._ordered_knobs)
+        key = self._key_of(knobs)
         if key not in self._truths:
             self._truths[key] = bool(self(knobs))
         return self._truths[key]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_truths", "_key_of")}
+
     @cached_property
-    def _truths(self) -> dict[tuple[Any, ...], bool]:
+    def _truths(self) -> dict[object, bool]:
         return {}
 
     @cached_property
-    def _ordered_knobs(self) -> list[str]:
-        return sorted(self.knobs)
+    def _key_of(self) -> Callable[[Mapping[str, Any]], object]:
+        return itemgetter(*self.knobs) if self.knobs else type
 
     @property
     def _fixed_names(self) -> dict[str, Any]:

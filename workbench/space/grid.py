@@ -2,7 +2,7 @@
 
 import graphlib
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,7 +16,7 @@ Point = tuple[int, ...]
 INACTIVE = -1
 """In a point: the knob does not apply."""
 
-MAX_LISTED = 200_000
+MAX_LISTED = 20_000
 _MAX_STEPS = 600_000
 
 
@@ -42,10 +42,11 @@ class Grid:
             if knob.when is None or knob.when.holds(values):
                 values[knob.name] = chosen.get(knob.name, knob.default)
                 applying.add(knob.name)
+        active = [(knob, values[name]) for name, knob in self.knobs.items() if name in applying]
         return Config(
             {name: values[name] for name in self.knobs},
-            {name: values[name] for name in self.knobs if name in applying},
-            {k.constant: k.codes.get(values[k.name], values[k.name]) for k in self.knobs.values() if k.constant},
+            {knob.name: value for knob, value in active},
+            {knob.constant: knob.codes.get(value, value) for knob, value in active if knob.constant},
         )
 
     def broken_constraint(self, config: Config) -> str | None:
@@ -61,6 +62,19 @@ class Grid:
         pairs = zip(self.knobs.values(), point, strict=True)
         return {knob.name: knob.values[index] for knob, index in pairs if index != INACTIVE}
 
+    def settle(self, indices: Sequence[int]) -> Point | None:
+        """The point that these indices amount to once every `when` is applied, or None if it is illegal."""
+        values: dict[str, Value] = {}
+        point = dict(zip(self.knobs, indices, strict=True))
+        for knob in self.order:
+            name = knob.name
+            if knob.when is not None and not knob.when.holds(values):
+                point[name] = INACTIVE
+            elif point[name] == INACTIVE:
+                point[name] = self._indices[name][knob.default]
+            values[name] = knob.default if point[name] == INACTIVE else knob.values[point[name]]
+        return tuple(point.values()) if all(constraint.holds(values) for constraint in self.constraints) else None
+
     def narrow(self, choices: Mapping[str, object]) -> "Grid":
         """The grid with some knobs cut down to a list of their values, or pinned to one."""
         knobs = dict(self.knobs)
@@ -75,6 +89,10 @@ class Grid:
             default = knobs[name].default if knobs[name].default in kept else values[0]
             knobs[name] = replace(knobs[name], values=values, default=default)
         return replace(self, knobs=knobs)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Workers have no use for the listing."""
+        return {name: value for name, value in vars(self).items() if name != "points"}
 
     @cached_property
     def order(self) -> tuple[Knob, ...]:

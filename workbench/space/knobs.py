@@ -60,7 +60,7 @@ class Config(Mapping[str, Any]):
     active: Mapping[str, Value]
     """The knobs that apply."""
     constants: Mapping[str, Value]
-    """The compile-time knobs by source constant, to pass to `wb.Kernel(constants=...)`."""
+    """The compile-time knobs that apply, by source constant, to pass to `wb.Kernel(constants=...)`."""
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
