@@ -3,4 +3,5 @@
 
 #include "ascendc/composite/fill.h"
 #include "ascendc/composite/pattern_reduce.h"
+#include "ascendc/composite/softmax.h"
 #include "ascendc/composite/whole_reduce.h"
