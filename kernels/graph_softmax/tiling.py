@@ -10,6 +10,7 @@ import workbench as wb
 
 COLUMNS = 8
 ROW_BYTES = 32
+LINE_BYTES = 512
 MAX_EDGES = 50_000
 MAX_NODES = 1_500_000
 MAX_MAGNITUDE = 500
@@ -66,9 +67,20 @@ def optimised_ub_bytes(tile_rows: int, scratch_bytes: int, blocks: int) -> int:
     return 2 * tile_rows * ROW_BYTES + 4 * _padded(tile_rows * 4) + scratch_bytes + (2 + blocks) * ROW_BYTES
 
 
-def check_budget(ub_bytes: int, budget: float, chip: wb.Chip, remedy: str) -> None:
-    budget_bytes = int(budget * chip.ub_bytes)
+def segmented_buffer_rows(share_rows: int) -> int:
+    """The share and one closing row, in whole vector repeats."""
+    rows = _padded(share_rows + 1, 64)
+    if rows > 255 * 8:
+        raise wb.Infeasible(f"A share of {share_rows:,} rows needs over 255 repeats in one call. Raise blocks.")
+    return rows
+
+
+def segmented_ub_bytes(buffer_rows: int, scan_steps: int, blocks: int) -> int:
+    """Values; two statistics buffers with 32 rows of overhang; three lists; the scan's masks; the cores' messages."""
+    rows = buffer_rows + 2 * (buffer_rows + 32) + 5 * (1 + blocks)
+    return rows * ROW_BYTES + (3 * 4 + scan_steps) * buffer_rows
+
+
+def check_budget(ub_bytes: int, budget_bytes: int, remedy: str) -> None:
     if ub_bytes > budget_bytes:
-        raise wb.Infeasible(
-            f"The tiling needs {ub_bytes:,} B of UB, above the budget of {budget_bytes:,} B ({budget:.0%}). {remedy}"
-        )
+        raise wb.Infeasible(f"The tiling needs {ub_bytes:,} B of UB, above the budget of {budget_bytes:,} B. {remedy}")

@@ -190,3 +190,49 @@ def test_input_outside_the_limits_is_refused(change, message):
 def test_a_bad_workload_is_refused(change):
     with pytest.raises(wb.WorkbenchError, match=next(iter(change))):
         SPACE.operator.inputs({"graph": "sorted", "edges": 10} | change, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("workload", ["runs3_sparse", "power_law_dense", "crossing_sparse", "reference_1112"])
+def test_segmented_needs_no_tables_for_sorted_indices(workload):
+    run = bundled_run(workload, variant="segmented")
+    assert atomics(run) == 0
+    assert run.breakdown.written_bytes == run.outputs[0].nbytes + len(run.breakdown.cores) * 160
+
+
+def test_segmented_does_not_read_src_for_distinct_sorted_indices():
+    assert calls(bundled_run("reference_50000", variant="segmented"), "DataCopy(dst, src[span.first") == 0
+
+
+@pytest.mark.parametrize("row", [2, 149, 150, 5999], ids=lambda row: f"row{row}")
+def test_segmented_sees_one_falling_index(row):
+    index = np.arange(6000)
+    index[row] = row - 2
+    assert atomics(checked_run(index, variant="segmented")) == 2 * 6000
+
+
+def test_segmented_folds_runs_in_any_order():
+    assert atomics(checked_run(np.arange(6000) // 3 % 2, variant="segmented")) == 2 * 2000
+
+
+def test_segmented_knobs_reach_the_kernel():
+    short, long, unsorted = np.arange(6400) // 8, np.arange(6400) // 16, np.arange(6400) % 999
+    for index, code, counts in [
+        (short, "Select(spare[back]", (8, 2)),
+        (long, "Select(spare[back]", (8, 0)),
+        (unsorted, "Exp(part", (5, 10)),
+    ]:
+        default = checked_run(index, variant="segmented")
+        changed = checked_run(index, variant="segmented", scan_steps=1, scan_run_rows=16, pipeline_rows=16)
+        assert (calls(default, code), calls(changed, code)) == tuple(CORES * count for count in counts)
+
+
+@pytest.mark.parametrize(("least_share", "blocks"), [(32, 32), (256, 4)])
+def test_segmented_launches_fewer_blocks_for_a_small_graph(least_share, blocks):
+    run = checked_run(np.arange(1000) // 3, variant="segmented", least_share=least_share)
+    assert len(run.breakdown.cores) == blocks
+
+
+def test_the_host_counts_the_ub_that_segmented_declares():
+    declared_bytes = bundled_run("reference_50000", variant="segmented").ub_bytes
+    refused = bundled_run("reference_50000", variant="segmented", ub_budget=0.5)
+    assert f"needs {declared_bytes:,} B" in refused.findings[0].message
