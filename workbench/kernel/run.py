@@ -1,10 +1,15 @@
 """The record of one run: what happened, what it cost and what was wrong."""
 
+import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from numpy.typing import NDArray
+
+from workbench.errors import WorkbenchError
 
 Status = Literal[
     "ok",
@@ -154,3 +159,32 @@ class Run:
     def over_lower_bound(self) -> float | None:
         """Latency as a multiple of the lower bound."""
         return self.latency_us / self.lower_bound_us if self.latency_us and self.lower_bound_us else None
+
+    def write_trace(self, path: str | os.PathLike[str]) -> Path:
+        """Write the timeline in Chrome's trace format, for Perfetto: a process a core, and a thread a pipe."""
+        if self.breakdown is None or not self.breakdown.timeline:
+            raise WorkbenchError("This run has no timeline. Simulate it with explain=True, and see that it finishes.")
+        events: list[dict[str, Any]] = []
+        for core in sorted({span.core for span in self.breakdown.timeline}):
+            title = {"name": f"{self.chip} core {core} (simulated)"}
+            events.append({"ph": "M", "name": "process_name", "pid": core, "args": title})
+            events += [
+                {"ph": "M", "name": "thread_name", "pid": core, "tid": tid, "args": {"name": pipe}}
+                for tid, pipe in enumerate(PIPES)
+            ]
+        events += [
+            {
+                "ph": "X",
+                "name": span.name,
+                "pid": span.core,
+                "tid": PIPES.index(span.pipe),
+                "ts": span.start_us,
+                "dur": span.end_us - span.start_us,
+                "args": {"source": f"{span.file}:{span.line}"},
+            }
+            for span in self.breakdown.timeline
+        ]
+        about = {"timing": "simulated", "chip": self.chip, "truncated": self.breakdown.timeline_truncated}
+        target = Path(path).expanduser()
+        target.write_text(json.dumps({"traceEvents": events, "displayTimeUnit": "ns", "otherData": about}))
+        return target

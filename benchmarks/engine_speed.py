@@ -1,0 +1,155 @@
+"""How fast the simulator is, with every check on. Run it on an idle machine: `python benchmarks/engine_speed.py`."""
+
+import contextlib
+import os
+import re
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+import workbench as wb
+from workbench.backends.sim.kernel_build import build_kernel
+from workbench.backends.sim.toolchain import compiler
+from workbench.backends.sim.unit import unit_text
+from workbench.kernel.binding import bind
+
+SOURCE = Path(__file__).with_name("kernels") / "engine_speed.cpp"
+BLOCKS = 40
+SCATTERING_STEP = 2_654_435_761
+
+
+def medians_s(*calls: Callable[[], object], rounds: int = 7) -> list[float]:
+    """The calls take turns, so that a change in the machine's speed falls on all of them."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(rounds + 1):
+        for call, taken in zip(calls, times, strict=True):
+            start = time.perf_counter()
+            call()
+            taken.append(time.perf_counter() - start)
+    return [statistics.median(taken[1:]) for taken in times]
+
+
+def checked(run: wb.Run) -> wb.Run:
+    if run.status != "ok":
+        sys.exit("\n".join(map(str, run.findings)))
+    return run
+
+
+def softmax(rows: int) -> tuple[Callable[[], wb.Run], Callable[[], object]]:
+    x = np.random.default_rng(0).standard_normal((rows, 256), np.float32)
+    kernel = wb.Kernel(SOURCE, "row_softmax")
+
+    def with_numpy() -> object:
+        exps = np.exp(x - x.max(axis=1, keepdims=True))
+        return exps / exps.sum(axis=1, keepdims=True)
+
+    return lambda: checked(kernel.run(x, wb.Out(x.shape, np.float32), rows, blocks=BLOCKS)), with_numpy
+
+
+def copies(pieces: int, step: int = 1, passes: int = 1) -> Callable[[], wb.Run]:
+    """Makes `pieces * (passes + 1)` copies."""
+    x, kernel = np.ones((pieces, 8), np.float32), wb.Kernel(SOURCE, "tiny_copies")
+    return lambda: checked(kernel.run(x, wb.Out(x.shape, np.float32), pieces, step, passes, blocks=BLOCKS))
+
+
+def report(name: str, figure: str, target: str) -> None:
+    print(f"{name:<46} {figure:<44} target: {target}", flush=True)
+
+
+def against_numpy() -> None:
+    simulated_s, numpy_s = medians_s(*softmax(16384), rounds=21)
+    figure = f"{simulated_s / numpy_s:.2f}x ({simulated_s * 1e3:.1f} ms, {numpy_s * 1e3:.1f} ms)"
+    report("Softmax 16384 x 256, against NumPy", figure, "at most 2x")
+
+
+def copy_rates() -> None:
+    pieces, cores = 1 << 20, os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    in_order_s, scattered_s = medians_s(copies(pieces), copies(pieces, SCATTERING_STEP), rounds=3)
+    os.sched_setaffinity(0, cores)
+    report("32 B copies in order, on one host core", f"{2 * pieces / in_order_s / 1e6:.1f} million a second", "3")
+    report("32 B copies at scattered addresses", f"{2 * pieces / scattered_s / 1e6:.1f} million a second", "1")
+
+
+def rebuilding() -> None:
+    space, host = wb.Space.load("graph_softmax"), compiler()
+    inputs = space.operator.inputs(space.workloads[0], np.random.default_rng(0))
+    (launch,) = space.plan(inputs, space.config())
+    cutoffs = iter(range(2000, 3000))
+
+    def rebuild() -> None:
+        constants = {**launch.kernel.constants, "LARGE_TASK_CUTOFF": next(cutoffs)}
+        binding = bind(wb.Launch(wb.Kernel(launch.kernel.path, launch.kernel.entry, constants=constants), *launch.args))
+        build_kernel(host, binding, unit_text(binding, None), space.chip, debug=False)
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "regex.cpp").write_text("#include <regex>\n")
+        rebuild_s, regex_s = medians_s(rebuild, lambda: host.run(["-O2", "-c", "regex.cpp"], Path(folder)))
+    figure = f"{rebuild_s / regex_s:.2f}x ({rebuild_s:.2f} s, {regex_s:.2f} s)"
+    report("Rebuilding GraphSoftmax, against <regex>", figure, "at most 1x")
+
+
+def peak_kib(call: Callable[[], object]) -> int:
+    """The most memory that the engine's process holds during a call, sampled from /proc."""
+    peak = 0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(call)
+        while not running.done():
+            with contextlib.suppress(OSError):
+                children = " ".join(file.read_text() for file in Path("/proc/self/task").glob("*/children"))
+                for child in children.split():
+                    found = re.search(
+                        r"Name:\twbsim\n.*VmHWM:\s*(\d+)", Path("/proc", child, "status").read_text(), re.S
+                    )
+                    peak = max(peak, int(found[1]) if found else 0)
+        running.result()
+    return peak
+
+
+def scaling() -> None:
+    small_s, large_s = medians_s(softmax(8192)[0], softmax(81920)[0])
+    report("Ten times the elements", f"{large_s / small_s:.1f}x the time", "at most 11x")
+    few, many = copies(1 << 18), copies(1 << 18, passes=19)
+    few_s, many_s = medians_s(few, many, rounds=3)
+    report("Ten times the instructions", f"{many_s / few_s:.1f}x the time", "at most 11x")
+    report("  and the engine's peak memory", f"{peak_kib(many) / peak_kib(few):.2f}x", "flat")
+    for name, run in {"softmax": softmax(16384)[0](), "scattered copies": copies(1 << 18, SCATTERING_STEP)()}.items():
+        assert run.breakdown
+        share = run.breakdown.shadow_bytes / run.outputs[0].nbytes
+        report(f"Shadow state for {name}", f"{share:.1%} of the writable bytes", "at most 50%")
+
+
+def two_workers() -> None:
+    """Each side has an empty kernel cache, so it builds as a first sweep does."""
+    space = wb.Space.load("graph_softmax")
+
+    def sweep(jobs: int) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "engines").symlink_to(Path(shared, "engines"))
+            os.environ["WORKBENCH_CACHE"] = folder
+            wb.tune(space, trials=60, seed=0, jobs=jobs, out=Path(folder, "study"))
+        os.environ["WORKBENCH_CACHE"] = shared
+
+    shared = os.environ["WORKBENCH_CACHE"]
+    taken_s = []
+    for jobs in (1, 2):
+        start = time.perf_counter()
+        sweep(jobs)
+        taken_s.append(time.perf_counter() - start)
+    figure = f"{taken_s[0] / taken_s[1]:.2f}x ({taken_s[0]:.1f} s, {taken_s[1]:.1f} s)"
+    report("Two workers against one, 60 trials", figure, "1.8x")
+
+
+if __name__ == "__main__":
+    BENCHMARKS = {one.__name__: one for one in (against_numpy, copy_rates, rebuilding, scaling, two_workers)}
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["WORKBENCH_CACHE"] = cache
+        softmax(64)[0]()
+        for chosen in sys.argv[1:] or BENCHMARKS:
+            BENCHMARKS[chosen]()
