@@ -53,12 +53,12 @@ class GraphSoftmax(wb.Operator):
                 f"src must lie in [-{MAX_MAGNITUDE}, {MAX_MAGNITUDE}], but runs from {src.min():g} to {src.max():g}."
             )
         variant, blocks, message_bytes = config["variant"], _blocks(config, chip), ROW_BYTES
-        budget_bytes = int(config["ub_budget"] * chip.ub_bytes)
         if variant == "baseline":
             fields = tiling.split(index, blocks, BASELINE_TILE_ROWS)
         elif variant == "optimised":
             tile_rows = min(config["tile_rows"], -(-len(index) // blocks))
             scratch_bytes = tiling.reduce_scratch_bytes(config["reduce_rows"])
+            budget_bytes = int(config["ub_budget"] * chip.ub_bytes)
             ub_bytes = tiling.optimised_ub_bytes(tile_rows, scratch_bytes, blocks)
             tiling.check_budget(ub_bytes, budget_bytes, "Lower tile_rows, or raise blocks or ub_budget.")
             fields = tiling.split(index, blocks, tile_rows, scratch_bytes)
@@ -67,7 +67,7 @@ class GraphSoftmax(wb.Operator):
             blocks = min(blocks, -(-max(len(index), int(index.max()) + 1) // config["least_share"]))
             buffer_rows = tiling.segmented_buffer_rows(-(-len(index) // blocks))
             ub_bytes = tiling.segmented_ub_bytes(buffer_rows, config["scan_steps"], blocks)
-            tiling.check_budget(ub_bytes, min(budget_bytes, chip.ub_bytes_with_select), "Raise blocks or ub_budget.")
+            tiling.check_budget(ub_bytes, chip.ub_bytes_with_select, "The optimised variant can loop over tiles.")
             fields, message_bytes = tiling.split(index, blocks, buffer_rows), LINE_BYTES
         return wb.Launch(
             wb.Kernel(HERE / f"{variant}.cpp", "graph_softmax", constants=config.constants),

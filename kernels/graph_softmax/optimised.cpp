@@ -1,8 +1,10 @@
 // GraphSoftmax that looks at its indices first, and takes one of three paths:
 //   unique     they strictly increase, so every group is one edge and every result is 1
 //   run-wise   equal indices sit together, so a run is folded in UB and talks to the tables once
-//   edge-wise  anything else: as baseline.cpp, but a share that fits one tile stays in UB between the phases
-// All cores agree on the first. Each chooses between the other two by itself, as both use the same tables.
+//   edge-wise  anything else: as baseline.cpp, but its gathers and atomic adds overlap
+// A share that fits one tile stays in UB between the phases.
+// All cores agree on the first path. Each chooses between the other two by itself, as both use the same tables.
+#include "edge_wise.h"
 #include "run_table.h"
 
 namespace graph {
@@ -44,14 +46,18 @@ class Optimised {
             FillRows(gm_.result, share_, 1.0f, spare_, spareRows_);
             return;
         }
-        if (resident_ && share_.rows > 0) {  // loaded once, for all three phases
+        const bool loadOnce = resident_ && share_.rows > 0;
+        if (loadOnce) {  // these arrive while the tables are filled
             if (!testOrder) {
                 LoadIndices(index_, gm_.index, share_);
             }
-            runWise_ = runs_.Build(gm_.index, index_, share_, spare_);
             LoadRows(values_, gm_.src, share_);
         }
         FillTables();
+        if (loadOnce) {
+            Order<HardEvent::MTE3_V>();  // the fills have finished with spare_
+            runWise_ = runs_.Build(gm_.index, index_, share_, spare_);
+        }
         SyncAll();
         for (uint32_t done = 0; done < share_.rows; done += tileRows_) {
             PublishMaxima(Visit(gm_.src, done));
@@ -164,18 +170,18 @@ class Optimised {
     }
 
     __aicore__ inline void PublishSums(Span tile) {
-        GatherStats(gm_.maxTable, tile);
         if (runWise_) {
+            GatherStats(gm_.maxTable, tile);
             runs_.Broadcast<false>(values_, stats_);
+            Exp(values_, values_, tile.rows * COLUMNS);
+            if (runs_.increasing) {
+                ScatterRuns<Total>(gm_.sumTable);
+            } else {
+                Order<HardEvent::V_MTE3>();
+                ScatterRows<Total>(gm_.sumTable, values_, index_, tile.rows);
+            }
         } else {
-            Sub(values_, values_, stats_, tile.rows * COLUMNS);
-        }
-        Exp(values_, values_, tile.rows * COLUMNS);
-        if (runWise_ && runs_.increasing) {
-            ScatterRuns<Total>(gm_.sumTable);
-        } else {
-            Order<HardEvent::V_MTE3>();
-            ScatterRows<Total>(gm_.sumTable, values_, index_, tile.rows);
+            PublishExps(gm_, values_, stats_, index_, tile.rows);
         }
         if (!resident_) {
             StoreRows(gm_.result, values_, tile);

@@ -3,13 +3,10 @@
 // Each core assumes that they are, and takes the softmax of its own runs in UB. Only a share's first and last runs can
 // go on in another core, so it publishes their maxima and sums beside its order flag. After the one barrier, it adds
 // the other cores' parts to those two denominators. If any core has seen an index fall, all start again with tables.
+#include "edge_wise.h"
 #include "segments.h"
 
 namespace graph {
-
-constexpr uint32_t PIPELINE_ROWS = 32;  // edges gathered while the ones before them are scattered
-
-static_assert(PIPELINE_ROWS > 0, "PIPELINE_ROWS must be positive");
 
 // A core's message is five rows: the header, then the maximum and the sum of its first run and of its last.
 enum MessageRow : uint32_t { HEADER, FIRST_RUN, LAST_RUN = 3, MESSAGE_ROWS = 5 };
@@ -189,19 +186,7 @@ class Segmented {
         SyncAll();
         ScatterRows<Maximum>(gm_.maxTable, values_, index, rows);
         SyncAll();
-        // MTE2 gathers the maxima of the next few edges while MTE3 still adds these ones' exps to the sums.
-        GatherRows(stats, gm_.maxTable, index, min(rows, PIPELINE_ROWS));
-        for (uint32_t done = 0; done < rows; done += PIPELINE_ROWS) {
-            const uint32_t count = min(rows - done, PIPELINE_ROWS);
-            const uint32_t next = done + count;
-            const LocalTensor<float> part = values_[done * COLUMNS];
-            Order<HardEvent::MTE2_V>();
-            Sub(part, part, stats[done * COLUMNS], count * COLUMNS);
-            Exp(part, part, count * COLUMNS);
-            GatherRows(stats[next * COLUMNS], gm_.maxTable, index[next], min(rows - next, PIPELINE_ROWS));
-            Order<HardEvent::V_MTE3>();
-            ScatterRows<Total>(gm_.sumTable, part, index[done], count);
-        }
+        PublishExps(gm_, values_, stats, index, rows);
         SyncAll();
         GatherRows(stats, gm_.sumTable, index, rows);
         Order<HardEvent::MTE2_V>();

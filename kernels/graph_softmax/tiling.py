@@ -71,7 +71,7 @@ def segmented_buffer_rows(share_rows: int) -> int:
     """The share and one closing row, in whole vector repeats."""
     rows = _padded(share_rows + 1, 64)
     if rows > 255 * 8:
-        raise wb.Infeasible(f"A share of {share_rows:,} rows needs over 255 repeats in one call. Raise blocks.")
+        raise wb.Infeasible(f"A share of {share_rows:,} rows needs over 255 repeats in one call.")
     return rows
 
 

@@ -95,6 +95,12 @@ def test_run_wise_path_cuts_each_phase_to_one_transfer_a_run():
         assert 0 < run.breakdown.instructions["Load"] - 2 * transfers_a_phase <= 7 * CORES  # the rest are bulk loads
 
 
+def test_runs_of_mean_3_need_a_lower_threshold_on_every_core():
+    """About half the shares average just under 3."""
+    assert 30_000 < atomics(bundled_run("runs3_dense")) < 50_000
+    assert atomics(bundled_run("runs3_dense", run_threshold=2, large_task_cutoff=1)) == pytest.approx(20_000, rel=0.02)
+
+
 def test_sums_go_edge_by_edge_where_run_groups_fall():
     assert atomics(checked_run(np.arange(6000)[::-1] // 3)) == 2000 + 6000
 
@@ -103,7 +109,7 @@ def test_edge_wise_path_loads_and_stores_each_row_once():
     run = bundled_run("shuffled_dense")
     assert atomics(run) == 2 * 30_000
     assert calls(run, "DataCopy(dst, src[span.first") == CORES
-    assert calls(run, "Sub(values_, values_, stats_") == CORES
+    assert run.breakdown.written_bytes < (3 * 30_000 + 2 * 10_500) * 32  # two atomics and a result an edge; the fills
 
 
 def test_a_share_whose_sample_alone_has_runs_goes_edge_wise():
@@ -234,5 +240,7 @@ def test_segmented_launches_fewer_blocks_for_a_small_graph(least_share, blocks):
 
 def test_the_host_counts_the_ub_that_segmented_declares():
     declared_bytes = bundled_run("reference_50000", variant="segmented").ub_bytes
-    refused = bundled_run("reference_50000", variant="segmented", ub_budget=0.5)
+    cramped = wb.Space.load("graph_softmax", chip=wb.chip("910B3", ub_bytes_with_select=declared_bytes - 1))
+    refused = cramped.run("reference_50000", variant="segmented")
+    assert refused.status == "infeasible"
     assert f"needs {declared_bytes:,} B" in refused.findings[0].message
