@@ -6,6 +6,7 @@ from workbench.kernel.source.entries import Entry, Parameter, find_entries, find
 from workbench.kernel.source.names import buffer_name, refused_calls
 from workbench.kernel.source.overrides import override
 from workbench.kernel.source.structs import Field, Struct, find_struct
+from workbench.kernel.source.tiling import TilingUse, infer_tiling
 from workbench.kernel.source.tree import SourceTree
 
 __all__ = [
@@ -15,12 +16,14 @@ __all__ = [
     "Parameter",
     "SourceTree",
     "Struct",
+    "TilingUse",
     "buffer_name",
     "device_only",
     "find_constants",
     "find_entries",
     "find_entry",
     "find_struct",
+    "infer_tiling",
     "override",
     "refused_calls",
 ]
