@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from workbench.space.knobs import Value, spell
 from workbench.tuning.study import Study
+from workbench.tuning.trial import Trial
 
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, SKY, GREEN, ORANGE, RED, PINK = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7"
@@ -15,9 +16,17 @@ GREY = "#7d848c"
 """As far from white as from JupyterLab's dark background."""
 FAINT = "rgba(125, 132, 140, 0.22)"
 CLEAR = "rgba(0, 0, 0, 0)"
+FAST_TO_SLOW = ["#f5d033", "#7ac74f", "#22a884", "#2a788e", "#4b4fa0"]
+"""After viridis, without the ends that vanish on white or on black."""
 KIB = 1024
 
-_AXIS = {"gridcolor": FAINT, "linecolor": GREY, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_AXIS = {
+    "gridcolor": FAINT,
+    "linecolor": GREY,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 8, "font": {"size": 12}},
+}
 _TEMPLATE = {
     "layout": {
         "paper_bgcolor": CLEAR,
@@ -25,7 +34,14 @@ _TEMPLATE = {
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": GREY},
         "title": {"x": 0, "xref": "container", "pad": {"l": 8}, "font": {"size": 14, "weight": 600}},
         "margin": {"l": 56, "r": 16, "t": 48, "b": 44},
-        "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 0,
+            "yref": "container",
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
         "hoverlabel": {"align": "left"},
         "hovermode": "closest",
         "xaxis": _AXIS,
@@ -47,6 +63,16 @@ def blank(title: str, why: str, *, height_px: int = 380) -> go.Figure:
     """A figure that says why there is nothing to draw."""
     note = {"text": why, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
     return figure(title, height_px=height_px, annotations=[note], xaxis_visible=False, yaxis_visible=False)
+
+
+def named_rows(labels: Sequence[str]) -> dict[str, Any]:
+    """A vertical axis for rows numbered from the top. Names are never coordinates: two may be alike, or be numbers."""
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [text(label) for label in labels]}
+    return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 6}
+
+
+def rows_height_px(rows: int, least_px: int = 200) -> int:
+    return max(least_px, 130 + 22 * rows)
 
 
 def why_empty(study: Study) -> str:
@@ -77,3 +103,8 @@ def knob_lines(knobs: Mapping[str, Value]) -> str:
 
 def timing(measured: bool) -> str:
     return "measured" if measured else "simulated"
+
+
+def outcome(trial: Trial) -> str:
+    """The status, except that a correct trial which cannot win is not called `ok`."""
+    return "ruled out" if trial.status == "ok" and not trial.can_win else trial.status

@@ -14,6 +14,7 @@ from workbench.views import style
 TITLE = "Latency against UB use"
 MAX_DETAILED_POINTS = 1000
 """With more, points are drawn by WebGL, and hovering does not list their knobs."""
+_STEPS = {"mode": "lines+markers", "line": {"shape": "vh", "width": 1.5}}
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,31 @@ def latency_vs_ub(study: Study) -> go.Figure:
         showlegend=True,
         xaxis={"title": "UB use (KiB)", "anchor": "y"},
         yaxis={**style.latency_axis(study.measured, latencies), "domain": [0, 0.88 if strip else 1]},
-        yaxis2={"domain": [0.92, 1], "tickvals": [0], "ticktext": ["no time"], "fixedrange": True, "visible": strip},
+        yaxis2={"domain": [0.92, 1], "tickvals": [0], "ticktext": ["no latency"], "fixedrange": True, "visible": strip},
     )
-    figure.update_traces({"mode": "lines+markers", "line": {"shape": "vh", "width": 1.5}}, {"name": "Pareto front"})
+    figure.update_traces(_STEPS, {"name": "Pareto front"})
     for name, limit_bytes in data.limits_bytes.items():
         style.mark_limit(figure, name, limit_bytes / style.KIB)
     return figure
+
+
+def compare_studies(first: Study, second: Study) -> go.Figure:
+    """The trials and the Pareto front of two studies, on the same axes."""
+    title, traces = "Two studies: latency against UB use", []
+    for letter, study, colour, symbol in (("A", first, style.SKY, "circle"), ("B", second, style.ORANGE, "square")):
+        data, marker = Tradeoff.of(study), {"color": colour, "symbol": symbol}
+        name = style.text(f"{letter}: {study.path.name} ({style.timing(study.measured)})")
+        if data.passed:
+            cloud = _points(name, data.passed, {**marker, "size": 6, "opacity": 0.4}) | {"showlegend": False}
+            front = _points(name, data.front, {**marker, "size": 9}) | _STEPS
+            traces += [cloud | {"legendgroup": letter}, front | {"legendgroup": letter}]
+    if not traces:
+        return style.blank(title, "No trial has passed in either study.", height_px=420)
+    latencies = [trial.latency_us for study in (first, second) for trial in study.trials if trial.latency_us]
+    axis = style.latency_axis(first.measured, latencies)
+    if first.measured != second.measured:
+        axis["title"] = f"Latency (µs; A {style.timing(first.measured)}, B {style.timing(second.measured)})"
+    return style.figure(title, traces, height_px=420, showlegend=True, xaxis_title="UB use (KiB)", yaxis=axis)
 
 
 def _points(name: str, trials: Sequence[Trial], marker: dict[str, Any]) -> dict[str, Any]:

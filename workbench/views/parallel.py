@@ -1,0 +1,45 @@
+"""Every passing trial as a line through its knobs."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from workbench.tuning.study import Study
+from workbench.views import style
+from workbench.views.levels import Levels, varied
+
+MAX_LEVELS = 16
+
+
+def parallel_coordinates(study: Study) -> go.Figure:
+    """Drag along an axis to keep only the trials in that range."""
+    title, passed = "Parallel coordinates", [trial for trial in study.trials if trial.status == "ok"]
+    if not passed:
+        return style.blank(title, style.why_empty(study))
+    latencies_us = np.array([trial.latency_us for trial in passed])
+    dimensions = [
+        {
+            "label": style.text(axis.name),
+            "values": np.array([axis.level(trial.knobs) for trial in passed]),
+            "range": [0, len(axis.labels) - 1],
+            "tickvals": list(range(len(axis.labels))),
+            "ticktext": [style.text(label) for label in axis.labels],
+        }
+        for axis in (Levels.of(knob, MAX_LEVELS) for knob in varied(study.space))
+    ]
+    dimensions += [
+        {
+            "label": "UB (KiB)",
+            "values": np.array([trial.ub_bytes / style.KIB for trial in passed]),
+            "tickformat": ".4~g",
+        },
+        {"label": f"µs, {style.timing(study.measured)}", "values": latencies_us, "tickformat": ".4~g"},
+    ]
+    lines = go.Parcoords(
+        dimensions=dimensions,
+        line={"color": np.log(latencies_us), "colorscale": style.FAST_TO_SLOW},
+        labelangle=-20 if len(dimensions) > 7 else 0,
+        labelfont_size=12,
+        tickfont_size=11,
+        rangefont={"color": style.CLEAR, "shadow": "none"},
+    )
+    return style.figure(title, [lines], height_px=400, margin={"l": 72, "r": 64, "t": 104, "b": 24})

@@ -1,0 +1,31 @@
+"""A study's trials as the data of assets/table.js."""
+
+from typing import Any
+
+from workbench.tuning.study import Study
+from workbench.views import style
+from workbench.views.levels import varied
+
+MAX_REASON_CHARACTERS = 300
+
+
+def trial_rows(study: Study) -> dict[str, Any]:
+    knobs = [knob.name for knob in varied(study.space)]
+    default_us = study.default.latency_us if study.default else None
+    figures = [(f"µs, {style.timing(study.measured)}", 2), ("Speed-up", 2), ("UB (B)", 0)]
+    columns = [("Trial", None), ("Status", None), *figures, *((name, None) for name in knobs)]
+    return {
+        "columns": [{"title": title, "decimals": decimals} for title, decimals in columns],
+        "rows": [
+            [
+                trial.number,
+                style.outcome(trial),
+                trial.latency_us,
+                default_us / trial.latency_us if default_us and trial.latency_us else None,
+                trial.ub_bytes or None,
+                *(trial.knobs.get(name) for name in knobs),
+            ]
+            for trial in study.trials
+        ],
+        "reasons": [trial.reason[:MAX_REASON_CHARACTERS] for trial in study.trials],
+    }

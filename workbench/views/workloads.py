@@ -1,0 +1,84 @@
+"""One trial against another, on each workload."""
+
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+
+from workbench.space.workloads import Role
+from workbench.tuning import scoring
+from workbench.tuning.study import Study
+from workbench.tuning.trial import Trial
+from workbench.views import style
+
+ROLE_COLOURS: dict[Role, str] = {"search": style.BLUE, "confirm": style.SKY, "holdout": style.ORANGE}
+
+
+@dataclass(frozen=True)
+class Speedup:
+    workload: str
+    role: Role
+    before_us: float
+    after_us: float
+
+    @property
+    def ratio(self) -> float:
+        return self.before_us / self.after_us
+
+
+def by_workload(study: Study, trial: Trial, against: Trial) -> list[Speedup]:
+    """For the workloads that both trials passed, in the space's order."""
+    before, after = scoring.latencies(against.results), scoring.latencies(trial.results)
+    shared = [workload for workload in study.space.workloads if workload.name in before and workload.name in after]
+    return [Speedup(one.name, one.role, before[one.name], after[one.name]) for one in shared]
+
+
+def speedups(study: Study, trial: Trial | int | None = None, against: Trial | int = 0) -> go.Figure:
+    """The speed-up of a trial over another on each workload. By default, of the best over the default."""
+    if trial is None and study.best is None:
+        return style.blank("Speed-up by workload", style.why_empty(study))
+    after, before = study.trial(trial), study.trial(against)
+    title = f"Speed-up by workload: trial {after.number} over " + (
+        f"trial {before.number}" if before.number else "the default"
+    )
+    rows = by_workload(study, after, before)
+    if not rows:
+        return style.blank(title, "No workload was passed by both.")
+    timing = style.timing(study.measured)
+    bars = [
+        go.Bar(
+            name=f"{role.capitalize()} workloads",
+            x=list(own),
+            base=1,
+            y=[row.ratio - 1 for row in own.values()],
+            width=min(0.8, 0.08 * len(rows)),
+            # The outline keeps a bar in sight where nothing changed.
+            marker={"color": colour, "line": {"color": colour, "width": 1}},
+            hovertext=[
+                f"<b>{style.text(row.workload)}</b>: {row.ratio:.2f}x<br>"
+                f"{row.before_us:,.2f} µs to {row.after_us:,.2f} µs ({timing})"
+                for row in own.values()
+            ],
+            hoverinfo="text",
+        )
+        for role, colour in ROLE_COLOURS.items()
+        if (own := {place: row for place, row in enumerate(rows) if row.role == role})
+    ]
+    ratios = [1, *(row.ratio for row in rows)]
+    margin = max(0.05, (max(ratios) - min(ratios)) / 12)
+    names = style.named_rows([row.workload for row in rows]) | {"range": [-0.6, len(rows) - 0.4], "fixedrange": False}
+    figure = style.figure(
+        title,
+        bars,
+        showlegend=True,
+        hovermode="x",
+        xaxis=names | ({"tickangle": -60, "tickfont_size": 10} if len(rows) > 12 else {}),
+        yaxis={
+            "title": f"Speed-up ({timing})",
+            "ticksuffix": "x",
+            "range": [min(ratios) - margin, max(ratios) + margin],
+        },
+    )
+    figure.add_shape(
+        type="line", x0=0, x1=1, xref="paper", y0=1, y1=1, line_color=style.GREY, line_width=1, layer="below"
+    )
+    return figure
