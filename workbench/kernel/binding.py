@@ -14,12 +14,13 @@ from workbench.kernel.arguments import CPP_TYPES, Argument, Out, Tiling, Workspa
 from workbench.kernel.findings import finding
 from workbench.kernel.plan import Launch
 from workbench.kernel.run import Finding
-from workbench.kernel.source import Entry, Parameter, SourceTree, find_struct
+from workbench.kernel.source import Entry, Parameter, SourceTree, Struct, find_struct, infer_tiling
+from workbench.kernel.source.outline import declarations
 from workbench.kernel.source.scalars import numpy_dtype
+from workbench.kernel.source.template_keys import DATA_TYPE_IDS
+from workbench.kernel.source.tiling import LIBRARY_STRUCTS
 
 MOST_TILING_BYTES = 64 << 10
-# Tiling structs that Ascend C's own headers define.
-LIBRARY_STRUCTS = ("SoftMaxTiling", "TopkTiling", "UnPadTiling")
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Binding:
     """The packed bytes of each scalar and tiling argument."""
     declarations: tuple[str, ...]
     """C++ for the tiling structs that the source does not define."""
+    tiling_struct: str
+    """What GET_TILING_DATA declares, or nothing."""
     defines: dict[str, str]
     findings: tuple[Finding, ...]
 
@@ -72,25 +75,47 @@ def bind(launch: Launch) -> Binding:
         macro: CPP_TYPES[argument.dtype]
         for parameter, argument in pairs
         if isinstance(argument, np.ndarray | Out) and argument.dtype in CPP_TYPES
-        if (macro := f"DTYPE_{parameter.name.upper()}") in _open_dtype_macros(tree)
+        if (macro := f"DTYPE_{parameter.name.upper()}") in open_dtype_macros(tree)
     }
+    dtypes |= launch.kernel.defines
+    for macro, cpp_type in list(dtypes.items()):
+        if f"ORIG_{macro}" in open_dtype_macros(tree) and cpp_type in DATA_TYPE_IDS:
+            dtypes.setdefault(f"ORIG_{macro}", str(DATA_TYPE_IDS[cpp_type]))
+    structs = [slot.struct for slot, _ in bound if slot.struct]
+    if not structs and (use := infer_tiling(tree, entry)) and not use.is_inferred:
+        structs = [use.struct.name]  # its bytes come as a plain array
     return Binding(
         tree,
         entry,
         tuple(slot for slot, _ in bound),
         tuple(value for _, value in bound),
-        tuple(binder.declarations.values()),
-        {**dtypes, **launch.kernel.defines},
+        (*_host_struct_aliases(tree), *binder.declarations.values()),
+        "".join(structs[-1:]),
+        dtypes,
         tuple(binder.findings),
     )
 
 
 @lru_cache(maxsize=256)
-def _open_dtype_macros(tree: SourceTree) -> frozenset[str]:
-    code = b"\n".join(tree.files.values()).decode("latin-1")
+def open_dtype_macros(tree: SourceTree) -> frozenset[str]:
+    """The DTYPE_ and ORIG_DTYPE_ macros that the source leaves to its build."""
+    code = "\n".join(text.masked for _, text in tree.texts())
     fallbacks = re.findall(r"(?:ifndef|defined)[\s(]+(DTYPE_\w+)", code)
     declared = re.findall(r"(?:define|typename|class|using)\s+(DTYPE_\w+)", code)
-    return frozenset(re.findall(r"\bDTYPE_\w+", code)) - frozenset(declared) | frozenset(fallbacks)
+    used = re.findall(r"\b(?:ORIG_)?(DTYPE_\w+)", code) + re.findall(r"\bORIG_DTYPE_\w+", code)
+    return frozenset(used) - frozenset(declared) | frozenset(fallbacks)
+
+
+@lru_cache(maxsize=256)
+def _host_struct_aliases(tree: SourceTree) -> list[str]:
+    """The operator build gives a kernel each BEGIN_TILING_DATA_DEF struct outside the host's namespace."""
+    return [
+        f"namespace {'::'.join(call.scope)} {{ struct {name}; }} using {'::'.join(call.scope)}::{name};"
+        for _, text in tree.texts()
+        for call in declarations(text)
+        for name in re.findall(r"^BEGIN_TILING_DATA_DEF\s*\(\s*(\w+)", call.code)
+        if call.scope
+    ]
 
 
 class _Binder:
@@ -105,6 +130,10 @@ class _Binder:
         if argument is None or isinstance(argument, np.ndarray | Out | Workspace | Tiling):
             if dtype is not None:
                 raise WorkbenchError(f"{what} takes a number by value, such as np.{dtype}(1).")
+            by_value = None if parameter.is_pointer else find_struct(self.tree, parameter.type)
+            given = find_struct(self.tree, argument.name) if isinstance(argument, Tiling) else None
+            if by_value and (given is None or given.fields != by_value.fields):
+                raise WorkbenchError(f'{what} takes a struct by value. Pass wb.Tiling("{by_value.name}", ...).')
             if not isinstance(argument, Tiling):
                 return Slot(parameter.name, "pointer", True), None
             struct, values = self._flatten(argument)
@@ -126,7 +155,7 @@ class _Binder:
         own = find_struct(self.tree, tiling.name)
         types = {field.name: numpy_dtype(field.type) for field in own.fields} if own else {}
         if own:
-            self._check_fields(tiling, list(types))
+            self._check_fields(tiling, own)
         is_known = own is not None or tiling.name in LIBRARY_STRUCTS
         values, lines = [], []
         for name, given in tiling.fields.items():
@@ -144,10 +173,14 @@ class _Binder:
             self.declarations[tiling.name] = f"{opening}struct {plain} {{ {' '.join(lines)} }};{'}' * len(namespaces)}"
         return own.name if own else tiling.name, values
 
-    def _check_fields(self, tiling: Tiling, names: list[str]) -> None:
-        for name in tiling.fields:
+    def _check_fields(self, tiling: Tiling, struct: Struct) -> None:
+        names = {field.name: field for field in struct.fields}
+        for name, given in tiling.fields.items():
             if name not in names:
                 raise unknown_name(f"field of {tiling.name}", name, names)
+            if numpy_dtype(names[name].type) is not None and names[name].is_array != (np.ndim(given) > 0):
+                wanted = "an array" if names[name].is_array else "one number"
+                raise WorkbenchError(f"Field {name} of {tiling.name} takes {wanted}, not {given!r}.")
         if unset := [name for name in names if name not in tiling.fields]:
             message = f"{tiling.name} is given no value for {', '.join(unset)}"
             self.findings.append(

@@ -7,6 +7,7 @@ from workbench.kernel.source.names import buffer_name, refused_calls
 from workbench.kernel.source.overrides import override
 from workbench.kernel.source.structs import Field, Struct, find_struct
 from workbench.kernel.source.tiling import TilingUse, infer_tiling
+from workbench.kernel.source.tiling_keys import tiling_keys
 from workbench.kernel.source.tree import SourceTree
 
 __all__ = [
@@ -26,4 +27,5 @@ __all__ = [
     "infer_tiling",
     "override",
     "refused_calls",
+    "tiling_keys",
 ]

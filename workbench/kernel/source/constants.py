@@ -1,5 +1,6 @@
 """The values in a source that a knob can replace."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -37,6 +38,23 @@ class Constant:
 def find_constants(tree: SourceTree) -> list[Constant]:
     """Every `constexpr` or `const` value, object-like `#define` and line marked `// tunable`, in file order."""
     return [constant for file, text in tree.texts() for constant in _constants(file, text)]
+
+
+def whole_value(tree: SourceTree, expression: str) -> int | None:
+    """The value of whole numbers and the source's constants, added and multiplied. None for anything else."""
+    values = {constant.name: constant.value for constant in find_constants(tree)}
+
+    def evaluate(text: str, visited: frozenset[str]) -> int | None:
+        text = re.sub(r"^\(([^()]*)\)$", r"\1", text.strip()).strip().replace("'", "")
+        for symbol, combine in (("+", sum), ("*", math.prod)):
+            if symbol in text:
+                parts = [evaluate(part, visited) for part in text.split(symbol)]
+                return None if None in parts else combine(part or 0 for part in parts)
+        if digits := re.fullmatch(r"(?:(0[0-7]*)|(0x[\da-f]+|[1-9]\d*))[ul]*", text, re.IGNORECASE):
+            return int(digits[1], 8) if digits[1] else int(digits[2], 0)
+        return evaluate(values[text], visited | {text}) if text in values.keys() - visited else None
+
+    return evaluate(expression, frozenset())
 
 
 @lru_cache(maxsize=512)

@@ -44,14 +44,12 @@ def find_entry(tree: SourceTree, entry: str | None = None, tiling_key: object = 
     return _find(tree, entry, int(str(tiling_key)))
 
 
-@lru_cache(maxsize=256)
-def _find(tree: SourceTree, wanted: str | None, key: int | tuple[tuple[str, str], ...] | None) -> Entry:
+def entry_named(tree: SourceTree, wanted: str | None) -> Entry:
+    """The entry of that name, or the only one, without template arguments."""
     entries = find_entries(tree)
     if not entries:
         raise WorkbenchError(f"{tree.main} has no kernel entry: no function is declared `__global__`.")
-    name, bracket, arguments = (
-        (part.strip() for part in literal("entry", wanted).partition("<")) if wanted else [""] * 3
-    )
+    name = literal("entry", wanted).partition("<")[0].strip() if wanted else ""
     matches = [entry for entry in entries if entry.expression == name.removeprefix("::")] or [
         entry for entry in entries if not name or entry.expression.endswith(f"::{name}")
     ]
@@ -59,8 +57,14 @@ def _find(tree: SourceTree, wanted: str | None, key: int | tuple[tuple[str, str]
         raise unknown_name(f"entry of {tree.main.name}", name, (entry.expression for entry in entries))
     if len(matches) > 1:
         choices = ", ".join(entry.expression for entry in matches)
-        raise WorkbenchError(f"{tree.main.name} has several entries. Choose one with entry=: {choices}.")
-    entry = matches[0]
+        raise WorkbenchError(f"{tree.main.name} has several entries. Choose one as the entry: {choices}.")
+    return matches[0]
+
+
+@lru_cache(maxsize=256)
+def _find(tree: SourceTree, wanted: str | None, key: int | tuple[tuple[str, str], ...] | None) -> Entry:
+    entry = entry_named(tree, wanted)
+    _, bracket, arguments = (part.strip() for part in (wanted or "").partition("<"))
     if not entry.template_parameters:
         if bracket or isinstance(key, tuple):
             raise WorkbenchError(f"The entry {entry.name} is not a template, so it takes no template arguments.")

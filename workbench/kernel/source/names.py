@@ -33,12 +33,17 @@ def refused_calls(tree: SourceTree) -> list[tuple[str, Path, int]]:
 
 
 @lru_cache(maxsize=4096)
-def buffer_name(tree: SourceTree, file: str | os.PathLike[str], line: int) -> str:
-    """What the statement at a line calls the buffer that it sets up; failing that, the place."""
+def buffer_name(tree: SourceTree, file: str | os.PathLike[str], line: int, nth: int | None = None) -> str:
+    """What the statement at a line calls the buffer that it sets up; failing that, the place.
+
+    Where a line sets up several, `nth` counts those that it has set up before. Without it, all are named.
+    """
     path = Path(os.path.normpath(file))
     text = scan(tree.files.get(path, b""))
     code = text.masked
     on_line = [name for start, end, name in _buffers(code) if text.line(start) <= line <= text.line(end)]
+    if on_line and nth is not None:
+        return on_line[nth % len(on_line)]
     return " / ".join(dict.fromkeys(on_line)) or f"{path.name}:{line}"
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError, unknown_name
-from workbench.kernel.source.constants import find_constants
+from workbench.kernel.source.constants import whole_value
 from workbench.kernel.source.text import NAME, closing, split_commas
 from workbench.kernel.source.tree import SourceTree
 
@@ -24,6 +24,7 @@ _DATA_TYPES = {
     "BF16": (27, "bfloat16_t"),
 }
 _TYPE_OF_ID = dict(_DATA_TYPES.values())
+DATA_TYPE_IDS = {cpp_type: number for number, cpp_type in _DATA_TYPES.values()}
 _BUILT_IN = {
     **{f"{prefix}DT_{name}": number for prefix in ("", "C_") for name, (number, _) in _DATA_TYPES.items()},
     **{f"ASCENDC_TPL_{bits}_BW": bits for bits in (1, 2, 4, 8)},
@@ -63,6 +64,14 @@ def template_arguments(
     return [given.get(name, default) for name, default in zip(names[:count], defaults, strict=False)]
 
 
+def first_key(tree: SourceTree) -> int | None:
+    """The key that gives every template parameter the first of its declared values."""
+    key, slots = 0, _slots(tree)
+    for slot in reversed(slots):
+        key = key << slot.bits | (slot.values[0] if slot.values and slot.kind != "UINT" else 0)
+    return key if slots else None
+
+
 def _decode(key: int, slots: list[_Slot], parameters: tuple[str, ...]) -> list[str]:
     """The key packs the parameters from bit 0 up. A UINT holds an index into its values, the others their value."""
     arguments, rest = [], key
@@ -85,13 +94,8 @@ def _decode(key: int, slots: list[_Slot], parameters: tuple[str, ...]) -> list[s
 
 
 def _slots(tree: SourceTree) -> list[_Slot]:
-    constants = {constant.name: constant.value for constant in find_constants(tree)}
-
     def number(word: str) -> int | None:
-        for _ in constants:
-            word = constants.get(word, word).strip("() ")
-        digits = re.fullmatch(r"(0x[\da-f]+|0|[1-9]\d*)[ul]*", word, re.IGNORECASE)
-        return int(digits[1], 0) if digits else _BUILT_IN.get(word.removeprefix("ge::"))
+        return _BUILT_IN.get(word.removeprefix("ge::"), whole_value(tree, word))
 
     slots = []
     for _, text in tree.texts():

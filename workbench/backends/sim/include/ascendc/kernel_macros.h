@@ -13,11 +13,21 @@
 // Operator projects hide their `<<<>>>` launchers behind this.
 #define __CCE_KT_TEST__ 1
 
+#ifdef WB_STRICT
+// bisheng is built on clang, whose CUDA mode keeps host and device code, and address spaces, apart in the same way.
+#define __aicore__ __attribute__((device))
+#define __gm__ __attribute__((address_space(1)))
+#else
 #define __aicore__
-#define __global__
-#define __vector__
-#define __mix__(cube, vector)
 #define __gm__
+#endif
+#define __global__ __aicore__
+#define __vector__
+#define __mix__(cube, vector) WB_MIX_##cube
+#define WB_MIX_0
+#define WB_MIX_1 _Pragma("GCC error \"__mix__(1, n) uses cube cores, and only vector kernels are supported\"")
+#define __schedmode__(mode)
+#define __forceinline__ inline
 #define __ubuf__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
@@ -34,6 +44,20 @@
 // These vanish on the device.
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
+
+// The operator build defines ORIG_DTYPE_<PARAMETER> as one of these, for use in #if.
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_BOOL 12
+#define DT_BF16 27
 
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY,

@@ -3,10 +3,49 @@
 
 #include "wbsim/engine.h"
 
+#define WB_READ_TILING(into, pointer) \
+    ::wbsim::read_tiling(&into, (const void*)(pointer), sizeof into, ::wbsim::Site(__FILE__, __LINE__))
+
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, pointer) \
     Struct name;                                           \
-    ::wbsim::read_tiling(&name, (const void*)(pointer), sizeof(Struct), ::wbsim::Site(__FILE__, __LINE__))
+    WB_READ_TILING(name, pointer)
 #define GET_TILING_DATA(name, pointer) GET_TILING_DATA_WITH_STRUCT(WB_TILING_STRUCT, name, pointer)
-#define REGISTER_TILING_DEFAULT(Struct)
+#define GET_TILING_DATA_MEMBER(Struct, member, name, pointer) \
+    decltype(Struct::member) name;                            \
+    WB_READ_TILING(name, (const uint8_t*)(pointer) + offsetof(Struct, member))
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, pointer)   \
+    GET_TILING_DATA_WITH_STRUCT(Struct, wb_all_##name, pointer); \
+    const Struct* name = &wb_all_##name
+#define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = &(source)
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name) const Element(*name)[count] = &(source)
+
+// These tell the operator build which struct a key goes with. Here the launch's wb.Tiling does.
+#define REGISTER_TILING_DEFAULT(...)
+#define REGISTER_TILING_FOR_TILINGKEY(...)
+#define REGISTER_NONE_TILING
+#define REGISTER_TILING_DATA_CLASS(...)
+
+// A kernel sees the host's tiling class as a plain struct.
+#define BEGIN_TILING_DATA_DEF(Struct) struct Struct {
+#define TILING_DATA_FIELD_DEF(Type, name) Type name;
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name) Type name[count];
+#define TILING_DATA_FIELD_DEF_STRUCT(Struct, name) Struct name;
+// clang-format off
+#define END_TILING_DATA_DEF };
+// clang-format on
 
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#define TILING_KEY_LIST(...) ::wbsim::is_one_of(TILING_KEY_VAR, __VA_ARGS__)
+
+// Template tiling keys are read from the source's text, which is how the entry gets its template arguments.
+#define ASCENDC_TPL_ARGS_DECL(...)
+#define ASCENDC_TPL_SEL(...)
+
+namespace wbsim {
+
+template <class... Keys>
+constexpr bool is_one_of(uint64_t key, Keys... keys) {
+    return (... || (key == uint64_t(keys)));
+}
+
+}  // namespace wbsim

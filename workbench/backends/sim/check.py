@@ -1,0 +1,31 @@
+"""Compiling a kernel without arguments, to learn whether the simulator and bisheng would take it."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from workbench.backends.sim.diagnostics import compile_findings
+from workbench.backends.sim.kernel_build import build_kernel
+from workbench.backends.sim.strict import strict_findings
+from workbench.backends.sim.toolchain import CompileFailed, Compiler, compiler
+from workbench.backends.sim.unit import unit_text
+from workbench.chips import Chip
+from workbench.kernel.binding import bind
+from workbench.kernel.run import Finding
+from workbench.kernel.survey import Survey
+
+
+def check(
+    survey: Survey, chip: Chip, clang: Compiler | None, constants: Mapping[str, Any] | None = None
+) -> list[Finding]:
+    """The simulator's own build and then, if that passes and there is a `clang`, the strict pass."""
+    binding = bind(survey.empty_launch(constants))
+    try:
+        build_kernel(compiler(), binding, unit_text(binding, survey.tiling_key), chip, debug=False)
+    except CompileFailed as failure:
+        return compile_findings(str(failure), binding.tree)
+    if clang is None:
+        return []
+    with tempfile.TemporaryDirectory() as folder:
+        return strict_findings(clang, binding, survey.tiling_key, chip, Path(folder))

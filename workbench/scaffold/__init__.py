@@ -1,0 +1,100 @@
+"""Writing a first operator and space for a kernel, from its source."""
+
+import json
+import keyword
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.kernel.source import Field, SourceTree, find_struct
+from workbench.kernel.source.scalars import numpy_dtype
+from workbench.kernel.survey import Survey
+from workbench.scaffold.knobs import suggest_knobs
+
+# Names that the operator's template uses for itself.
+_TAKEN = {"np", "wb", "ml_dtypes", "todo", "self", "inputs", "config", "chip", "kernel", "blocks", "rng", "size"}
+
+
+@dataclass(frozen=True)
+class Scaffold:
+    operator: Path
+    space: Path
+    guesses: tuple[str, ...]
+
+
+def write_scaffold(survey: Survey, folder: Path, chip: str) -> Scaffold:
+    """Writes both files or neither, and never over a file that is there."""
+    name, folder = survey.entry.name, folder.resolve()
+    operator, space = folder / f"{name}_host.py", folder / f"{name}.toml"
+    for path in (operator, space):
+        if path.exists():
+            raise WorkbenchError(f"{path} is already there. Move it, or choose another folder with --out.")
+    knobs = suggest_knobs(survey.sources)
+    guesses = [
+        *survey.guesses,
+        *(f"{one.name} is an {one.role} of {one.dtype}." for one in survey.operands if one.role in ("input", "output")),
+        *(f"Tiling field {guess}" for guess in (survey.tiling.guesses if survey.tiling else ())),
+        *(f"{knob.constant} is worth tuning, over {knob.values}." for knob in knobs if knob.is_active),
+    ]
+    values = {
+        "survey": survey,
+        "class_name": "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "Operator",
+        "kernel": _path_from(folder, survey.sources.main),
+        "include_dirs": [_path_from(folder, path) for path in survey.sources.include_dirs],
+        "tiling": survey.tiling and _tiling(survey.sources, survey.tiling.struct.name, survey.tiling.struct.fields),
+        "operator": operator.name,
+        "knobs": knobs,
+        "chip": chip,
+    }
+    texts = {operator: _render("host.py.jinja", values), space: _render("space.toml.jinja", values)}
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, text in texts.items():
+        path.write_text(text, encoding="utf-8")
+    return Scaffold(operator, space, tuple(guesses))
+
+
+def _render(template: str, values: dict[str, Any]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "literal": lambda value: json.dumps(value, ensure_ascii=False),
+        "variable": lambda name: f"{name}_" if keyword.iskeyword(name) or name in _TAKEN else name,
+        "numpy": _numpy_name,
+    }
+    return environment.get_template(template).render(values)
+
+
+def _numpy_name(dtype: np.dtype[Any]) -> str:
+    return "ml_dtypes.bfloat16" if dtype.name == "bfloat16" else f"np.{dtype.name}"
+
+
+def _path_from(folder: Path, path: Path) -> str:
+    """Relative, so that a project can move, unless the two have nothing in common."""
+    path = path.parent.resolve() / path.name
+    return os.path.relpath(path, folder) if folder.parts[:2] == path.parts[:2] else str(path)
+
+
+def _tiling(tree: SourceTree, name: str, fields: tuple[Field, ...], depth: int = 2) -> str:
+    """A `wb.Tiling(...)` expression, indented for `depth`."""
+    lines = [json.dumps(name)]
+    for field in fields:
+        dtype, inner = numpy_dtype(field.type), find_struct(tree, field.type)
+        value = f'todo("{field.name}")'
+        if dtype is not None:
+            value = f"np.array({value}, {_numpy_name(dtype)})" if field.is_array else f"{_numpy_name(dtype)}({value})"
+        elif (inner and depth < 8) or re.search(r"Tiling$", field.type):
+            value = _tiling(tree, field.type, inner.fields if inner else (), depth + 1)
+        lines.append(f'**{{"{field.name}": {value}}}' if keyword.iskeyword(field.name) else f"{field.name}={value}")
+    indent = "    " * depth
+    return "wb.Tiling(\n" + "".join(f"{indent}    {line},\n" for line in lines) + f"{indent})"
