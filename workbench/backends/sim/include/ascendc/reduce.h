@@ -57,4 +57,31 @@ WB_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& 
                                                  repeat_stride, site);
 }
 
+// The newer names, which all take the mask first.
+enum class ReduceType : uint8_t { SUM, MAX, MIN };
+
+template <ReduceType kKind, class T, class U, bool kIsSetMask = true>
+WB_INLINE void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, wbsim::Mask mask,
+                            wbsim::Repeats repeats, int32_t dst_stride, int32_t block_stride, int32_t repeat_stride,
+                            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, WB_SITE) {
+    static_assert(std::is_same_v<T, U>, "a reduction keeps its element type");
+    wbsim::reduce<wbsim::Op(int(wbsim::Op::kWholeReduceSum) + int(kKind)), T>(
+        dst, src, mask.over<kIsSetMask>(repeats), dst_stride, block_stride, repeat_stride, site, order);
+}
+template <ReduceType kKind, class T, class U, bool kIsSetMask = true>
+WB_INLINE void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<U>& src, wbsim::Mask mask,
+                               wbsim::Repeats repeats, int32_t dst_stride, int32_t block_stride, int32_t repeat_stride,
+                               WB_SITE) {
+    static_assert(std::is_same_v<T, U>, "a reduction keeps its element type");
+    wbsim::reduce<wbsim::Op(int(wbsim::Op::kBlockReduceSum) + int(kKind)), T>(
+        dst, src, mask.over<kIsSetMask>(repeats), dst_stride, block_stride, repeat_stride, site);
+}
+template <ReduceType kKind, class T, class U, bool kIsSetMask = true>
+WB_INLINE void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, wbsim::Mask mask,
+                              wbsim::Repeats repeats, int32_t dst_stride, int32_t block_stride, int32_t repeat_stride,
+                              WB_SITE) {
+    static_assert(kKind == ReduceType::SUM, "pairs can only be summed");
+    PairReduceSum<T, kIsSetMask>(dst, src, repeats, mask, dst_stride, block_stride, repeat_stride, site);
+}
+
 }  // namespace AscendC

@@ -62,6 +62,19 @@ WB_INLINE int64_t ScalarGetCountOfValue(uint64_t value) {
 }
 WB_INLINE int64_t ScalarCountLeadingZero(uint64_t value) { return value ? __builtin_clzll(value) : 64; }
 
+// The newer names.
+WB_INLINE float Cast(bfloat16_t value) { return value; }
+WB_INLINE bfloat16_t Cast(float value) { return value; }
+template <int kBit>
+WB_INLINE int64_t GetSFFValue(uint64_t value) {
+    return ScalarGetSFFValue<kBit>(value);
+}
+template <int kBit>
+WB_INLINE int64_t GetBitCount(uint64_t value) {
+    return ScalarGetCountOfValue<kBit>(value);
+}
+WB_INLINE int64_t CountLeadingZero(uint64_t value) { return ScalarCountLeadingZero(value); }
+
 struct AscendCUtils {
     WB_INLINE static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
     WB_INLINE static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }

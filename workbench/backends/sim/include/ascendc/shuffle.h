@@ -147,4 +147,14 @@ WB_INLINE void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& thi
     fourth = uint16_t(taken >> 48);
 }
 
+template <class T, bool kStopsWhenExhausted = false>
+WB_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists, const uint16_t lengths[4],
+                       uint32_t taken[4], uint16_t valid_bits, wbsim::Repeats repeats, WB_SITE) {
+    MrgSort(dst, lists, {lengths, kStopsWhenExhausted, valid_bits, repeats}, site);
+    if constexpr (kStopsWhenExhausted) {
+        const uint64_t result = wbsim::merge_sort_result(site);
+        for (int list = 0; list < 4; ++list) taken[list] = uint16_t(result >> 16 * list);
+    }
+}
+
 }  // namespace AscendC
