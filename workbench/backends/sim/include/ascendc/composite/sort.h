@@ -118,7 +118,7 @@ inline void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& posit
         return report_parameter(
             "TopK needs 1 <= k <= n <= inner, with inner a multiple of 32 up to 4096 (32 in NSMALL)", site);
     const uint32_t rows = kIsSmall ? shape.outter : 1, count = rows * shape.inner;
-    const uint32_t spare_bytes = kIsSmall ? count * 4 * !is_largest + ONE_BLK_SIZE : count * 8;
+    const uint32_t spare_bytes = kIsSmall ? count * 4 * !is_largest + 64 : count * 8;
     const LocalTensor<T> records(scratch(given, count * (kHasIndices ? 8 : 12) + spare_bytes, site));
     const LocalTensor<T> spare = records[GetSortLen<T>(count)];
     const auto indices =
