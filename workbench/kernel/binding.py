@@ -14,7 +14,8 @@ from workbench.kernel.arguments import CPP_TYPES, Argument, Out, Tiling, Workspa
 from workbench.kernel.findings import finding
 from workbench.kernel.plan import Launch
 from workbench.kernel.run import Finding
-from workbench.kernel.source import Entry, Parameter, SourceTree, Struct, find_struct, infer_tiling
+from workbench.kernel.source import Entry, Parameter, SourceTree, Struct, find_entries, find_struct, infer_tiling
+from workbench.kernel.source.device import without_other_entries
 from workbench.kernel.source.outline import declarations
 from workbench.kernel.source.scalars import numpy_dtype
 from workbench.kernel.source.template_keys import DATA_TYPE_IDS
@@ -67,6 +68,9 @@ def bind(launch: Launch) -> Binding:
         raise WorkbenchError(
             f"{entry.name} takes {len(entry.parameters)} arguments ({names}), and was given {len(launch.args)}."
         )
+    if len(find_entries(tree)) > 1:
+        structs = [argument.name.rpartition("::")[2] for argument in launch.args if isinstance(argument, Tiling)]
+        tree = without_other_entries(tree, entry.file, entry.line, tuple(structs))
     binder = _Binder(tree, entry)
     pairs = list(zip(entry.parameters, launch.args, strict=True))
     bound = [binder.bind(parameter, argument) for parameter, argument in pairs]

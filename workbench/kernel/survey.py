@@ -17,12 +17,15 @@ from workbench.kernel.source import (
     SourceTree,
     TilingUse,
     device_only,
+    find_constants,
     find_entries,
     find_entry,
     infer_tiling,
     tiling_keys,
 )
+from workbench.kernel.source.device import without_other_entries
 from workbench.kernel.source.entries import entry_named
+from workbench.kernel.source.outline import declarations
 from workbench.kernel.source.roles import PointerUse, pointer_uses
 from workbench.kernel.source.scalars import numpy_dtype
 from workbench.kernel.source.template_keys import first_key
@@ -30,7 +33,8 @@ from workbench.kernel.source.text import NAME, squeeze
 
 Role = Literal["input", "output", "workspace", "tiling", "scalar"]
 _DTYPES = {cpp_type: dtype for dtype, cpp_type in CPP_TYPES.items()}
-_INDEX = re.compile("idx|index|indices|offset|shape|count|argmax|rank", re.IGNORECASE)
+_DEEPEST_CONSTANT = 4  # how far one host constant is followed to others
+_INDEX = re.compile("idx|index|indices|offset|shape|argmax|rank", re.IGNORECASE)
 _OUTPUT = re.compile("^(y|z|dst|res|result)(_?gm)?$|^out", re.IGNORECASE)
 
 
@@ -94,6 +98,7 @@ def survey(
             name += f"<{_template_arguments(sources, found)}>"
         guesses.append(f"The entry is {find_entry(tree, name, key).expression}.")
     entry = find_entry(tree, name, key)
+    tree = without_other_entries(tree, entry.file, entry.line, ())
     if key is None and (keys := tiling_keys(tree, entry)[0]):
         key = keys[0]
         guesses += [f"The tiling key is {key}, the lowest of {', '.join(map(str, keys))}."] if keys[1:] else []
@@ -116,12 +121,20 @@ def _has_fallback(tree: SourceTree, macro: str, dtypes: Mapping[str, object]) ->
 
 
 def _template_arguments(sources: SourceTree, entry: Entry) -> str:
-    """Those of the file's own launch, if the device can see them; otherwise the plainest that fit."""
+    """Those of the file's own launch, where constants settle them; otherwise the plainest that fit."""
     code = "\n".join(text.code for _, text in sources.texts())
-    visible = set(NAME.findall("\n".join(text.masked for _, text in device_only(sources).texts())))
+    host_constants = {constant.name: constant.value for constant in reversed(find_constants(sources))}
+    visible = {constant.name for constant in find_constants(device_only(sources)) if not constant.scope}
+    visible |= {one.name for _, text in device_only(sources).texts() for one in declarations(text)}
+
+    def spelt_out(name: re.Match[str]) -> str:
+        return name[0] if name[0] in visible or name[0] not in host_constants else f"({host_constants[name[0]]})"
+
     for arguments in re.findall(rf"\b{entry.name}\s*<([^;{{}}]*?)>\s*<<<", code):
-        if visible.union(_DTYPES, ("true", "false")).issuperset(NAME.findall(arguments)):
-            return squeeze(arguments)
+        for _ in range(_DEEPEST_CONSTANT):
+            arguments = NAME.sub(spelt_out, arguments)
+        if visible.union(_DTYPES, ("true", "false", "int", "sizeof")).issuperset(NAME.findall(arguments)):
+            return re.sub(r"(?<!\w)\((\w+)\)", r"\1", squeeze(arguments))
     return ", ".join(
         parameter.partition("=")[2].strip()
         or ("float" if parameter.startswith(("typename", "class")) else "true" if "bool" in parameter else "32")

@@ -1,4 +1,5 @@
 from workbench.kernel.source import device_only
+from workbench.kernel.source.device import without_other_entries
 
 # Lines that end in `// host` must lose their code, and the others must stay as they are.
 MIXED = """\
@@ -62,3 +63,17 @@ def test_the_mark_and_a_gbk_backslash_do_not_reach_the_compiler(load):
 def test_a_comment_that_starts_on_a_directive_in_host_code_is_not_cut_in_two(load):
     tree = load("int main() {\n#if A /* one\n two */\n#endif\n}\n")
     assert device_only(tree).files[tree.main].split() == [b"#if", b"A", b"#endif"]
+
+
+def test_other_entries_go_with_what_only_they_reach(load):
+    lines = [
+        "__aicore__ void shared() {}",
+        "struct Data { __aicore__ int get(); };",
+        "class B { __aicore__ void Init(BTiling* t, Data d); }; // other",
+        "__aicore__ void B::Init(BTiling* t, Data d) { shared(); } // other",
+        "__global__ void a() { shared(); }",
+        "__global__ void b() { B op; } // other",
+    ]
+    tree = load("\n".join(lines).replace("// other", ""))
+    result = without_other_entries(tree, tree.main, 5, ("Data",)).files[tree.main].decode()
+    assert [line.strip() for line in result.split("\n")] == ["" if "// other" in line else line for line in lines]

@@ -34,9 +34,14 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
     found = []
     for file, line, message in errors(output, tree):
         fixes = [{"fix": fix} for pattern, fix in _FIXES.items() if re.search(pattern, message)]
-        message = message.replace("WB_TILING_STRUCT", "the struct of GET_TILING_DATA")
+        message = "GET_TILING_DATA has no struct to read" if "WB_TILING_STRUCT" in message else message
+        message = re.sub(r"wbsim::Float16<wbsim::(\w+), [\w:]+> ?", _float16_name, message)
         found.append(finding("compile_error", message, file=file, line=line, **next(iter(fixes), {})))
     return refused[:MOST_ERRORS] + (found or [finding("compile_error", output.strip()[:2000] or "no message")])
+
+
+def _float16_name(spelt_out: re.Match[str]) -> str:
+    return "half" if "half" in spelt_out[1] else "bfloat16_t"
 
 
 def errors(output: str, tree: SourceTree) -> Iterator[tuple[str, int, str]]:

@@ -37,7 +37,7 @@ _TO_TEXT = ("-S", "-emit-llvm", "-O0", "-gline-tables-only", "-Xclang", "-disabl
 # For clang's errors: a pattern, what it means for Ascend C, and the fix.
 _ERRORS = (
     (
-        r"(?:reference|call) to __host__ function '(.*?)'|no matching function for call to '(.*?)'",
+        r"(?:reference|call) to __host__ function '(.*?)'|call to '(.*?)' is not for the device",
         "a call to {}, which is not marked __aicore__",
         "Mark the function __aicore__ inline. For the C library's maths, use a vector call.",
     ),
@@ -83,7 +83,13 @@ def strict_findings(clang: Compiler, binding: Binding, tiling_key: object, chip:
     try:
         code = clang.run([*_FLAGS, *_TO_TEXT, *defines, *write_unit(binding.tree, "\n".join(unit), folder)], folder)
     except CompileFailed as failure:
-        found = list(errors(str(failure), binding.tree)) or [("", 0, str(failure).strip()[:2000])]
+        # Only the note that follows says why no function matches.
+        output = re.sub(
+            r"no matching (?:member )?function for (call to '.*')(?=(?:\n(?!.*error: ).*)*call to __host__ function)",
+            r"\1 is not for the device",
+            str(failure),
+        )
+        found = list(errors(output, binding.tree)) or [("", 0, str(failure).strip()[:2000])]
         return [_explained(*error) for error in found]
     return list(dict.fromkeys(_refused_operations(code, binding.tree)))
 

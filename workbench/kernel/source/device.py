@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 from workbench.kernel.source.outline import Declaration, Macro, declarations, macros
 from workbench.kernel.source.text import NAME, Span, Text, blank
@@ -70,6 +71,32 @@ def device_only(tree: SourceTree) -> SourceTree:
         spans += [(line.start, line.end) for line, header, _ in includes(text) if is_host_header(header)]
         spans += [comment for comment in text.comments if _must_go(text, comment, spans)]
         files[file] = blank(text.raw, spans).encode("latin-1")
+    return replace(tree, files=files)
+
+
+@lru_cache(maxsize=256)
+def without_other_entries(tree: SourceTree, file: Path, line: int, names: tuple[str, ...]) -> SourceTree:
+    """Blanks every entry but the one at this line, and the device code that only those reach. `names` are kept.
+
+    Each entry has its own tiling struct and DTYPE_ macros, and a launch defines only those of its own.
+    """
+    texts = dict(tree.texts())
+    everything = [declaration for text in texts.values() for declaration in declarations(text)]
+    defined = [macro for text in texts.values() for macro in macros(text)]
+    markers, device_words = with_aliases({"__global__"}, defined), with_aliases(_DEVICE_WORDS, defined)
+    text = texts[file]
+    chosen = {one.name for one in declarations(text) if text.line(one.start) <= line <= text.line(one.end)}
+    others = {one for one in everything if one.words & markers and one.name not in chosen}
+    is_traceable = not any("##" in macro.body for macro in defined)
+    theirs = _reach(others, everything, defined) if is_traceable else others
+    roots = {one for one in everything if one not in theirs or not one.words & device_words}
+    roots |= {one for one in everything if one.name in (*chosen, *names)}
+    unused = theirs - _reach(roots, everything, defined)
+    files = {}
+    for path, text in texts.items():
+        spans = [span for one in declarations(text) if one in unused for span in _between_directives(text, one)]
+        spans += [comment for comment in text.comments if _must_go(text, comment, spans)]
+        files[path] = blank(text.raw, spans).encode("latin-1")
     return replace(tree, files=files)
 
 

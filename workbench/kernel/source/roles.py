@@ -46,6 +46,9 @@ def _use(code: str, declared: str, aliases: str) -> PointerUse:
     types = re.findall(rf"__gm__\s+(\w+)\s*\*\s*[>)][\s(]*(?:{aliases})\b", code)
     types += [word for word in NAME.findall(declared) if word != "uint8_t"]
     tensors = re.findall(rf"(\w+)\s*\.\s*SetGlobalBuffer\s*\([^;,]*\b(?:{aliases})\b", code)
+    types += [
+        found for tensor in tensors for found in re.findall(rf"GlobalTensor\s*<\s*(\w+)\s*>[\w\s,]*\b{tensor}\b", code)
+    ]
     is_written = any(
         re.search(rf"\b(?:DataCopy\w*|InitOutput|InitGlobalMemory)\s*(?:<[^(;]*>)?\(\s*(?:this->)?{tensor}\b", code)
         or re.search(rf"\b{tensor}\s*\.\s*SetValue\b", code)

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "wbsim/engine.h"
+
 // The build sets these for the chip. The defaults are A2's.
 #ifndef __NPU_ARCH__
 #define __NPU_ARCH__ 2201
@@ -58,6 +60,17 @@
 #define DT_UINT64 10
 #define DT_BOOL 12
 #define DT_BF16 27
+
+namespace wbsim {
+template <int64_t (*kRead)()>
+struct BuiltIn {
+    __attribute__((always_inline)) operator int64_t() const { return kRead(); }
+};
+}  // namespace wbsim
+
+// Objects and not macros, since kernels often declare a `block_idx` of their own.
+constexpr wbsim::BuiltIn<wbsim::block_index> block_idx;
+constexpr wbsim::BuiltIn<wbsim::block_count> block_num;
 
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY,

@@ -1,0 +1,128 @@
+import pytest
+
+from workbench import bundled, chips
+from workbench.backends.sim.strict import find_clang, strict_findings
+from workbench.kernel.binding import bind
+from workbench.kernel.source import SourceTree, find_entries
+from workbench.kernel.survey import survey
+
+HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
+BUNDLED = [
+    pytest.param(path, entry.expression, id=f"{path.parent.name}/{path.name}:{entry.name}")
+    for path in sorted(bundled.folder("kernels").glob("*/*"))
+    if path.suffix in (".cpp", ".asc")
+    for entry in find_entries(SourceTree.load(path))
+]
+
+
+@pytest.fixture
+def check(cli, tmp_path):
+    """Checks a source, and requires a finding at just the lines that end in `//! words of its message`."""
+
+    def check(source, *options):
+        path = tmp_path / "核 k.cpp"
+        path.write_text(HEAD + source, encoding="utf-8")
+        done = cli("check", path, "--json", *options)
+        lines = enumerate((HEAD + source).splitlines(), 1)
+        expected = {number: line.partition("//! ")[2] for number, line in lines if "//! " in line}
+        findings = done.json["findings"]
+        assert {(one["file"], one["line"]) for one in findings} == {(str(path), line) for line in expected}, findings
+        for line, words in expected.items():
+            assert any(words in one["message"] for one in findings if one["line"] == line), findings
+        assert done.code == bool(expected)
+        return done.json
+
+    return check
+
+
+def test_errors_are_at_the_users_lines_even_from_inside_our_headers(check):
+    check(
+        """__global__ __aicore__ void k(GM_ADDR x) {
+            LocalTensor<int8_t> bytes;
+            Exp(bytes, bytes, 8);  //! element type
+            Dupilcate(bytes);  //! Dupilcate
+        #if __NPU_ARCH__ == 3510
+            MicroAPI::RegTensor<float> only_on_another_chip;
+        #endif
+        }"""
+    )
+
+
+def test_cube_and_register_calls_are_refused_by_name(check):
+    report = check(
+        """__global__ __aicore__ void k(GM_ADDR x) {
+            Mmad(x, x, x);  //! Mmad is not a vector call
+            MicroAPI::MaskReg mask;  //! MicroAPI::MaskReg is not a vector call
+        }"""
+    )
+    assert report["findings"][0]["kind"] == "unsupported_call"
+
+
+def test_what_only_a_host_could_say_is_guessed_and_listed(check):
+    report = check(
+        """constexpr int TILE = 8;
+        __aicore__ inline float Use(const ScaleTilingData* t) { float factor = t->factor; return factor; }
+        template <typename T, int N>
+        __global__ __aicore__ void k(GM_ADDR x, GM_ADDR index, GM_ADDR tiling) {
+            GET_TILING_DATA(data, tiling);
+            static_assert(std::is_same_v<DTYPE_X, half> && std::is_same_v<DTYPE_INDEX, int32_t> && TILE == N);
+            if (TILING_KEY_IS(3)) Use(&data);
+        }
+        int main() { constexpr int N = 4; k<float, N><<<1, nullptr, stream>>>(a, b, c); }""",
+        *("-DDTYPE_X=half", "--set", "TILE=4", "--no-strict"),
+    )
+    assert (report["entries"], report["strict"]) == (["k<float, 4>"], False)
+    assert report["guesses"][:2] == ["The entry is k<float, 4>.", "DTYPE_INDEX is int32_t."]
+    assert "ScaleTilingData is not in the source" in report["guesses"][2]
+
+
+@pytest.mark.needs_clang
+def test_the_strict_pass_finds_host_code_and_half_arithmetic(check):
+    check(
+        """#include <cmath>
+        inline int Plain(int n) { return n; }
+        int counter;
+        __global__ __aicore__ void k(GM_ADDR x, int n, float f, half h) {
+            Plain(n);  //! Plain, which is not marked __aicore__
+            f = expf(f);  //! expf, which is not marked __aicore__
+            n = counter;  //! the global variable counter
+            uint16_t sizes[] = {n};  //! narrowing
+            reinterpret_cast<float*>(x)[0] = f;  //! loses __gm__
+            h = h * h;  //! `*` on half
+            n = h > 0;  //! `>` on half
+            h = half(float(h) * sqrt(f) + abs(f) + min(n, 1));
+        }"""
+    )
+
+
+@pytest.mark.needs_clang
+def test_the_strict_pass_finds_arithmetic_that_the_scalar_unit_lacks(check):
+    check(
+        """constexpr uint32_t SIZE = 8;
+        template <typename T>
+        __aicore__ inline float Mean(float sum, T count) {
+            return sum / count;  //! unsigned integer and float
+        }
+        __global__ __aicore__ void k(__gm__ float* x, uint32_t n, float f) {
+            double wide = f;  //! double at run time
+            n = f;  //! unsigned integer and float
+            float fine = 0.5;
+            x[0] = Mean(fine, n) + float(int32_t(n)) + SIZE + float(1.0 / 3);
+        }"""
+    )
+
+
+@pytest.mark.needs_clang
+@pytest.mark.parametrize(("path", "entry"), BUNDLED)
+def test_every_bundled_kernel_passes_the_strict_pass(path, entry, tmp_path):
+    found = survey(SourceTree.load(path), entry)
+    assert (
+        strict_findings(find_clang(), bind(found.empty_launch()), found.tiling_key, chips.chip("910B3"), tmp_path) == []
+    )
+
+
+def test_bad_input_is_not_a_failed_kernel(cli, tmp_path):
+    (tmp_path / "empty.cpp").touch()
+    for name, message in (("absent.cpp", "No such file"), ("empty.cpp", "no kernel entry")):
+        done = cli("check", tmp_path / name)
+        assert (done.code, message in done.err) == (2, True)
