@@ -1,10 +1,11 @@
 """Tune Ascend C kernels, on a simulator or a Huawei NPU. Use it as `import workbench as wb`."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workbench import views
+    from workbench import ops, views
     from workbench.chips import Chip, chip
     from workbench.errors import WorkbenchError
     from workbench.kernel.arguments import InOut, Out, Tiling, Workspace
@@ -38,7 +39,7 @@ _HOMES = {
     "tuning.trial": ("Trial",),
     "widgets.live": ("tune_live",),
 }
-_MODULES = {"precision": "space.precision", "views": "views"}
+_MODULES = {"ops": "ops", "precision": "space.precision", "views": "views"}
 
 __all__ = [
     "Chip",
@@ -60,6 +61,7 @@ __all__ = [
     "Workload",
     "Workspace",
     "chip",
+    "ops",
     "precision",
     "tune",
     "tune_live",
@@ -82,3 +84,8 @@ if not TYPE_CHECKING:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+# In a notebook, records display as tables and %%ascendc works.
+if "IPython" in sys.modules:
+    importlib.import_module(f"{__name__}.widgets.session").register()

@@ -23,6 +23,10 @@ class Backend(Protocol):
     def run(self, launches: Sequence[Launch], options: Options) -> Run: ...
 
 
+def names() -> list[str]:
+    return list(_BACKENDS)
+
+
 @cache
 def get(name: str) -> Backend:
     if name not in _BACKENDS:

@@ -17,7 +17,7 @@ GUARD_BYTES = 4096  # Machine::kGuardBytes
 POISON = 0xFF  # NaN in every float format
 INTEGER_POISON = 0xCD  # -1 is too likely a right answer
 # A thread keeps an arena up to this size, since fresh pages cost more than simulating a small kernel does.
-_MOST_KEPT_BYTES = 256 << 20
+_MOST_KEPT_BYTES = 512 << 20
 _kept = threading.local()
 
 Contents = Tensor | bytes

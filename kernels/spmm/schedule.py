@@ -1,0 +1,115 @@
+"""Preprocessing: reorder the rows by length, cut them into buckets, and lay out the workspace that schedule.h reads."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import workbench as wb
+
+from .tiling import Tiling
+
+MAGIC, VERSION = 0x4D4D5053, 1
+HEADER_WORDS = 16
+TILING_WORDS = 24
+Indices = NDArray[np.int64]
+
+
+class Schedule:
+    """The list of work for op(A): the pieces of its long rows, and then its other rows, longest first."""
+
+    def __init__(self, a: "wb.ops.Csr", is_transposed: bool, tiling: Tiling) -> None:
+        self.a, self.is_transposed, self.tiling = a, is_transposed, tiling
+        if is_transposed:
+            row_lengths = np.bincount(a.columns, minlength=a.shape[1] + a.base)[a.base :]
+        else:
+            row_lengths = np.diff(a.row_offsets).astype(np.int64)
+        rows, row_starts = len(row_lengths), np.cumsum(row_lengths) - row_lengths
+
+        if tiling.bucket_edges == "given":
+            # The plain way, to compare against: each bucket takes an equal count of rows as they come.
+            self.bin_edge = _even_edges(rows, tiling.buckets)
+            self.reorder = np.lexsort((-row_lengths, np.repeat(np.arange(tiling.buckets), np.diff(self.bin_edge))))
+            self.split_rows = 0
+        else:
+            self.reorder = np.argsort(-row_lengths, kind="stable")
+            self.split_rows = int(np.count_nonzero(row_lengths > tiling.cutoff))
+        split, whole = self.reorder[: self.split_rows], self.reorder[self.split_rows :]
+
+        counts = -(-row_lengths[split] // tiling.cutoff)
+        self.piece_edge = np.r_[0, np.cumsum(counts)]
+        self.pieces = int(self.piece_edge[-1])
+        owner = np.repeat(split, counts)
+        offsets = (np.arange(self.pieces) - np.repeat(self.piece_edge[:-1], counts)) * tiling.cutoff
+        self.starts = np.r_[row_starts[owner] + offsets, row_starts[whole]]
+        self.lengths = np.r_[np.minimum(row_lengths[owner] - offsets, tiling.cutoff), row_lengths[whole]]
+
+        if tiling.bucket_edges == "rows":
+            self.bin_edge = _even_edges(len(self.lengths), tiling.buckets)
+        elif tiling.bucket_edges == "nonzeros":
+            # A row's own load and store cost about as much as one more non-zero.
+            self.bin_edge = _balanced_edges(self.lengths + 1, tiling.buckets)
+        changes = np.flatnonzero(np.diff(self.lengths)) + 1
+        self.run_starts = np.unique(np.r_[changes, self.bin_edge, self.pieces])  # ends with the length of the list
+
+    def workspace_bytes(self) -> int:
+        return 4 * self._offsets(self._tables())[-1]
+
+    def write(self, workspace: NDArray[np.uint8]) -> None:
+        tables, tiling = self._tables(), self.tiling
+        *offsets, end = self._offsets(tables)
+        words = workspace[: 4 * end].view(np.uint32)
+        sizes = [tiling.buckets, self.pieces, self.split_rows, len(self.reorder), self.a.nnz]
+        fields = [*sizes, tiling.tile, tiling.lanes, tiling.batch, tiling.buffers, *offsets]
+        words[: HEADER_WORDS + TILING_WORDS] = 0
+        words[HEADER_WORDS : HEADER_WORDS + len(fields)] = fields
+        for table, offset in zip(tables, offsets, strict=False):
+            words[offset : offset + len(table)] = table
+        columns, values = (words[offset:].view(np.uint8) for offset in offsets[-2:])
+        self._pack(columns[: 4 * self.a.nnz].view(np.int32), values[: self.a.values.nbytes].view(self.a.dtype))
+        words[:5] = [*stamp(self.a, self.is_transposed, tiling), end, self.pieces]
+
+    def _tables(self) -> list[Indices]:
+        """In the order of their offsets in `struct Schedule`."""
+        entry_edge = np.r_[0, np.cumsum(self.lengths)][self.bin_edge]
+        runs = np.c_[np.diff(self.run_starts), self.lengths[self.run_starts[:-1]]].ravel()
+        run_edge = np.searchsorted(self.run_starts, self.bin_edge)
+        return [self.reorder, self.bin_edge, entry_edge, run_edge, runs, self.piece_edge]
+
+    def _offsets(self, tables: list[Indices]) -> list[int]:
+        """In words: of each table, the columns, the values and the end. Each starts on a 32 B boundary."""
+        sizes = [HEADER_WORDS + TILING_WORDS, *map(len, tables), self.a.nnz, -(-self.a.values.nbytes // 4)]
+        return [int(offset) for offset in np.cumsum([-(-size // 8) * 8 for size in sizes])]
+
+    def _pack(self, columns: NDArray[np.int32], values: NDArray[Any]) -> None:
+        """Copies the non-zeros slice by slice, with the rows of each slice interleaved."""
+        a, lanes = self.a, self.tiling.lanes
+        source_columns, source_values, base = a.columns, a.values, a.base
+        if self.is_transposed:
+            order = np.argsort(a.columns, kind="stable")
+            source_columns = np.repeat(np.arange(a.shape[0], dtype=np.int32), np.diff(a.row_offsets))[order]
+            source_values, base = a.values[order], 0
+        done = 0
+        for begin, end in zip(self.run_starts[:-1], self.run_starts[1:], strict=True):
+            steps, rest = np.arange(self.lengths[begin])[:, None], end - (end - begin) % lanes
+            for starts in (self.starts[begin:rest].reshape(-1, 1, lanes), self.starts[rest:end]):
+                taken = (starts + steps).ravel()
+                columns[done : done + len(taken)] = source_columns[taken] - base
+                values[done : done + len(taken)] = source_values[taken]
+                done += len(taken)
+
+
+def stamp(a: "wb.ops.Csr", is_transposed: bool, tiling: Tiling) -> list[int]:
+    """The first words of the header, which tie a workspace to one matrix and tiling."""
+    return [MAGIC, VERSION, zlib.crc32(repr((a.checksum, a.shape, a.dtype.name, is_transposed, tiling)).encode())]
+
+
+def _even_edges(count: int, buckets: int) -> Indices:
+    return np.arange(buckets + 1) * count // buckets
+
+
+def _balanced_edges(weights: Indices, buckets: int) -> Indices:
+    """Each item goes to the bucket in which its middle falls."""
+    middles = np.cumsum(weights) - weights / 2
+    return np.searchsorted(middles, np.linspace(0, weights.sum(), buckets + 1))

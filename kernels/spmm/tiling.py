@@ -1,0 +1,105 @@
+"""From the knobs and the algorithm to sizes that fit UB."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import workbench as wb
+
+MOST_LANES = 32
+MOST_TILE_SCALARS = 2016  # a repeat stride is at most 255 blocks
+WINDOW_BYTES = 2 * 4096
+NO_CUTOFF = 1 << 31
+
+# What each algorithm fills in, where a knob is left at 0. A column-major B is transposed by a launch of its own, and
+# ALG1's narrow tiles then keep each panel of the copy in L2. ALG2 gathers whole rows. ALG3 splits long rows too.
+PRESETS: Mapping[str, Mapping[str, int]] = {
+    "ALG1": {"column_tile": 128, "long_row_cutoff": NO_CUTOFF},
+    "ALG2": {"column_tile": MOST_TILE_SCALARS, "long_row_cutoff": NO_CUTOFF},
+    "ALG3": {"column_tile": MOST_TILE_SCALARS, "long_row_cutoff": 1024},
+}
+
+
+@dataclass(frozen=True)
+class Types:
+    """The kernel's template arguments for one element type."""
+
+    element: str
+    element_bytes: int
+    sum: str = "float"
+    parts: int = 1
+
+    @property
+    def result_bytes(self) -> int:
+        return 4 if self.sum == "int32_t" else self.element_bytes
+
+    def defines(self) -> dict[str, Any]:
+        result = self.sum if self.sum == "int32_t" else self.element
+        return {"ELEMENT": self.element, "SUM": self.sum, "RESULT": result, "COMPLEX": self.parts == 2}
+
+
+TYPES = {
+    "float16": Types("half", 2),
+    "bfloat16": Types("bfloat16_t", 2),
+    "float32": Types("float", 4),
+    "complex64": Types("float", 4, parts=2),
+    "int8": Types("int8_t", 1, "int32_t"),
+}
+
+
+@dataclass(frozen=True)
+class Tiling:
+    blocks: int
+    buckets: int
+    bucket_edges: str
+    cutoff: int
+    tile: int
+    lanes: int
+    batch: int
+    buffers: int
+
+
+def result_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(np.int32) if dtype == np.int8 else dtype
+
+
+def ub_bytes(types: Types, tile: int, lanes: int, batch: int, buffers: int) -> int:
+    """What the kernel's constructor declares."""
+    sums, gathered, values = (
+        _round_up(lanes * tile, 64),
+        _round_up(batch * tile, 64),
+        _round_up(batch * types.parts, 32),
+    )
+    total = buffers * (gathered + values) * types.element_bytes + sums * (types.result_bytes + 4 + 4 * types.parts)
+    total += values * (4 + 32) + WINDOW_BYTES
+    if types.element_bytes < 4 or types.parts == 2:
+        total += 4 * gathered
+    return total + (2 * gathered if types.element_bytes == 1 else 0) + (4 * sums if types.parts == 2 else 0)
+
+
+def choose(types: Types, columns: int, algorithm: str, config: Mapping[str, Any], chip: wb.Chip) -> Tiling:
+    """The widest column tile that fits the budget, up to the knob's value."""
+    blocks = config["blocks"]
+    if blocks > chip.vector_cores:
+        raise wb.Infeasible(f"SyncAll would hang: {blocks} blocks do not fit on {chip.vector_cores} cores at once.")
+    knobs = {name: config[name] or preset for name, preset in PRESETS[algorithm].items()}
+    batch, buffers = config["batch"], config["buffers"]
+    lanes, unit = min(MOST_LANES, batch // 2), 32 // types.element_bytes
+    widest = _round_up(min(max(columns, 1), knobs["column_tile"]) * types.parts, unit)
+    budget = config["ub_budget"] * chip.ub_bytes
+    tiles = range(min(widest, MOST_TILE_SCALARS), 0, -unit)
+    tile = next((tile for tile in tiles if ub_bytes(types, tile, lanes, batch, buffers) <= budget), 0)
+    if not tile:
+        raise wb.Infeasible(f"No column tile fits {budget:.0f} B of UB. Lower batch or buffers, or raise ub_budget.")
+    if tile < widest:
+        # Tiles of equal width waste no pass on a sliver.
+        scalars = columns * types.parts
+        tile = _round_up(-(-scalars // -(-scalars // tile)), unit)
+    buckets = config["buckets_per_core"] * blocks
+    return Tiling(blocks, buckets, config["bucket_edges"], knobs["long_row_cutoff"], tile, lanes, batch, buffers)
+
+
+def _round_up(value: int, unit: int) -> int:
+    return -(-value // unit) * unit
