@@ -19,7 +19,7 @@ def command(
     backend: BackendOption = "sim",
     chip: ChipOption = None,
     advice: Annotated[bool, typer.Option("--advice", help="Also say what would make it faster.")] = False,
-    debug: Annotated[bool, typer.Option("--debug", help="Build the kernel for a debugger.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Run one workload in this process, for gdb.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run and verify one config on a space's workloads."""
@@ -30,7 +30,7 @@ def command(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         space = Space.load(space_name, chip, backend)
         config = space.grid.config(assignments("--set", knobs))
-        chosen = [space.workload(name) for name in workload] if workload else space.workloads
+        chosen = [space.workload(name) for name in workload] if workload else space.workloads[: 1 if debug else None]
         rows, notes = [], []
         for one in chosen:
             run = space.evaluate(one, config, advice=advice, debug=debug)
