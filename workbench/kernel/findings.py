@@ -74,7 +74,8 @@ KINDS: Mapping[str, Kind] = {
                           "Write to an output, or pass the array as wb.InOut if the kernel works in place."),
     "truncated_copy": _error("illegal", "DataCopy of a size that is not a multiple of 32 B",
                              "Use DataCopyPad, which takes any number of bytes."),
-    "uninitialised_read": _warning("An operand that nothing has written", "Copy data in, or Duplicate a value, first."),
+    "uninitialised_read": _warning("An operand, or the target of an atomic copy, that nothing has written",
+                                   "Copy data in, or fill it, first. Pass an output that the host clears as wb.InOut."),
 
     "illegal_cast": _error("illegal", "A Cast whose types or rounding mode the chip lacks",
                            "Use a mode that exists for the pair, or cast in two steps through half or float."),
@@ -93,6 +94,8 @@ KINDS: Mapping[str, Kind] = {
                                "Cast, or ReinterpretCast, to half or float."),
     "unsupported_on_chip": _error("illegal", "A call that this chip lacks",
                                   "Use another call on this chip, behind `#if __NPU_ARCH__`."),
+    "not_promised": _warning("A use that the docs do not promise will work on this chip",
+                             "Confirm it on a card, or avoid it behind `#if __NPU_ARCH__`."),
     "atomic_type_mismatch": _error("illegal", "An atomic copy of another type than the mode was set for",
                                    "Set the mode for the tensor's type, or call SetAtomicNone before this copy."),
     "mode_left_on": _warning("Atomic or counter mode is still on at the end",
@@ -101,6 +104,7 @@ KINDS: Mapping[str, Kind] = {
 
     "queue_misuse": _error("illegal", "EnQue past the depth, a double free, or another queue's tensor",
                            "Take each tensor through AllocTensor, EnQue, DeQue and FreeTensor once, on one queue."),
+    "empty_queue": _error("illegal", "DeQue on an empty queue", "EnQue once for each DeQue."),
     "use_after_free": _error("illegal", "A tensor used after FreeTensor", "Move FreeTensor after the last use."),
     "leaked_tensor": _warning("A tensor that is never freed", "Call FreeTensor after its last use."),
     "second_pipe": _error("illegal", "Two live TPipes", "Share one TPipe, or Destroy the first."),
@@ -117,7 +121,6 @@ KINDS: Mapping[str, Kind] = {
                              "Set the same event and id first, also where a loop runs zero times."),
     "no_free_buffer": _fatal("deadlock", "AllocTensor with every buffer in use",
                              "Call FreeTensor first, or give the queue more buffers in InitBuffer."),
-    "empty_queue": _fatal("deadlock", "DeQue on an empty queue", "EnQue once for each DeQue."),
     "too_many_queue_buffers": _error("deadlock", "More than 8 queue buffers at one position",
                                      "Merge queues, or use a TBuf for what needs no queue."),
     "event_ids_exhausted": _fatal("deadlock", "All 8 ids of an event are taken",
@@ -126,7 +129,7 @@ KINDS: Mapping[str, Kind] = {
                                "Launch no more blocks than cores, and have every block reach every barrier."),
 
     "pipe_race": _error("race", "Two pipes touch the same bytes with nothing ordering them",
-                        "Put that SetFlag and WaitFlag pair or barrier between the two lines, or use a queue."),
+                        "Put the flag or barrier that is named between the two lines, or use a queue."),
     "core_race": _error("race", "Two cores touch the same bytes of GM with no barrier between",
                         "Give each block its own bytes, use an atomic mode, or put SyncAll between the two lines."),
     "cache_line_conflict": _error("race", "A scalar write shares its 64 B cache line with another writer",

@@ -12,6 +12,7 @@ from typing import Any
 
 from workbench.backends.sim.arena import Arena, Contents, is_writable, size_of
 from workbench.backends.sim.engine_build import Engine
+from workbench.kernel.arguments import InOut
 from workbench.kernel.binding import Binding
 from workbench.kernel.plan import Launch, Options, tensors_of
 
@@ -74,7 +75,8 @@ class Job:
         lines.append(f"options {int(options.l2 == 'warm')} {seed} {spans} {float(options.timeout_s)!r}")
         lines += [f"waive {kind}" for kind in options.waive]
         for contents, offset in zip(arena.buffers, arena.offsets, strict=True):
-            lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))}")
+            is_poisoned = is_writable(contents) and not isinstance(contents, InOut)
+            lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))} {int(is_poisoned)}")
         if what_if:
             lines.append(f"what_if {what_if.kind} {what_if.edges} {what_if.line} {_quoted(what_if.file)}")
         return "\n".join([*lines, *self._launches]) + "\n"

@@ -11,6 +11,8 @@ from workbench.kernel.findings import finding
 from workbench.kernel.run import PIPES, Breakdown, Buffer, CoreTime, Finding, LineTime, Span
 from workbench.kernel.source import SourceTree, buffer_name
 
+_HIDDEN_SCRATCH = -2  # BufferName::kHiddenScratch
+
 
 class Site(NamedTuple):
     """One source line, summed over all blocks."""
@@ -98,8 +100,10 @@ class Outcome:
     def _finding(self, kind: str, message: str, count: int, at: int, other_at: int, ub_site: int, gm: int) -> Finding:
         site, other = self.sites[at], self.sites[other_at]
         buffer = self._gm_names.get(gm) if gm >= 0 else self._ub_name(ub_site) if ub_site else None
+        if gm == _HIDDEN_SCRATCH:
+            buffer = "hidden scratch"
         words = {
-            "buffer": f"`{buffer}`",
+            "buffer": "the hidden scratch above the last buffer" if gm == _HIDDEN_SCRATCH else f"`{buffer}`",
             "other": f"line {other.line}" if other.file == site.file else f"{Path(other.file).name}:{other.line}",
         }
         return finding(

@@ -63,11 +63,6 @@ uint32_t add_buffer(Core& core, uint64_t address, uint64_t bytes) {
     return uint32_t(core.buffers.list.size() - 1);
 }
 
-UbSpan span_of(const Core& core, uint32_t id) {
-    const UbBuffer& buffer = core.buffers.list[id];
-    return {{buffer.begin, id}, buffer.end - buffer.begin};
-}
-
 // A plain buffer that a loop declares again keeps its entry, so that memory stays flat.
 UbSpan plain_buffer(Core& core, uint64_t address, uint64_t bytes) {
     const auto& list = core.buffers.list;
@@ -220,7 +215,9 @@ UbSpan hidden_scratch(uint32_t least_bytes, Site site) {
     account(core, round_up(least_bytes, kBlockBytes));
     const uint64_t top = top_of(core.buffers), capacity = capacity_of(core.buffers);
     if (top + least_bytes > capacity) stop();
-    return plain_buffer(core, top, capacity - top);
+    const UbSpan span = plain_buffer(core, top, capacity - top);
+    core.buffers.list[span.ref.buffer].is_scratch = true;
+    return span;
 }
 
 void require_scratch(UbSpan given, uint32_t least_bytes, Site site) {

@@ -20,6 +20,7 @@ struct UbBuffer {
     uint32_t begin = 0, end = 0;
     SiteId site = 0, freed_at = 0, allocated_at = 0;
     State state = kPlain;
+    bool is_scratch = false;
     uint32_t queue = 0;
     PendingEvent ready = {}, freed = {};
     uint64_t last_vector_write = 0, last_vector_read = 0;  // numbers of vector instructions
@@ -30,6 +31,7 @@ struct Queue {
     uint32_t pool = 0, depth = 0, first_slot = 0, slots = 0, next_slot = 0;
     std::vector<uint32_t> enqueued = {};
     bool is_live = false;
+    uint32_t last_enqueued = 0;
 };
 
 struct Pool {

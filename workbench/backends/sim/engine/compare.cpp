@@ -44,9 +44,7 @@ uint64_t execute_compare(Instruction& instruction, const VectorCall& call) {
     Shape shape = instruction.shape_of(call.lanes, size);
     if (call.lanes.form == Lanes::kCount && call.lanes.low % lanes) {
         report(
-            {"truncated_compare",
-             name_of(instruction.core,
-                     call.a.ref.buffer < instruction.core.buffers.list.size() ? call.a.ref : UbRef{})},
+            {"truncated_compare", name_of(instruction.core, call.a.ref)},
             "%s of %lu elements covers only %lu: the size must be a multiple of 256 B, and the other bits stay stale",
             instruction.primitive.name, call.lanes.low, call.lanes.low / lanes * lanes);
         --shape.repeats;
@@ -99,6 +97,8 @@ uint64_t execute_select(Instruction& instruction, const VectorCall& call) {
     instruction.reads(a);
     if (has_tensor) instruction.reads(b);
     instruction.writes(dst);
+    check_source(instruction, dst, a, false);
+    if (has_tensor) check_source(instruction, dst, b, false);
     if (advances) use_select_scratch(instruction.core);
 
     alignas(64) uint8_t result[kRepeatBytes] = {}, first[kRepeatBytes] = {}, second[kRepeatBytes] = {};

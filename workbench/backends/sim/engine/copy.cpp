@@ -1,5 +1,7 @@
 // Transfers between GM and UB.
+#include "footprint.h"
 #include "gm_access.h"
+#include "gm_races.h"
 #include "machine.h"
 #include "primitives.h"
 #include "ub_access.h"
@@ -8,7 +10,8 @@
 namespace wbsim {
 namespace {
 
-constexpr uint32_t kMostBursts = 4095, kMostBurstBytes = (1u << 21) - 1;
+constexpr uint8_t kIntegerPoison = 0xCD;  // arena.py fills integer outputs with it
+constexpr uint32_t kMostBurstBytes = (1u << 21) - 1;
 
 void check_parameters(const CopyCall& call, const char* name) {
     if (call.bursts > kMostBursts)
@@ -38,6 +41,15 @@ void check_atomic(const Core& core, const CopyCall& call, const GmBuffer& buffer
            name_of(set));
 }
 
+void check_cleared(const GmBuffer& buffer, uint64_t begin, uint64_t end) {
+    // The bytes are looked at first, because that is quick, and shows what raw pointers have written.
+    const uint8_t first = buffer.data[begin];
+    if ((first != kPoison && first != kIntegerPoison) || buffer.data[end - 1] != first) return;
+    if (buffer.writes->plain.has_any(begin, end) || buffer.writes->atomics.latest.has_any(begin, end)) return;
+    report({"uninitialised_read", {0, buffer.index}},
+           "this atomic copy combines with bytes %lu to %lu of {buffer}, which nothing has written", begin, end);
+}
+
 // Fills the rest of a burst's blocks, as DataCopyPad does.
 void pad(const CopyCall& call, uint8_t* burst, uint32_t left_bytes, uint32_t total_bytes) {
     const uint32_t size = call.element_bytes;
@@ -55,6 +67,7 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
                   end = std::min<int64_t>(offset + call.burst_bytes, int64_t(buffer.bytes));
     if (kind == GmStamp::kLoad && end - begin < call.burst_bytes) std::memset(ub, kPoison, call.burst_bytes);
     if (begin >= end) return;
+    if (kind == GmStamp::kAtomicStore && buffer.is_poisoned) check_cleared(buffer, uint64_t(begin), uint64_t(end));
     if (!buffer.is_input) access_gm(core, buffer, uint64_t(begin), uint64_t(end), kind, kind != GmStamp::kLoad);
     uint8_t* gm = buffer.data + begin;
     ub += begin - offset;
@@ -134,11 +147,10 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     time_copy(core, call, buffer, inside, kind);
 }
 
-uint32_t whole_bytes(uint64_t bytes, Site site) {
+uint32_t whole_bytes(uint64_t bytes, UbRef tensor, Site site) {
     const uint64_t blocks = bytes / kBlockBytes;
     if (bytes % kBlockBytes) {
-        at(site);
-        report({"truncated_copy"},
+        report({"truncated_copy", name_of(at(site), tensor)},
                "DataCopy of %lu B copies only %lu B: the size is rounded down to a multiple of 32 B", bytes,
                blocks * kBlockBytes);
     }

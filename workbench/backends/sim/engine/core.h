@@ -36,7 +36,8 @@ struct Core {
     State state = kIdle;
     unsigned block = 0;
     bool auto_sync = true;
-    SiteId site = 0;  // of the call in progress
+    SiteId site = 0;           // of the call in progress
+    uint32_t destination = 0;  // the buffer that the vector call in progress writes
     unsigned composite_depth = 0;
     double scalar_cycles = 0;  // not yet in a record
 
@@ -62,6 +63,11 @@ struct Core {
     Fibre fibre;
     Ring ring;
 };
+
+inline UbSpan span_of(const Core& core, uint32_t id) {
+    const UbBuffer& buffer = core.buffers.list[id];
+    return {{buffer.begin, id}, buffer.end - buffer.begin};
+}
 
 inline void poison_to(Core& core, uint32_t end) {
     end = std::min(core.ub_size, uint32_t(round_up(end, 4096)));

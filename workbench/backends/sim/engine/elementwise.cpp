@@ -9,9 +9,10 @@ namespace {
 bool reads_destination(Op op) { return op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd; }
 
 // The one overlap that the docs allow across repeats: a running result in the second source.
-bool may_accumulate(Op op, const Footprint& dst, const Footprint& source) {
-    const bool is_allowed = op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kMax || op == Op::kMin;
-    return is_allowed && dst.ref.address == source.ref.address && (dst.repeat_pitch == 0 || source.repeat_pitch == 0);
+bool may_accumulate(Opcode code) {
+    const Op op = code.op;
+    return code.type != Type::kI16 && (op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kMax ||
+                                       op == Op::kMin || op == Op::kAddRelu || op == Op::kSubRelu);
 }
 
 bool is_same_lanes(const Footprint& a, const Footprint& b) {
@@ -20,17 +21,18 @@ bool is_same_lanes(const Footprint& a, const Footprint& b) {
            (a.repeat_pitch == b.repeat_pitch || a.shape.repeats == 1);
 }
 
-// Whether the source has to be copied before each repeat is written.
-bool check_source(Instruction& instruction, const Footprint& dst, const Footprint& source, bool is_second) {
+}  // namespace
+
+bool check_source(Instruction& instruction, const Footprint& dst, const Footprint& source, bool may_accumulate) {
     const bool is_same = is_same_lanes(dst, source);
     const bool has_apart_repeats = dst.has_packed_repeats() && dst.repeat_pitch >= dst.shape.first * dst.element_bytes;
     if (is_same && (dst.shape.repeats == 1 || has_apart_repeats)) return false;
     if (!is_same && !may_overlap(dst, source)) return false;
-    check_overlap(instruction, dst, source, is_second && may_accumulate(instruction.primitive.op, dst, source));
+    const bool stays = dst.ref.address == source.ref.address && (dst.repeat_pitch == 0 || source.repeat_pitch == 0);
+    check_overlap(instruction, dst, source,
+                  may_accumulate && stays ? Overlap::kReadingEarlierResults : Overlap::kNothing);
     return !is_same;
 }
-
-}  // namespace
 
 uint64_t execute_elementwise(Instruction& instruction, const VectorCall& call) {
     const Opcode code = call.code;
@@ -52,7 +54,7 @@ uint64_t execute_elementwise(Instruction& instruction, const VectorCall& call) {
                instruction.primitive.name);
     }
     bool needs_copies = sources > 0 && check_source(instruction, dst, a, false);
-    needs_copies |= sources > 1 && check_source(instruction, dst, b, true);
+    needs_copies |= sources > 1 && check_source(instruction, dst, b, may_accumulate(code));
 
     uint8_t* ub = instruction.ub;
     const auto compute = [&](uint8_t* to, const uint8_t* first, const uint8_t* second, size_t count) {

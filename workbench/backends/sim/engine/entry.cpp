@@ -41,13 +41,21 @@ void simulate(const Job& job) {
     _exit(sent ? 0 : 1);
 }
 
-void report_fault(int signal, const uint8_t* address) {
+// Inputs are mapped read-only until the first write to one. The device has no such guard, so the run goes on.
+bool recover_from_input_write(const uint8_t* address) {
     for (const GmBuffer& buffer : machine->gm) {
-        if (signal == SIGSEGV && buffer.is_input && uint64_t(address - buffer.data) < round_up(buffer.bytes, 4096)) {
-            return report({"input_write", {0, buffer.index}},
-                          "after this line, a raw pointer writes to {buffer}, which is an input");
-        }
+        if (!machine->inputs_protected || !buffer.is_input ||
+            uint64_t(address - buffer.data) >= round_up(buffer.bytes, 4096))
+            continue;
+        report({"input_write", {0, buffer.index}},
+               "after this line, a raw pointer writes to {buffer}, which is an input");
+        machine->unprotect_inputs();
+        return true;
     }
+    return false;
+}
+
+void report_fault(int signal) {
     const char* cause = signal == SIGFPE                        ? "an integer division by zero"
                         : signal == SIGSEGV || signal == SIGBUS ? "a bad pointer or a stack overflow"
                                                                 : "a trap";
@@ -58,11 +66,12 @@ void report_fault(int signal, const uint8_t* address) {
 // Not safe in a signal handler, strictly. If it hangs or dies, the Python side reports the run without a line.
 void on_signal(int signal, siginfo_t* info, void*) {
     if (!machine) _exit(1);
+    if (signal == SIGSEGV && recover_from_input_write(static_cast<const uint8_t*>(info->si_addr))) return;
     if (signal == SIGALRM) {
         report({"timeout"}, "the run passes its deadline of %g s; block %u was last at this line",
                machine->job.timeout_s, running ? running->block : 0);
     } else {
-        report_fault(signal, static_cast<const uint8_t*>(info->si_addr));
+        report_fault(signal);
     }
     send_report();
 }
@@ -76,7 +85,7 @@ void guard_process(double timeout_s) {
     sigaltstack(&stack, nullptr);
     struct sigaction action {};
     action.sa_sigaction = on_signal;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     sigfillset(&action.sa_mask);
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM})
         sigaction(signal, &action, nullptr);

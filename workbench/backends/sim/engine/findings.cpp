@@ -4,24 +4,44 @@
 #include <cstdio>
 
 #include "machine.h"
+#include "ub_access.h"
 #include "wbsim/engine.h"
 
 namespace wbsim {
+namespace {
 
-void report(Fault fault, const char* format, ...) {
-    const SiteId site = running ? running->site : 0;
+__attribute__((format(printf, 3, 0))) void record_fault(SiteId site, Fault fault, const char* format,
+                                                        va_list arguments) {
+    machine->last_fault = fault.kind;
     for (Finding& known : machine->findings) {
-        if (known.site == site && known.other_site == fault.other_site && std::strcmp(known.kind, fault.kind) == 0) {
+        if (known.site == site && known.other_site == fault.other_site &&
+            known.buffer.ub_site == fault.buffer.ub_site && known.buffer.gm_index == fault.buffer.gm_index &&
+            std::strcmp(known.kind, fault.kind) == 0) {
             ++known.count;
             return;
         }
     }
     char message[600];
+    std::vsnprintf(message, sizeof message, format, arguments);
+    machine->findings.push_back({fault.kind, site, fault.other_site, fault.buffer, message, 1});
+}
+
+}  // namespace
+
+void report(Fault fault, const char* format, ...) {
+    if (running && !fault.buffer.ub_site && fault.buffer.gm_index == BufferName::kNotInGm)
+        fault.buffer = name_of(*running, {0, running->destination});
     va_list arguments;
     va_start(arguments, format);
-    std::vsnprintf(message, sizeof message, format, arguments);
+    record_fault(running ? running->site : 0, fault, format, arguments);
     va_end(arguments);
-    machine->findings.push_back({fault.kind, site, fault.other_site, fault.buffer, message, 1});
+}
+
+void report_at(SiteId site, Fault fault, const char* format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    record_fault(site, fault, format, arguments);
+    va_end(arguments);
 }
 
 bool is_waived(const char* kind) {
@@ -32,6 +52,8 @@ bool is_waived(const char* kind) {
 }
 
 void stop() {
+    if (is_waived(machine->last_fault))
+        report({"crash"}, "the run cannot go on after this %s, waived or not", machine->last_fault);
     machine->stopped = true;
     for (;;) running->fibre.yield();
 }

@@ -10,8 +10,10 @@ namespace wbsim {
 
 // A buffer, for the Python side to name: a line of InitBuffer, or an index into the job's GM buffers.
 struct BufferName {
+    static constexpr int kNotInGm = -1, kHiddenScratch = -2;
+
     SiteId ub_site = 0;
-    int gm_index = -1;
+    int gm_index = kNotInGm;
 };
 
 struct Finding {
@@ -28,8 +30,10 @@ struct Fault {
     SiteId other_site = 0;
 };
 
-// Records a fault at the running core's line. A repeat only counts.
+// Records a fault at the running core's line. A repeat only counts. In a vector call, the buffer is by default the
+// destination's.
 __attribute__((cold, noinline, format(printf, 2, 3))) void report(Fault fault, const char* format, ...);
+__attribute__((cold, noinline, format(printf, 3, 4))) void report_at(SiteId site, Fault fault, const char* format, ...);
 bool is_waived(const char* kind);
 // Ends the run, as a fault or a hang on the device would.
 [[noreturn]] __attribute__((cold, noinline)) void stop();

@@ -7,6 +7,8 @@
 
 namespace wbsim {
 
+constexpr uint32_t kMostBursts = 4095;  // in one DataCopy
+
 struct Shape {
     uint32_t repeats = 0;
     uint32_t first = 0, last = 0;  // lanes up to the highest active one, in the last repeat and in all others

@@ -13,7 +13,10 @@ struct GmBuffer {
     uint64_t bytes;
     uint64_t address;  // where timing places it, on a line boundary
     bool is_input;
-    std::unique_ptr<RunMap> writes, reads;  // none for an input
+    bool is_poisoned;  // it starts as garbage
+    // An input has neither.
+    std::unique_ptr<Writes> writes;
+    std::unique_ptr<SharedRuns> reads;
 
     uint64_t address_of(const uint8_t* pointer) const { return address + uint64_t(pointer - data); }
 };

@@ -10,10 +10,10 @@ RunMap::~RunMap() {
     }
 }
 
-void RunMap::assign(uint64_t begin, uint64_t end, uint64_t stamp) {
+void RunMap::assign(uint64_t begin, uint64_t end, GmStamp stamp) {
     is_empty_ = false;
     for_each_page(begin, end,
-                  [&](Page& page, uint64_t, uint32_t from, uint32_t to) { assign_in(page, from, to, stamp); });
+                  [&](Page& page, uint64_t, uint32_t from, uint32_t to) { assign_in(page, from, to, stamp.pack()); });
 }
 
 void RunMap::assign_in(Page& page, uint32_t from, uint32_t to, uint64_t stamp) {

@@ -1,4 +1,4 @@
-// The latest write, or read, of every byte of one writable GM buffer, as runs of bytes that share a stamp.
+// The latest accesses to every byte of one writable GM buffer, as runs of bytes that share a stamp.
 #pragma once
 
 #include <algorithm>
@@ -15,11 +15,11 @@ struct GmStamp {
     uint8_t core;
     SiteId site;
     Kind kind;
-    bool shared;  // other cores made the same kind of access, with nothing ordering them
+    bool has_rival = false;  // see SharedRuns
 
     static constexpr uint32_t kLastEpoch = (1u << 29) - 1;
 
-    uint64_t pack() const { return uint64_t(epoch) << 23 | uint64_t(core) << 15 | site << 3 | kind << 1 | shared; }
+    uint64_t pack() const { return uint64_t(epoch) << 23 | uint64_t(core) << 15 | site << 3 | kind << 1 | has_rival; }
     static GmStamp unpack(uint64_t bits) {
         return {uint32_t(bits >> 23), uint8_t(bits >> 15), SiteId(bits >> 3 & 0xfff), Kind(bits >> 1 & 3),
                 bool(bits & 1)};
@@ -31,10 +31,9 @@ class RunMap {
     explicit RunMap(uint64_t bytes) : count_(divide_up(bytes, kPageBytes)), pages_(count_) {}
     ~RunMap();
 
-    bool is_empty() const { return is_empty_; }
     uint64_t host_bytes() const { return is_empty_ ? 0 : count_ * sizeof(Page) + run_bytes_; }
 
-    // Calls visit(packed stamp, begin, end) for each touched run in the range.
+    // Calls visit(stamp, begin, end) for each touched run in the range.
     template <class Visit>
     void for_each(uint64_t begin, uint64_t end, Visit visit) const {
         if (is_empty_) return;
@@ -43,12 +42,20 @@ class RunMap {
             for (uint32_t i = page.find(from), size = page.size(); i < size && start_of(runs[i]) < to; ++i) {
                 if (!stamp_of(runs[i])) continue;
                 const uint32_t run_end = i + 1 < size ? start_of(runs[i + 1]) : kPageBytes;
-                visit(stamp_of(runs[i]), base + std::max(from, start_of(runs[i])), base + std::min(to, run_end));
+                visit(GmStamp::unpack(stamp_of(runs[i])), base + std::max(from, start_of(runs[i])),
+                      base + std::min(to, run_end));
             }
         });
     }
 
-    void assign(uint64_t begin, uint64_t end, uint64_t stamp);
+    void assign(uint64_t begin, uint64_t end, GmStamp stamp);
+    bool has_any(uint64_t begin, uint64_t end) const {
+        bool found = false;
+        for_each(begin, end, [&](GmStamp, uint64_t, uint64_t) { found = true; });
+        return found;
+    }
+
+    uint64_t phase = 0;  // Rendezvous::phase at the newest stamp. In later phases there is nothing here to race with.
 
   private:
     static constexpr uint32_t kPageBytes = 4096;
@@ -88,6 +95,28 @@ class RunMap {
     uint64_t count_, run_bytes_ = 0;
     Pages<Page> pages_;
     bool is_empty_ = true;
+};
+
+// Reads, or atomic updates, which many blocks may make to one byte with no order between them. Two from different
+// blocks are enough to keep: whoever comes next without a barrier races with at least one.
+struct SharedRuns {
+    explicit SharedRuns(uint64_t bytes) : latest(bytes), rivals(bytes) {}
+
+    uint64_t host_bytes() const { return latest.host_bytes() + rivals.host_bytes(); }
+
+    RunMap latest;
+    RunMap rivals;  // another block's, where the latest has `has_rival`
+};
+
+struct Writes {
+    explicit Writes(uint64_t bytes) : plain(bytes), write_backs(bytes), atomics(bytes) {}
+
+    uint64_t host_bytes() const { return plain.host_bytes() + write_backs.host_bytes() + atomics.host_bytes(); }
+
+    RunMap plain;
+    RunMap write_backs;  // of scalar cache lines: kScalar on the bytes that were set, and kStore on the rest
+    SharedRuns atomics;
+    bool has_scalars = false;
 };
 
 }  // namespace wbsim

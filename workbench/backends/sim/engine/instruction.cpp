@@ -56,6 +56,9 @@ Shape Instruction::shape_of(const Lanes& lanes, uint32_t widest_bytes) {
     const uint32_t per_repeat = std::min(128u, kRepeatBytes >> __builtin_ctz(widest_bytes));
     MaskRegister& mask = core.mask;
     if (lanes.form == Lanes::kCount) {
+        if (lanes.low == 0 && machine->architecture.arch == 3510 && !core.composite_depth)
+            report({"not_promised"}, "%s has a count of 0, which this chip may not treat as nothing to do",
+                   primitive.name);
         mask = {};
         return counted(lanes.low, per_repeat);
     }
@@ -103,18 +106,24 @@ WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double c
 }
 
 __attribute__((noinline)) void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source,
-                                             bool may_accumulate) {
+                                             Overlap allowed) {
     static std::vector<uint32_t> written;
     written.assign(divide_up(dst.ref.address % kBlockBytes + dst.extent(), kBlockBytes), 0);
     const uint32_t base = dst.ref.address / kBlockBytes;
-    const bool is_in_place_cast = dst.element_bytes != source.element_bytes && dst.ref.address == source.ref.address;
+    // Blocks of different widths cannot be the same lanes. They do harm where a result lands on lanes that come later.
+    const auto clashes = [&](uint32_t dst_position, uint32_t position) {
+        if (dst.element_bytes == source.element_bytes) return position != dst_position;
+        return position * dst.element_bytes >= (dst_position + 1) * source.element_bytes;
+    };
     const char* fault = nullptr;
     for (uint32_t repeat = 0; repeat < dst.shape.repeats && !fault; ++repeat) {
         for_each_block(source, repeat, [&](uint32_t position, uint32_t block, uint32_t bytes) {
             if (block - base >= written.size()) return;
-            if (written[block - base] & bytes && !may_accumulate) fault = "a repeat reads what an earlier one wrote";
+            if (written[block - base] & bytes && allowed != Overlap::kReadingEarlierResults)
+                fault = "a repeat reads what an earlier one wrote";
+            if (allowed == Overlap::kAnyWithinRepeat) return;
             for_each_block(dst, repeat, [&](uint32_t dst_position, uint32_t dst_block, uint32_t dst_bytes) {
-                if (block == dst_block && bytes & dst_bytes && position != dst_position && !is_in_place_cast) {
+                if (block == dst_block && bytes & dst_bytes && clashes(dst_position, position)) {
                     fault = "within a repeat they are neither the same nor apart";
                 }
             });
@@ -141,7 +150,10 @@ uint64_t vector(const VectorCall& call, Site site) {
     Core& core = at(site);
     core.scalar_cycles += machine->chip.call_cycles;
     Instruction instruction(core, call.code.op);
-    return instruction.primitive.execute(instruction, call);
+    core.destination = call.dst.ref.buffer;
+    const uint64_t result = instruction.primitive.execute(instruction, call);
+    core.destination = 0;
+    return result;
 }
 
 void vector_count(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, int64_t count, const char* file, int line) {

@@ -42,8 +42,12 @@ class Instruction {
 inline bool may_overlap(const Footprint& a, const Footprint& b) {
     return a.ref.address < b.ref.address + b.extent() && b.ref.address < a.ref.address + a.extent();
 }
-// Reports a source that the destination overwrites before it is read. `may_accumulate` allows reading earlier results.
-void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source, bool may_accumulate);
+// What a call allows beyond working exactly in place.
+enum class Overlap { kNothing, kReadingEarlierResults, kAnyWithinRepeat };
+// Reports a source that the destination overwrites before it is read.
+void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source, Overlap allowed);
+// The same, after a quick look. Returns whether the source has to be copied before each repeat is written.
+bool check_source(Instruction& instruction, const Footprint& dst, const Footprint& source, bool may_accumulate);
 void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source);
 
 // Cycles a repeat takes for each that it would take with no bank conflict. Null stands for an absent source.

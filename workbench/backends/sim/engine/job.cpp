@@ -24,7 +24,7 @@ Job parse_job(const std::string& text) {
             job.what_if.kind = WhatIf::Kind(kind);
         } else if (key == "buffer") {
             Job::Buffer& buffer = job.buffers.emplace_back();
-            in >> buffer.offset >> buffer.bytes >> buffer.writable;
+            in >> buffer.offset >> buffer.bytes >> buffer.writable >> buffer.poisoned;
         } else if (key == "launch") {
             Job::Launch& launch = job.launches.emplace_back();
             size_t count = 0;

@@ -19,7 +19,7 @@ struct WhatIf {
 struct Job {
     struct Buffer {
         size_t offset, bytes;
-        bool writable;
+        bool writable, poisoned;
     };
     struct Launch {
         unsigned blocks;

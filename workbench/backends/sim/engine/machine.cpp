@@ -77,9 +77,9 @@ Machine::Machine(const Job& described, bool is_rehearsal)
     map_arena(is_rehearsal);
     uint64_t address = 0;
     for (const Job::Buffer& buffer : job.buffers) {
-        const auto shadow = [&] { return buffer.writable ? std::make_unique<RunMap>(buffer.bytes) : nullptr; };
-        gm.push_back(
-            {int(gm.size()), arena + buffer.offset, buffer.bytes, address, !buffer.writable, shadow(), shadow()});
+        gm.push_back({int(gm.size()), arena + buffer.offset, buffer.bytes, address, !buffer.writable, buffer.poisoned,
+                      buffer.writable ? std::make_unique<Writes>(buffer.bytes) : nullptr,
+                      buffer.writable ? std::make_unique<SharedRuns>(buffer.bytes) : nullptr});
         address += room_for(buffer);
     }
     rendezvous.settled.resize(size_t(chip.vector_cores));
@@ -192,6 +192,7 @@ void note_ub_use(const Core& core) {
 void end_block(Core& core) {
     running = &core;
     core.cache.flush_all(core, false);
+    core.order.settle();  // so that the write-backs are not the next block's
     note_ub_use(core);
     core.state = Core::kIdle;
 }

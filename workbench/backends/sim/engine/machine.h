@@ -47,6 +47,7 @@ struct Machine {
     // For the report.
     bool stopped = false, finished = false, overflow_reported = false, uses_select_scratch = false;
     std::vector<Finding> findings;
+    const char* last_fault = "";
     UbUse ub_use;
     uint64_t vector_counts[int(Op::kCount)] = {}, loads = 0, stores = 0, atomic_stores = 0;
     uint64_t read_bytes = 0, written_bytes = 0;

@@ -39,9 +39,19 @@ void consume(Core& core, PendingEvent& event) {
 }
 
 UbSpan hand_out(Core& core, uint32_t id) {
-    UbBuffer& slot = core.buffers.list[id];
-    slot.state = UbBuffer::kHeld;
-    return {{slot.begin, id}, slot.end - slot.begin};
+    core.buffers.list[id].state = UbBuffer::kHeld;
+    return span_of(core, id);
+}
+
+// The device checks nothing: at depth 0 it just waits for the flag, and at other depths it reads a stale handle.
+__attribute__((cold, noinline)) UbSpan dequeue_nothing(Core& core, const Queue& queue) {
+    if (queue.depth == 0) {
+        report({"unmatched_wait", name_of(core, queue)}, "DeQue on {buffer} waits for a flag that no EnQue has set");
+        stop();
+    }
+    report({"empty_queue", name_of(core, queue)}, "DeQue on {buffer}, which is empty, returns a stale tensor");
+    if (queue.depth > 1 || !queue.last_enqueued) stop();
+    return span_of(core, queue.last_enqueued);
 }
 
 }  // namespace
@@ -87,10 +97,13 @@ WB_HOT void enqueue(uint32_t id, UbRef tensor, PipePair pair, Site site) {
                       slot->state == UbBuffer::kFree ? "freed" : "enqueued");
     }
     if (queue.depth && queue.enqueued.size() >= queue.depth) {
-        report({"queue_misuse", name_of(core, queue)}, "EnQue on {buffer} goes past its depth of %u", queue.depth);
+        report({"queue_misuse", name_of(core, queue)},
+               "EnQue on {buffer} goes past its depth of %u, and takes the place of a tensor that is still waiting",
+               queue.depth);
+        queue.enqueued.end()[-int(queue.depth)] = tensor.buffer;
     }
     slot->state = UbBuffer::kEnqueued;
-    queue.enqueued.push_back(tensor.buffer);
+    queue.enqueued.push_back(queue.last_enqueued = tensor.buffer);
     raise(core, slot->ready, pair);
 }
 
@@ -100,14 +113,11 @@ WB_HOT UbSpan dequeue(uint32_t id, UbRef in_place, PipePair pair, Site site) {
     auto& enqueued = queue.enqueued;
     const auto taken =
         in_place.buffer ? std::find(enqueued.begin(), enqueued.end(), in_place.buffer) : enqueued.begin();
-    if (taken == enqueued.end()) {
-        report({"empty_queue", name_of(core, queue)},
-               "DeQue on {buffer}, which is empty: it waits for a flag that nothing sets");
-        stop();
-    }
+    if (taken == enqueued.end()) return dequeue_nothing(core, queue);
     const uint32_t slot_id = *taken;
     enqueued.erase(taken);
     PendingEvent& ready = core.buffers.list[slot_id].ready;
+    if (ready.id < 0) return span_of(core, slot_id);  // EnQue has gone past the depth
     if (ready.pair.from != pair.from || ready.pair.to != pair.to) {
         report({"unmatched_wait", name_of(core, queue)}, "DeQue on {buffer} waits for %s_%s, but EnQue set %s_%s",
                kPipeNames[pair.from], kPipeNames[pair.to], kPipeNames[ready.pair.from], kPipeNames[ready.pair.to]);
@@ -134,14 +144,10 @@ QueueState queue_state(uint32_t id) {
 }
 
 void retire_queue(Core& core, Queue& queue) {
-    const SiteId site = core.site;
     for (uint32_t i = 0; i < queue.slots; ++i) {
         UbBuffer& slot = core.buffers.list[queue.first_slot + i];
-        if (slot.state != UbBuffer::kFree) {
-            core.site = slot.allocated_at;
-            report({"leaked_tensor", {slot.site}}, "this tensor of {buffer} is never freed");
-            core.site = site;
-        }
+        if (slot.state != UbBuffer::kFree)
+            report_at(slot.allocated_at, {"leaked_tensor", {slot.site}}, "this tensor of {buffer} is never freed");
         make_room(core);
         consume(core, slot.freed);
     }

@@ -92,6 +92,15 @@ float fold_floats(Op op, const uint8_t* repeat) {
     return tree([](Eight a, Eight b) { return (a < b) | (a != a) ? a : b; });
 }
 
+// Results are shorter than their repeats, so a reduction in place stays behind what it has still to read.
+void check_results(Instruction& instruction, const Footprint& dst, const Footprint& source) {
+    const bool stays_behind = dst.ref.address <= source.ref.address && source.is_dense() &&
+                              dst.repeat_pitch <= source.repeat_pitch &&
+                              dst.shape.first * dst.element_bytes <= source.repeat_pitch;
+    if (source.shape.repeats > 1 && !stays_behind && may_overlap(dst, source))
+        check_overlap(instruction, dst, source, Overlap::kAnyWithinRepeat);
+}
+
 // Ties give the lowest lane.
 uint32_t lane_of(const Shape& shape, const float* values, float result) {
     uint32_t lane = 0;
@@ -114,7 +123,7 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
     const Footprint dst =
         Footprint::rows(call.dst.ref, shape.repeats, result_bytes, call.dst.repeat_stride * result_bytes);
     instruction.reads(source);
-    if (op != Op::kAccumulate) instruction.writes(dst, result_bytes);
+    if (op != Op::kAccumulate) instruction.writes(dst, result_bytes), check_results(instruction, dst, source);
 
     alignas(64) float values[128];
     float total = 0;
@@ -169,6 +178,7 @@ uint64_t execute_block_reduce(Instruction& instruction, const VectorCall& call) 
     const Footprint dst{call.dst.ref, size, kBlockBytes, call.dst.repeat_stride * results * size, written};
     instruction.reads(source);
     instruction.writes(dst, std::min(kBlockBytes, results * size));
+    check_results(instruction, dst, source);
 
     alignas(64) float values[128], folded[64], packed[64];
     for (uint32_t repeat = 0; repeat < shape.repeats; ++repeat) {

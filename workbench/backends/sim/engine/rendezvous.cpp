@@ -31,6 +31,7 @@ bool is_everyone_stuck() {
 }  // namespace
 
 void settle_all_cores() {
+    ++machine->rendezvous.phase;
     for (const auto& core : machine->cores) {
         machine->rendezvous.settled[core->index] = core->order.epoch();
         core->order.settle();
@@ -81,7 +82,10 @@ void await_words(GmRef first, uint32_t count, int32_t at_least, int32_t at_most,
         }
     }
     for (uint32_t i = 0; i < count; ++i) {
-        const CoreClock& posted = rendezvous.words[first.pointer + i * kBlockBytes].clock;
+        // A quick core may have reached the next barrier already, and what it did on the way is not ordered by this
+        // one.
+        const Rendezvous::Word& word = rendezvous.words[first.pointer + i * kBlockBytes];
+        const CoreClock& posted = word.arrivals > at_least ? word.previous : word.clock;
         core.acquired.resize(std::max(core.acquired.size(), posted.size()));
         for (size_t other = 0; other < posted.size(); ++other)
             core.acquired[other] = std::max(core.acquired[other], posted[other]);
@@ -92,9 +96,11 @@ void post_word(GmRef word, int32_t value, Site site) {
     Core& core = at(site);
     look_at(core, word, 1, true);
     store(word.pointer, value);
-    CoreClock& clock = machine->rendezvous.words[word.pointer].clock = core.acquired;
-    clock.resize(machine->rendezvous.settled.size());
-    clock[core.index] = core.order.epoch() - 1;
+    Rendezvous::Word& posted = machine->rendezvous.words[word.pointer];
+    core.acquired.resize(machine->rendezvous.settled.size());
+    posted.previous.swap(posted.clock);
+    posted.clock = core.acquired;
+    posted.clock[core.index] = core.order.epoch() - 1;
     ++machine->rendezvous.posts;
 }
 
@@ -106,8 +112,8 @@ int32_t count_arrival(GmRef word, Site site) {
         report({"dirty_sync_workspace", {0, gm_buffer_of(word, "").index}},
                "SyncAll counts arrivals in {buffer}, which must start as zeros but holds %d", held);
     }
-    post_word(word, arrivals = held + 1, site);
-    return held + 1;
+    post_word(word, held + 1, site);
+    return arrivals = held + 1;
 }
 
 }  // namespace wbsim

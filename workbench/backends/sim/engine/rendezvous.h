@@ -13,12 +13,13 @@ using CoreClock = std::vector<uint32_t>;
 
 struct Rendezvous {
     struct Word {
-        CoreClock clock;
+        CoreClock clock, previous;  // of the last two posts
         int32_t arrivals = 0;
     };
 
     CoreClock settled;  // what every core knows, from SyncAll and earlier launches
     std::map<const uint8_t*, Word> words;
+    uint64_t phase = 1;  // goes up whenever `settled` does
     uint64_t posts = 0;
 };
 

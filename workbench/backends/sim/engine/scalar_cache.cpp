@@ -1,6 +1,7 @@
 #include "scalar_cache.h"
 
 #include "gm_access.h"
+#include "gm_races.h"
 #include "machine.h"
 #include "wbsim/engine.h"
 
@@ -17,28 +18,55 @@ void time_line(Core& core, uint64_t address, bool stores) {
     emit(core, Record::kDrain, kS);
 }
 
+// Calls visit(stamp, first byte in the line, length) for the latest plain and atomic writes.
+template <class Visit>
+void for_each_write(const GmBuffer& buffer, uint64_t offset, uint32_t bytes, Visit visit) {
+    const auto in_line = [&](GmStamp stamp, uint64_t from, uint64_t to) {
+        visit(stamp, uint32_t(from - offset), uint32_t(to - from));
+    };
+    const SharedRuns& atomics = buffer.writes->atomics;
+    buffer.writes->plain.for_each(offset, offset + bytes, in_line);
+    atomics.latest.for_each(offset, offset + bytes, [&](GmStamp stamp, uint64_t from, uint64_t to) {
+        in_line(stamp, from, to);
+        if (stamp.has_rival) atomics.rivals.for_each(from, to, in_line);
+    });
+}
+
 // Writing a line back also writes the bytes that this core never changed, over whatever others have put there.
 void check_write_back(Core& core, const ScalarCache::Line& line, uint64_t offset, uint32_t bytes) {
     const GmBuffer& buffer = *line.buffer;
-    buffer.writes->for_each(offset, offset + bytes, [&](uint64_t packed, uint64_t from, uint64_t to) {
-        const GmStamp other = GmStamp::unpack(packed);
-        const uint32_t start = uint32_t(from - offset), length = uint32_t(to - from);
-        if (!(low_bits(length) << start & ~line.dirty)) return;
-        const bool is_changed = std::memcmp(buffer.data + from, line.as_filled + start, length) != 0;
-        if (!is_changed && (is_own(core, other) || is_settled(core, other))) return;
-        const SiteId site = core.site;
-        core.site = line.written_at;
-        report({"cache_line_conflict", {0, buffer.index}, other.site},
-               "SetValue in block %u dirties the 64 B line at byte %lu of {buffer}, and writing it back can undo what "
-               "core %u writes to byte %lu at {other}",
-               core.block, offset, other.core, from);
-        core.site = site;
+    GmStamp stamp{core.order.epoch(), uint8_t(core.index), line.written_at, GmStamp::kScalar};
+    uint64_t blamed = line.dirty;
+    const auto blame = [&](auto is_undone) {
+        for_each_write(buffer, offset, bytes, [&](GmStamp other, uint32_t first, uint32_t length) {
+            const uint64_t clean = low_bits(length) << first & ~blamed;
+            if (!clean || !is_undone(other, first, length)) return;
+            report_line_conflict(buffer, offset + uint32_t(__builtin_ctzll(clean)), stamp, other);
+            blamed |= clean;
+        });
+    };
+    // First the writes that nothing orders, then those that are ordered before now but not before the fill.
+    blame([&](GmStamp other, uint32_t, uint32_t) { return is_concurrent(core, other); });
+    blame([&](GmStamp, uint32_t first, uint32_t length) {
+        return low_bits(length) << first & line.unsure & ~blamed ||
+               std::memcmp(buffer.data + offset + first, line.as_filled + first, length) != 0;
     });
+    // Writes that come later in the simulation may come earlier on the device.
+    RunMap& write_backs = buffer.writes->write_backs;
+    for (uint32_t first = 0, last; first < bytes; first = last) {
+        const bool is_dirty = line.dirty >> first & 1;
+        const uint64_t others = (is_dirty ? ~line.dirty : line.dirty) >> first;
+        last = others ? std::min(bytes, first + uint32_t(__builtin_ctzll(others))) : bytes;
+        stamp.kind = is_dirty ? GmStamp::kScalar : GmStamp::kStore;
+        write_backs.assign(offset + first, offset + last, stamp);
+    }
+    write_backs.phase = machine->rendezvous.phase;
 }
 
 struct Place {
     GmBuffer* buffer;  // null where the access is out of bounds
     uint64_t offset;
+    bool is_clean;  // it races with nothing
 };
 
 Place place_of(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {
@@ -50,11 +78,18 @@ Place place_of(Core& core, const char* call, GmRef ref, uint32_t bytes, bool wri
         report({"misaligned", {0, buffer.index}}, "%s of %u B at byte offset %lu of {buffer}", call, bytes, offset);
         return {};
     }
-    if (!buffer.is_input) access_gm(core, buffer, offset, offset + bytes, GmStamp::kScalar, writes);
-    return {&buffer, offset};
+    return {&buffer, offset,
+            buffer.is_input || access_gm(core, buffer, offset, offset + bytes, GmStamp::kScalar, writes)};
 }
 
 }  // namespace
+
+void report_line_conflict(const GmBuffer& buffer, uint64_t offset, GmStamp dirtied, GmStamp other) {
+    report_at(dirtied.site, {"cache_line_conflict", {0, buffer.index}, other.site},
+              "SetValue on core %u dirties the 64 B line at byte %lu of {buffer}, and writing it back can undo what "
+              "core %u writes to byte %lu at {other}",
+              dirtied.core, offset - offset % kLineSize, other.core, offset);
+}
 
 ScalarCache::Line& ScalarCache::fetch(Core& core, GmBuffer& buffer, uint64_t offset) {
     const uint64_t start = offset - offset % kLineSize, address = buffer.address + start;
@@ -67,8 +102,14 @@ ScalarCache::Line& ScalarCache::fetch(Core& core, GmBuffer& buffer, uint64_t off
     line.tag = address / kLineSize + 1;
     line.buffer = &buffer;
     line.filled_at = core.site;
-    std::memcpy(line.data, buffer.data + start, std::min<uint64_t>(kLineSize, buffer.bytes - start));
-    if (!buffer.is_input) std::memcpy(line.as_filled, line.data, kLineSize);
+    const uint32_t bytes = uint32_t(std::min<uint64_t>(kLineSize, buffer.bytes - start));
+    std::memcpy(line.data, buffer.data + start, bytes);
+    if (buffer.is_input) return line;
+    std::memcpy(line.as_filled, line.data, kLineSize);
+    line.unsure = 0;
+    for_each_write(buffer, start, bytes, [&](GmStamp other, uint32_t first, uint32_t length) {
+        if (is_concurrent(core, other)) line.unsure |= low_bits(length) << first;
+    });
     return line;
 }
 
@@ -97,13 +138,14 @@ void ScalarCache::flush_all(Core& core, bool timed) {
 
 uint64_t gm_read(GmRef ref, uint32_t bytes, Site site) {
     Core& core = at(site);
-    const auto [buffer, offset] = place_of(core, "GetValue", ref, bytes, false);
+    const auto [buffer, offset, is_clean] = place_of(core, "GetValue", ref, bytes, false);
     if (!buffer) return low_bits(8 * bytes);
     const ScalarCache::Line& line = core.cache.fetch(core, *buffer, offset);
     const uint32_t start = offset % kLineSize;
-    if (!buffer->is_input && !(line.dirty >> start & 1) && std::memcmp(line.data + start, ref.pointer, bytes) != 0) {
+    if (!buffer->is_input && is_clean && !(line.dirty >> start & 1) &&
+        (line.unsure >> start & low_bits(bytes) || std::memcmp(line.data + start, ref.pointer, bytes) != 0)) {
         report({"stale_cache", {0, buffer->index}, line.filled_at},
-               "GetValue in block %u returns an old value of byte %lu of {buffer}, from the line that it cached at "
+               "GetValue in block %u can return an old value of byte %lu of {buffer}, from the line that it cached at "
                "{other}",
                core.block, offset);
     }
@@ -112,7 +154,7 @@ uint64_t gm_read(GmRef ref, uint32_t bytes, Site site) {
 
 void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site) {
     Core& core = at(site);
-    const auto [buffer, offset] = place_of(core, "SetValue", ref, bytes, true);
+    const auto [buffer, offset, is_clean] = place_of(core, "SetValue", ref, bytes, true);
     if (!buffer) return;
     ScalarCache::Line& line = core.cache.fetch(core, *buffer, offset);
     std::memcpy(line.data + offset % kLineSize, &value, bytes);

@@ -14,7 +14,8 @@ class ScalarCache {
     struct Line {
         uint64_t tag;  // the line's number plus one, or 0
         GmBuffer* buffer;
-        uint64_t dirty;  // a bit for each byte
+        uint64_t dirty;   // a bit for each byte
+        uint64_t unsure;  // the same, for bytes that another block may have written only after the fill
         SiteId written_at, filled_at;
         uint8_t data[kLineSize], as_filled[kLineSize];
     };
@@ -45,5 +46,8 @@ class ScalarCache {
     uint8_t next_way_[kSets] = {};
     uint64_t used_sets_[kSets / 64] = {};
 };
+
+// Writing back the line that `dirtied` wrote to can undo the `other` write, at byte `offset`.
+void report_line_conflict(const GmBuffer& buffer, uint64_t offset, GmStamp dirtied, GmStamp other);
 
 }  // namespace wbsim

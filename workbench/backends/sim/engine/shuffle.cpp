@@ -187,6 +187,8 @@ void move_blocks(UbRef to, UbRef from, uint32_t bursts, uint32_t blocks, uint32_
     Core& core = at(site);
     core.scalar_cycles += machine->chip.call_cycles;
     if (bursts == 0 || blocks == 0) return;
+    if (bursts > kMostBursts)
+        report({"parameter_range"}, "DataCopy has a blockCount of %u, and the limit is %u", bursts, kMostBursts);
     Instruction instruction(core, Op::kMove);
     const uint32_t bytes = blocks * kBlockBytes;
     const Footprint source = Footprint::rows(from, bursts, bytes, bytes + source_gap * kBlockBytes);

@@ -32,6 +32,8 @@ int lowest_free_event(Core& core, PipePair pair) {
 }
 
 int checked_id(Core& core, PipePair pair, int id) {
+    if (machine->architecture.arch == 3002 && !core.composite_depth)
+        report({"not_promised"}, "the docs list SetFlag and WaitFlag as unsupported on this chip");
     if (id < 0 || id >= kEventIds) {
         report({"event_misuse"}, "event id %d is outside 0 to %d", id, kEventIds - 1);
     } else if (id >= kFirstReservedId && !(core.events.reserved[pair.from][pair.to] >> id & 1)) {

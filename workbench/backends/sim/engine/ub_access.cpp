@@ -11,10 +11,9 @@ __attribute__((noinline)) void require_order(Core& core, const StampMap& earlier
     const uint64_t stamp = earlier.newest_on(core.order.known_to(pipe).needed[from], begin, end);
     if (is_ordered(core, from, StampMap::epoch_of(stamp), pipe)) return;
     report({"pipe_race", name_of(core, ref), StampMap::site_of(stamp)},
-           "%s %s {buffer} while %s may still be %s it at {other}: nothing orders them (%s%s%s%s)", kPipeNames[pipe],
+           "%s %s {buffer} while %s may still be %s it at {other}: nothing orders them (%s)", kPipeNames[pipe],
            writes ? "writes" : "reads", kPipeNames[from], wrote ? "writing" : "reading",
-           from == pipe ? "PipeBarrier<PIPE_" : "HardEvent::", kPipeNames[from], from == pipe ? ">" : "_",
-           from == pipe ? "" : kPipeNames[pipe]);
+           missing_order(from, pipe).c_str());
 }
 
 __attribute__((noinline)) void check_initialised(Core& core, const char* call, UbRef ref, uint64_t bytes) {
@@ -29,7 +28,8 @@ __attribute__((noinline)) void check_initialised(Core& core, const char* call, U
 __attribute__((cold, noinline)) void report_operand(Core& core, const char* call, UbRef ref, uint64_t bytes,
                                                     uint32_t alignment, bool writes) {
     if (ref.buffer == 0 || ref.buffer >= core.buffers.list.size()) {
-        report({"unassigned_tensor"}, "%s is given a LocalTensor that does not come from any buffer", call);
+        report_at(core.site, {"unassigned_tensor"}, "%s is given a LocalTensor that does not come from any buffer",
+                  call);
         stop();
     }
     const UbBuffer& buffer = core.buffers.list[ref.buffer];
@@ -74,12 +74,19 @@ void scalar_access(Core& core, const char* call, UbRef ref, uint32_t bytes, bool
 
 }  // namespace
 
+std::string missing_order(Pipe from, Pipe to) {
+    const std::string first = kPipeNames[from];
+    return from == to ? "PipeBarrier<PIPE_" + first + ">" : "HardEvent::" + first + "_" + kPipeNames[to];
+}
+
 bool is_ordered(Core& core, Pipe from, uint32_t epoch, Pipe to) {
     const Clock& known = core.order.known_to(to);
     if (epoch <= known.needed[from]) return true;
     if (core.auto_sync && from == kS) return true;
     if (core.auto_sync && to == kS) {
-        core.order.learn(kS, core.order.signal(from));
+        // After a full barrier the compiler has no flag to add, so later work of that pipe stays unordered.
+        epoch <= known.done[from] ? core.order.rely_on_barrier(from, kS)
+                                  : core.order.learn(kS, core.order.signal(from));
         drain(core, from);
         return true;
     }

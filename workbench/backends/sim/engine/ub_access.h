@@ -16,6 +16,13 @@ void mark_access(Core& core, Pipe pipe, uint32_t begin, uint32_t end, bool write
 // compiler would.
 bool is_ordered(Core& core, Pipe from, uint32_t epoch, Pipe to);
 
-inline BufferName name_of(const Core& core, UbRef ref) { return {core.buffers.list[ref.buffer].site, -1}; }
+// The flag or barrier that would order the two pipes, as the author would spell it.
+std::string missing_order(Pipe from, Pipe to);
+
+inline BufferName name_of(const Core& core, UbRef ref) {
+    if (ref.buffer >= core.buffers.list.size()) return {};
+    const UbBuffer& buffer = core.buffers.list[ref.buffer];
+    return buffer.is_scratch ? BufferName{0, BufferName::kHiddenScratch} : BufferName{buffer.site};
+}
 
 }  // namespace wbsim

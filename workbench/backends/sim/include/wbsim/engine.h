@@ -26,7 +26,7 @@ uint64_t cast_scalar(Opcode code, uint64_t bits);
 // Transfers and scalar access.
 void copy(const CopyCall& call, Site site);
 // What DataCopy moves of `bytes`. Reports the remainder that it drops.
-uint32_t whole_bytes(uint64_t bytes, Site site);
+uint32_t whole_bytes(uint64_t bytes, UbRef tensor, Site site);
 void set_atomic(Atomic mode, Type type, Site site);
 uint64_t ub_read(UbRef ref, uint32_t bytes, Site site);
 void ub_write(UbRef ref, uint32_t bytes, uint64_t value, Site site);
