@@ -1,7 +1,7 @@
 import pytest
 
 from tests.views import studies
-from workbench.views import latency_vs_ub
+from workbench.views import compare_studies, latency_vs_ub
 from workbench.views.tradeoff import Tradeoff
 
 
@@ -37,3 +37,9 @@ def test_axes_carry_units_and_where_the_times_come_from(measured, label):
 def test_a_knobs_value_is_not_markup():
     figure = latency_vs_ub(studies.study([studies.trial(0, {"spare": "<a href=x>"}, 1)]))
     assert figure.data[0].text == ("spare = &lt;a href=x&gt;",)
+
+
+def test_two_studies_each_keep_their_label():
+    figure = compare_studies(studies.swept(), studies.swept(measured=True))
+    assert figure.layout.yaxis.title.text == "Latency (µs; A simulated, B measured)"
+    assert {trace.name for trace in figure.data} == {"A: study (simulated)", "B: study (measured)"}

@@ -55,8 +55,8 @@ def render(macro: str, *arguments: Any) -> Markup:
     return wrapper.format(getattr(templates.get_template("cards.html").module, macro)(*arguments))
 
 
-def run_card(run: Run, default_us: float | None = None) -> Markup:
-    return render("run_card", run, default_us)
+def run_card(run: Run) -> Markup:
+    return render("run_card", run)
 
 
 def findings_card(findings: Sequence[Finding]) -> Markup:
@@ -69,6 +69,10 @@ def trial_card(trial: Trial, study: Study | None = None) -> Markup:
     default = study.default if study else None
     columns = {"Default": default} if default and trial.number else {}
     return render("trial_card", trial, default, knob_rows(columns | {f"Trial {trial.number}": trial}), study is None)
+
+
+def study_stats(study: Study) -> Markup:
+    return render("study_stats", study, losers(study))
 
 
 def study_card(study: Study) -> Markup:

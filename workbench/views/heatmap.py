@@ -1,6 +1,7 @@
 """The best latency at each pair of values of two knobs."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -34,7 +35,7 @@ class Heat:
 
     @classmethod
     def of(cls, study: Study, x_name: str, y_name: str) -> "Heat":
-        x, y = (_axis(study.space, name) for name in (x_name, y_name))
+        x, y = (_axis(study.space, name, study.trials) for name in (x_name, y_name))
 
         def cell(trial: Trial) -> Cell:
             return x.level(trial.knobs), y.level(trial.knobs)
@@ -42,7 +43,9 @@ class Heat:
         best = {cell(trial): trial for trial in reversed(scoring.ranked(study.trials))}
         correct_last = sorted(study.trials, key=lambda trial: trial.status in ("ok", "pruned"))
         lost = {cell(trial): trial for trial in correct_last if cell(trial) not in best}
-        return cls(x, y, best, lost, _illegal(study.space, x_name, y_name))
+        legal = _legal(study.space, x_name, y_name)
+        cells = frozenset(itertools.product(range(len(x.labels)), range(len(y.labels))))
+        return cls(x, y, best, lost, None if legal is None else cells - legal)
 
 
 def by_importance(study: Study) -> list[str]:
@@ -69,20 +72,19 @@ def knob_heatmap(study: Study, x: str | None = None, y: str | None = None) -> go
         _marks("All failed", failed, {"color": style.RED, "symbol": "x"}) if failed else None,
     ]
     unknown = " (too many configs to find the illegal ones)" if heat.illegal is None else ""
-    columns = style.named_rows(heat.x.labels) | {"range": [-0.5, len(heat.x.labels) - 0.5], "title": style.text(x)}
-    rows = style.named_rows(heat.y.labels) | {"range": [-0.5, len(heat.y.labels) - 0.5], "title": style.text(y)}
+    columns, rows = _cell_axis(heat.x), _cell_axis(heat.y)
     shown = [trace for trace in traces if trace is not None]
     return style.figure(f"Best latency by two knobs{unknown}", shown, showlegend=True, xaxis=columns, yaxis=rows)
 
 
-def _axis(space: Space, name: str) -> Levels:
+def _axis(space: Space, name: str, trials: Iterable[Trial] = ()) -> Levels:
     if name not in space.knobs:
         raise unknown_name("knob", name, space.knobs)
-    return Levels.of(space.knobs[name], MAX_LEVELS)
+    return Levels.of(space.knobs[name], MAX_LEVELS, trials)
 
 
 @lru_cache(maxsize=64)
-def _illegal(space: Space, x_name: str, y_name: str) -> frozenset[Cell] | None:
+def _legal(space: Space, x_name: str, y_name: str) -> frozenset[Cell] | None:
     """Only the knobs that bear on legality are listed, which leaves far fewer configs than the space has."""
     grid, x, y = space.grid, _axis(space, x_name), _axis(space, y_name)
     bearing = {x_name, y_name}.union(*(constraint.knobs for constraint in grid.constraints))
@@ -92,8 +94,14 @@ def _illegal(space: Space, x_name: str, y_name: str) -> frozenset[Cell] | None:
     part = Grid({name: knob for name, knob in grid.knobs.items() if name in bearing}, grid.constraints)
     if part.points is None:
         return None
-    legal = {(x.level(active), y.level(active)) for active in map(part.active, part.points)}
-    return frozenset(itertools.product(range(len(x.labels)), range(len(y.labels)))) - legal
+    return frozenset((x.level(active), y.level(active)) for active in map(part.active, part.points))
+
+
+def _cell_axis(levels: Levels) -> dict[str, Any]:
+    count = len(levels.labels)
+    borders = {"tickvals": [edge - 0.5 for edge in range(count + 1)], "showgrid": True, "gridcolor": style.FAINT}
+    own = {"range": [-0.5, count - 0.5], "title": style.text(levels.name), "ticks": "", "minor": borders}
+    return style.named_rows(levels.labels) | own
 
 
 def _colours(heat: Heat, measured: bool) -> go.Heatmap:

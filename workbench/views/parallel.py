@@ -24,7 +24,7 @@ def parallel_coordinates(study: Study) -> go.Figure:
             "tickvals": list(range(len(axis.labels))),
             "ticktext": [style.text(label) for label in axis.labels],
         }
-        for axis in (Levels.of(knob, MAX_LEVELS) for knob in varied(study.space))
+        for axis in (Levels.of(knob, MAX_LEVELS, passed) for knob in varied(study.space))
     ]
     dimensions += [
         {

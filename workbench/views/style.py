@@ -25,6 +25,7 @@ _AXIS = {
     "linecolor": GREY,
     "zeroline": False,
     "automargin": True,
+    "ticklabelstandoff": 5,
     "title": {"standoff": 8, "font": {"size": 12}},
 }
 _TEMPLATE = {
@@ -68,7 +69,7 @@ def blank(title: str, why: str, *, height_px: int = 380) -> go.Figure:
 def named_rows(labels: Sequence[str]) -> dict[str, Any]:
     """A vertical axis for rows numbered from the top. Names are never coordinates: two may be alike, or be numbers."""
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [text(label) for label in labels]}
-    return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 6}
+    return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True}
 
 
 def rows_height_px(rows: int, least_px: int = 200) -> int:

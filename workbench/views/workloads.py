@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import plotly.graph_objects as go
 
 from workbench.space.workloads import Role
@@ -64,7 +65,10 @@ def speedups(study: Study, trial: Trial | int | None = None, against: Trial | in
         if (own := {place: row for place, row in enumerate(rows) if row.role == role})
     ]
     ratios = [1, *(row.ratio for row in rows)]
-    margin = max(0.05, (max(ratios) - min(ratios)) / 12)
+    # Logarithmic where one large gain would otherwise hide the small losses.
+    wide = max(ratios) > 2.5 * min(ratios)
+    ends = [min(ratios) / 1.05, max(ratios) * 1.05]
+    scale = {"type": "log", "minorloglabels": "complete", "range": np.log10(ends).tolist()} if wide else {"range": ends}
     names = style.named_rows([row.workload for row in rows]) | {"range": [-0.6, len(rows) - 0.4], "fixedrange": False}
     figure = style.figure(
         title,
@@ -75,7 +79,7 @@ def speedups(study: Study, trial: Trial | int | None = None, against: Trial | in
         yaxis={
             "title": f"Speed-up ({timing})",
             "ticksuffix": "x",
-            "range": [min(ratios) - margin, max(ratios) + margin],
+            **scale,
         },
     )
     figure.add_shape(

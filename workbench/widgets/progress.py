@@ -9,7 +9,7 @@ from workbench.views.style import timing
 _PHASES = {
     "ready": "Ready",
     "searching": "Searching",
-    "confirming": "Confirming the winner on every workload",
+    "confirming": "Confirming the winner",
     "done": "Done",
     "stopped": "Stopped",
     "failed": "Failed",
@@ -30,10 +30,14 @@ def progress_text(progress: Progress, study: Study) -> str:
 
 class ProgressBar(ipywidgets.HBox):
     def __init__(self) -> None:
-        self._bar = ipywidgets.FloatProgress(max=1, layout={"width": "160px", "flex": "none"})
+        self._bar = ipywidgets.FloatProgress(max=1, layout={"width": "120px", "flex": "none", "display": "none"})
         self._label = ipywidgets.Label()
         super().__init__([self._bar, self._label])
 
     def show(self, progress: Progress, study: Study) -> None:
+        self._bar.layout.display = None
         self._bar.value = 1 if progress.phase == "done" else progress.finished / (progress.total or float("inf"))
         self._label.value = progress_text(progress, study)
+
+    def say(self, text: str) -> None:
+        self._bar.layout.display, self._label.value = "none", text
