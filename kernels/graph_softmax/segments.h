@@ -15,7 +15,8 @@ constexpr uint32_t SCAN_RUN_ROWS = 24;  // scan if more than one run in this man
 static_assert(SCAN_STEPS >= 1 && SCAN_STEPS <= 5, "SCAN_STEPS must be 1 to 5");
 
 constexpr uint32_t REPEAT_ROWS = LANES / COLUMNS;
-constexpr uint32_t OVERHANG_ROWS = 32;  // how far past the share the scan's masks read
+// How far past the share the masks read. It also sets `stats` and `spare` 256 B out of step, in different bank groups.
+constexpr uint32_t OVERHANG_ROWS = 8;
 
 // How a share's indices step from each to the next, into and out of the share too.
 enum class Trend : int32_t { FALLS_SOMEWHERE, NEVER_FALLS, ALWAYS_RISES };

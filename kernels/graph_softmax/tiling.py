@@ -76,8 +76,8 @@ def segmented_buffer_rows(share_rows: int) -> int:
 
 
 def segmented_ub_bytes(buffer_rows: int, scan_steps: int, blocks: int) -> int:
-    """Values; two statistics buffers with 32 rows of overhang; three lists; the scan's masks; the cores' messages."""
-    rows = buffer_rows + 2 * (buffer_rows + 32) + 5 * (1 + blocks)
+    """Values; two statistics buffers with 8 rows of overhang; three lists; the scan's masks; the cores' messages."""
+    rows = buffer_rows + 2 * (buffer_rows + 8) + 5 * (1 + blocks)
     return rows * ROW_BYTES + (3 * 4 + scan_steps) * buffer_rows
 
 
