@@ -101,11 +101,13 @@ def test_the_strict_pass_finds_arithmetic_that_the_scalar_unit_lacks(check):
         """constexpr uint32_t SIZE = 8;
         template <typename T>
         __aicore__ inline float Mean(float sum, T count) {
-            return sum / count;  //! unsigned integer and float
+            return sum / static_cast<float>(count);  //! unsigned integer and float
         }
         __global__ __aicore__ void k(__gm__ float* x, uint32_t n, float f) {
             double wide = f;  //! double at run time
-            n = f;  //! unsigned integer and float
+            n = (uint32_t)f;  //! unsigned integer and float
+            f = float(n);  //! unsigned integer and float
+            f = (float)f / n + float(f > n);
             float fine = 0.5;
             x[0] = Mean(fine, n) + float(int32_t(n)) + SIZE + float(1.0 / 3);
         }"""

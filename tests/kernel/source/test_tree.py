@@ -37,5 +37,7 @@ def test_unreadable_sources_are_named(load, tmp_path):
         SourceTree.load(tmp_path)
     with pytest.raises(WorkbenchError, match="UTF-16"):
         load("int a;".encode("utf-16"))
+    with pytest.raises(WorkbenchError, match="bare CR"):
+        load("// a\rint a;\r")
     with pytest.raises(WorkbenchError, match="include folder"):
         SourceTree.load(load("").main, [tmp_path / "absent"])

@@ -19,6 +19,7 @@ from workbench.kernel.binding import Binding
 from workbench.kernel.findings import finding
 from workbench.kernel.run import Finding
 from workbench.kernel.source import SourceTree
+from workbench.kernel.source.text import scan
 
 _NAMES = ("clang++-16", "clang++", *(f"clang++-{version}" for version in (15, 17, 18, 19, 20, 21, 14)))
 _FLAGS = (
@@ -47,15 +48,20 @@ _ERRORS = (
     (r"(.*__gm__.*)", "a pointer that gains or loses __gm__: {}", "Keep __gm__ on every pointer to global memory."),
     (r"(.*)", "this: {}", "Mend the source."),
 )
-# For instructions of its output.
+# Huawei's shipped kernels mix unsigned and float operands freely, so only a written cast of a plain variable counts.
+_CAST_TYPE = r"(?:float|T|DTYPE_\w+|uint\d+_t|unsigned(?: int)?)"
+_WRITTEN_CAST = rf"(?:\b{_CAST_TYPE}>?\s*\(|\({_CAST_TYPE}\)\s*\()[\w.>-]*@\w+\)|\({_CAST_TYPE}\)\s*[\w.>-]*@"
+# For instructions of its output: a pattern, one for the source line with @ at the instruction, the meaning and the fix.
 _OPERATIONS = (
     (
         r"= (?:fadd|fsub|fmul|fdiv|fcmp|fpext|fptrunc|[su]itofp|fpto[su]i) .*\bdouble\b",
+        "",
         "double at run time",
         "Use float, and give literals an f suffix.",
     ),
     (
         r"= (?:uitofp i(?:32|64)|fptoui .* to i(?:32|64))\b",
+        _WRITTEN_CAST,
         "a cast between an unsigned integer and float",
         "Cast through int32_t.",
     ),
@@ -117,10 +123,12 @@ def _refused_operations(code: str, tree: SourceTree) -> Iterator[Finding]:
         match = re.search(rf'\b{name}: [!"]?((?<=")[^"]*|\d+)', nodes.get(node, ""))
         return match[1] if match else ""
 
-    for pattern, what, fix in _OPERATIONS:
+    for pattern, written, what, fix in _OPERATIONS:
         for location in re.findall(rf"{pattern}.*!dbg !(\d+)", code):
             file = field(field(location, "scope"), "file")
             escaped = os.fsencode(Path(field(file, "directory"), field(file, "filename")))
             path = Path(os.fsdecode(re.sub(rb"\\(\w\w)", lambda byte: bytes([int(byte[1], 16)]), escaped)))
-            if path in tree.files:
-                yield _refusal(what, fix, str(path), int(field(location, "line")))
+            line, column = int(field(location, "line") or 0), int(field(location, "column") or 1) - 1
+            text = "".join(scan(tree.files.get(path, b"")).masked.split("\n")[line - 1 : line])
+            if text and re.search(written, f"{text[:column]}@{text[column:]}"):
+                yield _refusal(what, fix, str(path), line)

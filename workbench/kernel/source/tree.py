@@ -88,4 +88,6 @@ def _read(file: Path) -> bytes:
         raise WorkbenchError(f"Cannot read the kernel source {file}: {error.strerror}.") from None
     if b"\0" in data:
         raise WorkbenchError(f"{file} is binary or UTF-16, which no compiler reads. Save the source as UTF-8.")
+    if b"\r" in data and b"\n" not in data:
+        raise WorkbenchError(f"The lines of {file} end in a bare CR. Save it with LF or CRLF.")
     return data
