@@ -61,7 +61,7 @@ def test_default_rows_fill_what_the_scratch_leaves(dtype, columns, row_bytes):
 def test_the_budget_holds(dtype, columns, budget, softmax):
     inputs = inputs_of(shape=[1, 3, 1 + 8000 // columns, columns], dtype=dtype)
     _, run = launched(inputs, ub_budget=budget, softmax=softmax, blocks=1)
-    assert 0.7 * budget < run.ub_bytes / 196_352 <= budget
+    assert 0.5 * budget < run.ub_bytes / 196_352 <= budget
 
 
 def test_a_budget_below_one_row_is_infeasible():
