@@ -1,13 +1,14 @@
 """Reading the engine's report into the records of a run."""
 
+import itertools
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.chips import Chip
-from workbench.kernel.findings import finding
+from workbench.kernel.findings import KINDS, finding
 from workbench.kernel.run import PIPES, Breakdown, Buffer, CoreTime, Finding, LineTime, Span
 from workbench.kernel.source import SourceTree, buffer_name
 
@@ -40,8 +41,9 @@ class Outcome:
         self.scratch_bytes: int = report["scratch_bytes"]
         self.ub_capacity_bytes = chip.ub_bytes_with_select if report["uses_select_scratch"] else chip.ub_bytes
         self.log: str = report["log"]
+        declared: defaultdict[int, Iterator[int]] = defaultdict(itertools.count)
         self.buffers = tuple(
-            Buffer(self._ub_name(site), offset, slot_bytes, count, self.sites[site].file, self.sites[site].line)
+            Buffer(self._ub_name(site, next(declared[site])), offset, slot_bytes, count, *self.sites[site][:2])
             for site, offset, slot_bytes, count in report["allocations"]
         )
 
@@ -97,9 +99,11 @@ class Outcome:
             return 1.0
         return min(1.0, float(sum(assumed) / len(report["cores"]) / (report["latency_ns"] or 1)))
 
-    def _finding(self, kind: str, message: str, count: int, at: int, other_at: int, ub_site: int, gm: int) -> Finding:
+    def _finding(
+        self, kind: str, message: str, count: int, at: int, other_at: int, ub_site: int, nth: int, gm: int
+    ) -> Finding:
         site, other = self.sites[at], self.sites[other_at]
-        buffer = self._gm_names.get(gm) if gm >= 0 else self._ub_name(ub_site) if ub_site else None
+        buffer = self._gm_names.get(gm) if gm >= 0 else self._ub_name(ub_site, nth) if ub_site else None
         if gm == _HIDDEN_SCRATCH:
             buffer = "hidden scratch"
         words = {
@@ -129,14 +133,20 @@ class Outcome:
             f"{needed - self.ub_capacity_bytes} B too many. Largest first: "
         ) + ", ".join(text for _, text in sorted(parts, key=lambda part: -part[0]))
         site = next(self.sites[row[3]] for row in self._report["findings"] if row[0] == "ub_overflow")
-        return finding(
-            "ub_overflow", message, file=site.file, line=site.line, buffer=ranked[0].name if ranked else None
-        )
+        fix = KINDS["ub_overflow"].fix
+        physical_bytes = -(-self._chip.ub_bytes // 1024) * 1024
+        if needed <= physical_bytes and not select:
+            fix += (
+                f" The last {physical_bytes - self._chip.ub_bytes} B exist, but the host query does not report them:"
+                f' to use them, pass chip=wb.chip("{self._chip.name}", ub_bytes={physical_bytes}).'
+            )
+        largest = ranked[0].name if ranked else None
+        return finding("ub_overflow", message, file=site.file, line=site.line, buffer=largest, fix=fix)
 
-    def _ub_name(self, index: int) -> str:
+    def _ub_name(self, index: int, nth: int) -> str:
         path, line = Path(self.sites[index].file), self.sites[index].line
         tree = next((tree for tree in self._trees if path in tree.files), None)
-        return buffer_name(tree, path, line) if tree else f"{path.name}:{line}"
+        return buffer_name(tree, path, line, nth) if tree else f"{path.name}:{line}"
 
 
 def _by_pipe(busy_ns: Sequence[float], cores: int) -> dict[str, float]:

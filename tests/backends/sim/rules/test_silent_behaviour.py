@@ -33,6 +33,9 @@ OUTCOMES = {
     "length_wraps_its_field": (Y, [1, NAN], [1, 2, NAN]),
     "repeats_wrap_to_zero": (SHOWN, [UNTOUCHED], [4]),
     "stride_wraps": (SHOWN, numbers(1, 16), [*numbers(1, 8), *numbers(17, 24)]),
+    "subnormal_quotient": (SHOWN, [0], [2.0**-127]),
+    "gather_mask_counts_in_total": (SHOWN, [1, 3, UNTOUCHED], [1, 3, 65, 67, UNTOUCHED]),
+    "mask_left_by_an_earlier_call": (SHOWN, [1, 2, UNTOUCHED], numbers(1, 64)),
     "ceil_cuts_a_wide_argument": (SHOWN, [8], [8]),
     "buffer_never_written": (SHOWN, [NAN], [6, NAN]),
     "atomic_add_onto_garbage": (Y, [NAN] * 8, [*numbers(1, 8), 0]),
@@ -61,6 +64,10 @@ def test_outputs_show_what_the_device_would_give(cases, name):
     output, *starts = OUTCOMES[name]
     for faulty, start in zip((True, False), starts, strict=True):
         np.testing.assert_array_equal(cases[name].run(faulty).outputs[output][: len(start)], start)
+
+
+def test_a_case_that_marks_no_finding_is_judged_here(cases):
+    assert {name for name, case in cases.items() if not case.marks} <= set(OUTCOMES)
 
 
 def test_scalar_writes_to_one_line_lose_updates(cases):

@@ -37,7 +37,7 @@ def place(kind, line, buffer, other_line):
 
 def check(case, run):
     shown = "\n".join([case.name, *map(str, run.findings)])
-    assert {item.file for item in run.findings} == {str(case.file)}, shown
+    assert {item.file for item in run.findings} <= {str(case.file)}, shown
     found = {place(item.kind, item.line, item.buffer, item.other_line) for item in run.findings}
     assert found == {place(*mark, case.other_line) for mark in case.marks}, shown
 
@@ -56,6 +56,11 @@ def test_the_fault_is_named(each_case):
         assert run.latency_us is None
     if run.status in ("ok", "race"):
         assert run.latency_us > 0
+
+
+def test_buffers_declared_on_one_line_have_their_own_names(cases):
+    buffers = cases["second_buffer_of_a_line"].run(faulty=False).buffers
+    assert [buffer.name for buffer in buffers[-2:]] == ["leftBuf", "rightBuf"]
 
 
 def test_the_twin_is_clean(each_case):

@@ -69,6 +69,12 @@ def test_buffers_are_rounded_up_to_blocks_and_placed_in_order():
     assert run.ub_bytes == 8384
 
 
+def test_the_bytes_that_the_host_query_holds_back_are_offered_only_where_they_suffice():
+    assert 'wb.chip("910B3", ub_bytes=196608)' in declare(196_608).findings[0].fix
+    assert declare(196_608, chip=wb.chip("910B3", ub_bytes=196608)).status == "ok"
+    assert "wb.chip" not in declare(196_640).findings[0].fix + declare(196_608, SELECT).findings[0].fix
+
+
 def test_each_block_has_its_own_ub():
     assert declare(196_352, blocks=50, waive="core_race").ub_bytes == 196_352
 

@@ -18,6 +18,14 @@ uint64_t capacity_of(const Buffers& buffers) {
     return uint64_t(buffers.uses_select_scratch ? machine->chip.ub_bytes_with_select : machine->chip.ub_bytes);
 }
 
+// Starts a call that declares a buffer.
+Core& declare_at(Site site) {
+    Core& core = at(site);
+    BufferName& name = core.buffers.newest;
+    name = {core.site, BufferName::kNotInGm, name.ub_site == core.site ? name.nth + 1 : 0};
+    return core;
+}
+
 void account(Core& core, uint64_t scratch_bytes) {
     Buffers& buffers = core.buffers;
     const uint64_t declared = top_of(buffers);
@@ -38,14 +46,14 @@ uint64_t carve(Core& core, uint32_t pool_id, uint32_t slots, uint64_t slot_bytes
     pool.top += slots * slot_bytes;
     pool.buffers += counted;
     if (pool.buffers > pool.most_buffers) {
-        report({"too_many_buffers", {core.site}}, "{buffer} brings the count of buffers to %u, and the limit is %u",
-               pool.buffers, pool.most_buffers);
+        report({"too_many_buffers", core.buffers.newest},
+               "{buffer} brings the count of buffers to %u, and the limit is %u", pool.buffers, pool.most_buffers);
     }
     if (pool_id == 0) {
         core.buffers.allocations.push_back({core.site, address, slot_bytes, slots});
         account(core, 0);
     } else if (pool.top > pool.end) {
-        report({"pool_overflow", {core.site}, pool.site},
+        report({"pool_overflow", core.buffers.newest, pool.site},
                "{buffer} brings its pool to %lu B, but {other} gave it %lu B", pool.top - pool.begin,
                pool.end - pool.begin);
     }
@@ -53,13 +61,14 @@ uint64_t carve(Core& core, uint32_t pool_id, uint32_t slots, uint64_t slot_bytes
 }
 
 uint64_t slot_bytes_of(Core& core, uint32_t bytes) {
-    if (bytes == 0) report({"empty_buffer", {core.site}}, "{buffer} has a length of 0");
+    if (bytes == 0) report({"empty_buffer", core.buffers.newest}, "{buffer} has a length of 0");
     return round_up(bytes, kBlockBytes);
 }
 
 uint32_t add_buffer(Core& core, uint64_t address, uint64_t bytes) {
     core.buffers.list.push_back(
         {uint32_t(std::min(address, kFarthest)), uint32_t(std::min(address + bytes, kFarthest)), core.site});
+    core.buffers.list.back().name = core.buffers.newest;
     return uint32_t(core.buffers.list.size() - 1);
 }
 
@@ -97,7 +106,7 @@ void check_queue_buffers(Core& core, const Queue& added) {
         }
     }
     if (slots <= kMostQueueBuffers) return;
-    report({"too_many_queue_buffers", {core.site}},
+    report({"too_many_queue_buffers", core.buffers.newest},
            "{buffer} brings the queue buffers of its position to %u, but %s_%s has only %u event ids", slots,
            kPipeNames[added.pair.to], kPipeNames[added.pair.from], kMostQueueBuffers);
 }
@@ -141,12 +150,12 @@ void close_pipe() {
 void reset_pool(uint32_t pool, Site site) { empty_pool(at(site), pool); }
 
 uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32_t most_buffers, Site site) {
-    Core& core = at(site);
+    Core& core = declare_at(site);
     auto& pools = core.buffers.pools;
     const uint64_t size = slot_bytes_of(core, bytes);
     const uint64_t begin = shared_with ? pools[shared_with].begin : carve(core, parent, 1, size, 0);
     if (shared_with && begin + size > pools[shared_with].end) {
-        report({"pool_overflow", {core.site}, pools[shared_with].site},
+        report({"pool_overflow", core.buffers.newest, pools[shared_with].site},
                "{buffer} takes %lu B, but shares the %lu B of {other}", size, pools[shared_with].end - begin);
     }
     pools.push_back({parent, begin, begin + size, begin, 0, most_buffers, core.site});
@@ -154,14 +163,14 @@ uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32
 }
 
 UbSpan init_buffer(uint32_t pool, uint32_t bytes, Site site) {
-    Core& core = at(site);
+    Core& core = declare_at(site);
     core.scalar_cycles += machine->chip.queue_call_cycles;
     const uint64_t size = slot_bytes_of(core, bytes);
     return plain_buffer(core, carve(core, pool, 1, size, 1), size);
 }
 
 uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site) {
-    Core& core = at(site);
+    Core& core = declare_at(site);
     core.scalar_cycles += machine->chip.queue_call_cycles;
     auto& queues = core.buffers.queues;
     auto& list = core.buffers.list;
@@ -185,7 +194,7 @@ uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots
 }
 
 UbSpan static_buffer(uint32_t address, uint32_t bytes, Site site) {
-    Core& core = at(site);
+    Core& core = declare_at(site);
     Buffers& buffers = core.buffers;
     const size_t known = buffers.list.size();
     const uint64_t size = round_up(bytes, kBlockBytes);
@@ -216,7 +225,7 @@ UbSpan hidden_scratch(uint32_t least_bytes, Site site) {
     const uint64_t top = top_of(core.buffers), capacity = capacity_of(core.buffers);
     if (top + least_bytes > capacity) stop();
     const UbSpan span = plain_buffer(core, top, capacity - top);
-    core.buffers.list[span.ref.buffer].is_scratch = true;
+    core.buffers.list[span.ref.buffer].name = {0, BufferName::kHiddenScratch};
     return span;
 }
 

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "findings.h"
 #include "types.h"
 
 namespace wbsim {
@@ -20,7 +21,7 @@ struct UbBuffer {
     uint32_t begin = 0, end = 0;
     SiteId site = 0, freed_at = 0, allocated_at = 0;
     State state = kPlain;
-    bool is_scratch = false;
+    BufferName name = {};
     uint32_t queue = 0;
     PendingEvent ready = {}, freed = {};
     uint64_t last_vector_write = 0, last_vector_read = 0;  // numbers of vector instructions
@@ -61,6 +62,7 @@ struct Buffers {
     std::vector<Queue> queues;
     std::vector<Pool> pools;
     std::vector<Allocation> allocations;
+    BufferName newest;  // of the last declaration
     uint64_t static_top = 0;
     void* pipe = nullptr;
     uint32_t pipes_open = 0;

@@ -14,6 +14,7 @@ struct BufferName {
 
     SiteId ub_site = 0;
     int gm_index = kNotInGm;
+    uint32_t nth = 0;  // among the buffers of that line
 };
 
 struct Finding {

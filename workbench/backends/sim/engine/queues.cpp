@@ -17,7 +17,7 @@ Queue& queue_at(Core& core, uint32_t id, const char* call) {
     return queues[id];
 }
 
-BufferName name_of(const Core& core, const Queue& queue) { return {core.buffers.list[queue.first_slot].site}; }
+BufferName name_of(const Core& core, const Queue& queue) { return core.buffers.list[queue.first_slot].name; }
 
 // The slot that a tensor was taken from, or null where it belongs to something else.
 UbBuffer* slot_of(Core& core, const Queue& queue, UbRef tensor, const char* call) {
@@ -147,7 +147,7 @@ void retire_queue(Core& core, Queue& queue) {
     for (uint32_t i = 0; i < queue.slots; ++i) {
         UbBuffer& slot = core.buffers.list[queue.first_slot + i];
         if (slot.state != UbBuffer::kFree)
-            report_at(slot.allocated_at, {"leaked_tensor", {slot.site}}, "this tensor of {buffer} is never freed");
+            report_at(slot.allocated_at, {"leaked_tensor", slot.name}, "this tensor of {buffer} is never freed");
         make_room(core);
         consume(core, slot.freed);
     }

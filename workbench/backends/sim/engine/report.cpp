@@ -103,7 +103,7 @@ std::string report_of(Machine& run) {
     });
     table(json, "findings", run.findings, [&](const Finding& finding) {
         json.row(finding.kind, finding.message, finding.count, finding.site, finding.other_site, finding.buffer.ub_site,
-                 finding.buffer.gm_index);
+                 finding.buffer.nth, finding.buffer.gm_index);
     });
     table(json, "allocations", run.ub_use.allocations,
           [&](const Allocation& made) { json.row(made.site, made.offset, made.slot_bytes, made.slots); });

@@ -20,9 +20,7 @@ bool is_ordered(Core& core, Pipe from, uint32_t epoch, Pipe to);
 std::string missing_order(Pipe from, Pipe to);
 
 inline BufferName name_of(const Core& core, UbRef ref) {
-    if (ref.buffer >= core.buffers.list.size()) return {};
-    const UbBuffer& buffer = core.buffers.list[ref.buffer];
-    return buffer.is_scratch ? BufferName{0, BufferName::kHiddenScratch} : BufferName{buffer.site};
+    return core.buffers.list[ref.buffer < core.buffers.list.size() ? ref.buffer : 0].name;
 }
 
 }  // namespace wbsim

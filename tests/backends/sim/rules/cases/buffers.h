@@ -41,6 +41,12 @@ BARE_CASE(two_pipes) {
     TPipe second;  // <- second_pipe
 }
 
+CASE(second_buffer_of_a_line) {
+    TBuf<TPosition::VECCALC> leftBuf, rightBuf;
+    pipe.InitBuffer(leftBuf, 64), pipe.InitBuffer(rightBuf, 32);
+    Duplicate((faulty ? rightBuf : leftBuf).Get<float>(), 0.0f, 16);  // <- ub_write_out_of_bounds rightBuf
+}
+
 CASE(view_too_long) {
     aBuf.Get<float>(faulty ? N + 1 : N);  // <- view_out_of_bounds aBuf
 }

@@ -67,3 +67,14 @@ CASE(flags_by_hand) {                                         // chip = "310B", 
 CASE(count_of_zero) {     // chip = "950PR", twin = { chip = "910B3" }
     Adds(c, a, 0.0f, 0);  // <- not_promised cBuf
 }
+
+// These break no rule, and only give other numbers.
+CASE(subnormal_quotient) {  // chip = "950PR", twin = { chip = "910B3" }
+    Duplicate(a, 0x1p-126f, 8);
+    Div(c, a, b, 8);
+}
+
+CASE(gather_mask_counts_in_total) {  // chip = "310P", twin = { chip = "910B3" }
+    uint64_t kept = 0;
+    GatherMask(c, a, 1, true, 4, {1, 2, 8, 0}, kept);
+}

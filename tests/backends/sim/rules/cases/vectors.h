@@ -155,3 +155,10 @@ CASE(block_reduce_needs_a_whole_block) {
 CASE(trap) {
     if (faulty) Trap();  // <- crash
 }
+
+// No check sees this one: only the numbers tell.
+CASE(mask_left_by_an_earlier_call) {
+    Adds(b, b, 1.0f, 2, 1, {});
+    if (!faulty) ResetMask();
+    Adds<float, false>(c, a, 0.0f, MASK_PLACEHOLDER, 1, {});
+}
