@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from workbench import ops, views
     from workbench.chips import Chip, chip
     from workbench.errors import WorkbenchError
+    from workbench.export.config import TunedConfig
     from workbench.kernel.arguments import InOut, Out, Tiling, Workspace
     from workbench.kernel.plan import Launch
     from workbench.kernel.run import Finding, Run
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
     from workbench.tuning.study import Study
     from workbench.tuning.trial import Trial
     from workbench.widgets.live import tune_live
+    from workbench.widgets.workbench import Workbench
 
 # Names load on first use, so that running a kernel does not wait for Optuna or plotly.
 _HOMES = {
     "chips": ("Chip", "chip"),
     "errors": ("WorkbenchError",),
+    "export.config": ("TunedConfig",),
     "kernel.arguments": ("InOut", "Out", "Tiling", "Workspace"),
     "kernel.plan": ("Launch",),
     "kernel.run": ("Finding", "Run"),
@@ -38,6 +41,7 @@ _HOMES = {
     "tuning.study": ("Study",),
     "tuning.trial": ("Trial",),
     "widgets.live": ("tune_live",),
+    "widgets.workbench": ("Workbench",),
 }
 _MODULES = {"ops": "ops", "precision": "space.precision", "views": "views"}
 
@@ -57,6 +61,8 @@ __all__ = [
     "Study",
     "Tiling",
     "Trial",
+    "TunedConfig",
+    "Workbench",
     "WorkbenchError",
     "Workload",
     "Workspace",
