@@ -21,6 +21,7 @@ def test_fields_and_types_come_from_their_uses(load):
                     for (int i = 0; i < 2; ++i) strides[i] = data->strides[i];
                     SoftMax(y, x, data->softmaxTiling);
                 }
+                bool flag;
                 uint64_t first, total_;
                 float factor;
                 int64_t strides[2];

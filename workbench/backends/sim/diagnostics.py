@@ -17,6 +17,7 @@ _UNKNOWN = (
 _FIXES = {
     _UNKNOWN.format("WB_TILING_STRUCT"): "GET_TILING_DATA needs a wb.Tiling among the arguments.",
     _UNKNOWN.format(r"DTYPE_\w+"): "No array's parameter has that name, so give the type with defines= or -D.",
+    _UNKNOWN.format(r"[A-Z][A-Z\d_]+"): "If it is a macro that your build sets, give it with defines= or -D.",
     _UNKNOWN.format(r"\w*Tiling\w*"): "If it is the tiling struct, give wb.Tiling that name as its first argument.",
     r"Tiling\w*' has no member named|no member named '\w+' in '\w*Tiling": "Give wb.Tiling a field of that name.",
     r"No such file|file not found": "If the header is your own, name its folder with include_dirs= or -I.",

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -126,8 +127,9 @@ def _marked_lines(text: Text) -> Iterator[tuple[str | None, Span]]:
 
 
 def _scope(code: str, candidates: tuple[Declaration, ...], offset: int) -> tuple[str, ...]:
-    for declaration in candidates:
-        if declaration.start <= offset < declaration.end:
+    after = bisect_right(candidates, offset, key=lambda declaration: declaration.start)
+    for declaration in candidates[after - 1 : after]:
+        if offset < declaration.end:
             inner = (*declaration.scope, declaration.name)
             if declaration.kind == "type" and "{" in declaration.code:
                 body = declaration.start + declaration.code.index("{") + 1

@@ -12,6 +12,7 @@ from workbench.kernel.source.tree import SourceTree
 _REFUSED = re.compile(
     r"""\b(?:(?:MicroAPI|Reg|Simt)\s*::\s*\w+|MicroAPI|RegTensor|MaskReg|__VEC_SCOPE__|VF_CALL|asc_vf_call
     |__simd_vf__|__simd_callee__|__simt_vf__|__simt_callee__|threadIdx|__cube__
+    |CrossCore(?:Set|Wait)Flag|KERNEL_TYPE_MIX_AIC_\w+|KERNEL_TYPE_AIC_ONLY
     |Matmul(?:Impl|Type|Config|ApiStaticTiling)?|REGIST_MATMUL_OBJ|TCubeTiling|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
     |Mmad(?:WithSparse|Mx|Params)?|Fixpipe(?:Params\w*)?|SetFixpipe\w+|LoadData(?:With\w+|[23]D\w+|Unzip)?
     |LoadImageToLocal|InitConstValue|SetFmatrix|SetHF32\w+|Nd2NzParams|Nz2NdParamsFull|__cbuf__|__c[abc]__)\b""",

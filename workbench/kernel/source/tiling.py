@@ -148,4 +148,4 @@ def _declared_type(code: str, variable: str, near: int) -> str:
 
 @lru_cache(maxsize=4)
 def _declaration_statements(code: str) -> list[re.Match[str]]:
-    return list(re.finditer(r"\b(?!return|else|const\b)(\w+)[ \t]+(?=(\w+\s*[=,;\[{][^;()]*))", code))
+    return list(re.finditer(r"\b(?!return|else|const\b)(\w+)[ \t]+(?=(\w+\s*(?=[=,;\[{])[^;()]*))", code))
