@@ -66,7 +66,8 @@ def scan(data: bytes) -> Text:
     directives = [Directive(m[1], m.start(), m.start(2), m.end()) for m in _DIRECTIVE.finditer(masked)]
     code = blank(masked, ((directive.start, directive.end) for directive in directives))
     branches, dead = _conditionals(directives, masked, code)
-    live = tuple(d for d in directives if not any(start <= d.start < end for start, end in dead))
+    alive = blank(masked, dead)
+    live = tuple(directive for directive in directives if "#" in alive[directive.start : directive.argument_start])
     newlines = [match.start() for match in re.finditer("\n", raw)]
     return Text(raw, uncommented, masked, blank(code, dead), live, comments, newlines, branches)
 
