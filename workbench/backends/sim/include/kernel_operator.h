@@ -6,6 +6,7 @@
 
 #include "ascendc/compare.h"
 #include "ascendc/composite/composites.h"
+#include "ascendc/copy_forms.h"
 #include "ascendc/data_copy.h"
 #include "ascendc/debug.h"
 #include "ascendc/elementwise.h"

@@ -88,6 +88,14 @@ WB_INLINE void counted(Opcode code, UbSpan dst, UbSpan a, uint64_t b_or_scalar, 
 
 constexpr unsigned kBitwise = kTypes<int16_t, uint16_t> | (kIs950 ? kIntegers : 0);
 
+// On A2 the count form accepts any integers, but counts 16-bit lanes.
+template <Op kOp, class T>
+WB_INLINE void bitwise_counted(UbSpan dst, UbSpan a, UbSpan b, int32_t count, Site site) {
+    using Lane = std::conditional_t<is_in<T>(kBitwise), T, uint16_t>;
+    if constexpr (sizeof(Lane) != sizeof(T)) report_lane_width(sizeof(T), site);
+    counted(opcode<kOp, kBitwise, Lane>(), dst, a, bits_of(b.ref), count, site);
+}
+
 }  // namespace wbsim
 
 #define WB_BINARY_REPEAT_FORM(Name, types)                                                                             \
@@ -166,21 +174,14 @@ WB_UNARY(Reciprocal, wbsim::kReals)
 WB_UNARY(Relu, wbsim::kReals | wbsim::kTypes<int32_t>)
 WB_UNARY(Not, wbsim::kBitwise)
 
-// On A2 the count form accepts any integers, but counts 16-bit lanes.
-template <wbsim::Op kOp, class T>
-WB_INLINE void BitwiseCounted(wbsim::UbSpan dst, wbsim::UbSpan a, wbsim::UbSpan b, int32_t count, wbsim::Site site) {
-    using Lane = std::conditional_t<wbsim::is_in<T>(wbsim::kBitwise), T, uint16_t>;
-    if constexpr (sizeof(Lane) != sizeof(T)) wbsim::report_lane_width(sizeof(T), site);
-    wbsim::counted(wbsim::opcode<kOp, wbsim::kBitwise, Lane>(), dst, a, wbsim::bits_of(b.ref), count, site);
-}
 template <class T>
 WB_INLINE void And(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int32_t count,
                    WB_SITE) {
-    BitwiseCounted<wbsim::Op::kAnd, T>(dst, a, b, count, site);
+    wbsim::bitwise_counted<wbsim::Op::kAnd, T>(dst, a, b, count, site);
 }
 template <class T>
 WB_INLINE void Or(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int32_t count, WB_SITE) {
-    BitwiseCounted<wbsim::Op::kOr, T>(dst, a, b, count, site);
+    wbsim::bitwise_counted<wbsim::Op::kOr, T>(dst, a, b, count, site);
 }
 
 template <class T, bool kIsSetMask = true>

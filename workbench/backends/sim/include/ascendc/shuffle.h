@@ -49,6 +49,27 @@ struct MrgSort4Info {
     uint8_t repeatTimes = 1;
 };
 
+}  // namespace AscendC
+
+namespace wbsim {
+
+template <class T>
+WB_INLINE uint64_t gather_mask(UbSpan dst, UbSpan src, uint8_t pattern, UbSpan bits, bool is_counted, uint32_t count,
+                               const AscendC::GatherMaskParams& p, Site site) {
+    return vector({opcode<Op::kGatherMask, kWords, T>(pattern),
+                   {is_counted ? Lanes::kCount : Lanes::kState, p.repeatTimes, count, 0},
+                   {dst.ref, 1, 8},
+                   {src.ref, p.src0BlockStride, p.src0RepeatStride},
+                   {bits.ref, 1, p.src1RepeatStride},
+                   {},
+                   0},
+                  site);
+}
+
+}  // namespace wbsim
+
+namespace AscendC {
+
 // Offsets and base are bytes.
 template <class T>
 WB_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
@@ -76,30 +97,18 @@ WB_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, con
                   offsets, {}, site, {}, base);
 }
 
-template <class T>
-WB_INLINE uint64_t GatherMaskBy(wbsim::UbSpan dst, wbsim::UbSpan src, uint8_t pattern, wbsim::UbSpan bits,
-                                bool is_counted, uint32_t count, const GatherMaskParams& p, wbsim::Site site) {
-    return wbsim::vector({wbsim::opcode<wbsim::Op::kGatherMask, wbsim::kWords, T>(pattern),
-                          {is_counted ? wbsim::Lanes::kCount : wbsim::Lanes::kState, p.repeatTimes, count, 0},
-                          {dst.ref, 1, 8},
-                          {src.ref, p.src0BlockStride, p.src0RepeatStride},
-                          {bits.ref, 1, p.src1RepeatStride},
-                          {},
-                          0},
-                         site);
-}
 template <class T, class U, GatherMaskMode kMode = GatherMaskMode::VERSION_V2>
 WB_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& bits,
                           bool is_counted, uint32_t count, const GatherMaskParams& p, uint64_t& kept, WB_SITE) {
     static_assert(sizeof(U) == sizeof(T) && std::is_unsigned_v<U>,
                   "the pattern's elements are unsigned, and as wide as the source's");
-    kept = GatherMaskBy<T>(dst, src, 0, bits, is_counted, count, p, site);
+    kept = wbsim::gather_mask<T>(dst, src, 0, bits, is_counted, count, p, site);
 }
 template <class T, GatherMaskMode kMode = GatherMaskMode::VERSION_V2>
 WB_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool is_counted,
                           uint32_t count, const GatherMaskParams& p, uint64_t& kept, WB_SITE) {
     if (pattern < 1 || pattern > 7) return wbsim::report_parameter("GatherMask's built-in patterns are 1 to 7", site);
-    kept = GatherMaskBy<T>(dst, src, pattern, {}, is_counted, count, p, site);
+    kept = wbsim::gather_mask<T>(dst, src, pattern, {}, is_counted, count, p, site);
 }
 
 template <class T>

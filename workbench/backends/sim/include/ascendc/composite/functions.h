@@ -85,6 +85,7 @@ inline void to_integer(const Floats& y, const Floats& x, const Pass& pass) {
 // The device works in the tensor's own type here, so a half result saturates where e^-x overflows.
 template <class T>
 inline void sigmoid(const LocalTensor<T>& dst, const LocalTensor<T>& src, UbSpan tmp, uint32_t count, Site site) {
+    static_assert(is_in<T>(kReals), "Sigmoid takes half or float");
     in_passes<T>(dst, src, {}, tmp, count, {256, 1, true}, site, [&](const Pass& pass, uint32_t done) {
         const LocalTensor<T> y = dst[done], ones = pass[0].ReinterpretCast<T>();
         Muls(y, src[done], T(-1), pass.count);

@@ -94,6 +94,7 @@ inline void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const 
 template <class T>
 inline void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records,
                     int32_t repeats, WB_SITE) {
+    static_assert(wbsim::is_in<T>(wbsim::kReals), "Extract takes half or float");
     wbsim::Composite composite(site);
     wbsim::Records<T>::split(scores, indices, records, repeats, 32);
 }
@@ -112,6 +113,7 @@ inline void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& posit
                  const LocalTensor<uint8_t>& given, int32_t k, const TopkTiling&, const TopKInfo& shape,
                  bool is_largest = true, WB_SITE) {
     using namespace wbsim;
+    static_assert(is_in<T>(kReals), "TopK takes half or float");
     constexpr bool kIsSmall = kMode == TopKMode::TOPK_NSMALL;
     Composite composite(site);
     if (k < 1 || k > shape.n || shape.n > shape.inner || shape.inner % 32 || shape.inner > (kIsSmall ? 32 : 4096))
