@@ -1,0 +1,43 @@
+"""Launches a kernel of mx-driving with its inferred tiling struct."""
+
+import numpy as np
+
+import workbench as wb
+from examples.vendor_graph_softmax import wheel
+from workbench.kernel.source import infer_tiling
+from workbench.kernel.source.scalars import numpy_dtype
+from workbench.running import run_plan
+
+# Two kernels declare all 192 KiB of UB, which is 256 B more than the host is told that it has.
+WHOLE_UB = wb.chip("910B3", ub_bytes=192 << 10)
+
+
+def run_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3", defines=None, **fields):
+    """Tiling fields that are left out are 0."""
+    kernel = wb.Kernel(wheel.sources() / f"{name}.cpp", tiling_key=key, defines=defines)
+    struct, values = infer_tiling(*kernel.prepared()).struct, {}
+    for field in struct.fields:
+        dtype = numpy_dtype(field.type)
+        values[field.name] = (
+            wb.Tiling(field.type, **fields.pop(field.name, {}))
+            if dtype is None
+            else dtype.type(fields.pop(field.name, 0))
+        )
+    assert not fields, f"{name} reads no such fields"
+    arguments = *tensors, wb.Workspace(workspace_bytes), wb.Tiling(struct.name, **values)
+    return run_plan(wb.Launch(kernel, *arguments, blocks=blocks), chip=chip, advice=False)
+
+
+def outputs_of(run, *expected):
+    """The outputs of a run whose findings are exactly those expected, each a kind and a line."""
+    found = {(finding.kind, finding.line) for finding in run.findings}
+    assert found == set(expected), "\n".join(map(str, run.findings))
+    return run.outputs
+
+
+def floats(*shape, seed=0):
+    return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
+
+
+def integers(limit, *shape, dtype=np.int32):
+    return np.random.default_rng([limit, *shape]).integers(0, limit, shape, dtype)

@@ -1,0 +1,47 @@
+"""Every kernel of mx-driving, unmodified, with its tiling struct inferred. The full builds are a benchmark."""
+
+import pytest
+
+import workbench as wb
+from benchmarks.corpus import variants
+from workbench.backends.sim.check import check
+from workbench.backends.sim.kernel_build import write_unit
+from workbench.backends.sim.toolchain import CompileFailed, compiler
+from workbench.backends.sim.unit import unit_text
+from workbench.kernel.binding import bind
+
+SHARDS = 4
+
+
+@pytest.fixture(scope="module")
+def kernels():
+    return [some[-1] for some in variants().values()]
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_all_84_vector_kernels_compile(kernels, shard, tmp_path):
+    vector, errors = [kernel for kernel in kernels if not kernel.uses_cube], {}
+    assert len(vector) == 84
+    for kernel in vector[shard::SHARDS]:
+        survey = kernel.survey()
+        binding = bind(survey.empty_launch())
+        arguments = write_unit(binding.tree, unit_text(binding, survey.tiling_key), tmp_path)
+        narrowing = ["-Wno-c++11-narrowing"] * compiler().is_clang
+        try:
+            compiler().run(["-std=c++17", "-w", *narrowing, "-fsyntax-only", *arguments], tmp_path)
+        except CompileFailed as failure:
+            errors[kernel.name] = [line for line in str(failure).splitlines() if "error" in line][:3]
+    assert not errors, "\n".join(f"{name}: {lines}" for name, lines in errors.items())
+
+
+def test_the_11_cube_kernels_are_refused_by_name(kernels):
+    refusals = {
+        kernel.name: check(kernel.survey(), wb.chip("910B3"), None)[0] for kernel in kernels if kernel.uses_cube
+    }
+    assert len(refusals) == 11
+    for name, first in refusals.items():
+        assert first.kind == "unsupported_call", f"{name}: {first}"
+        assert first.message.startswith(("Matmul", "Mmad", "LoadData", "Fixpipe", "TCubeTiling", "CrossCore")), (
+            f"{name}: {first}"
+        )
+        assert first.line
