@@ -139,3 +139,12 @@ def test_a_race_between_two_files_names_both(tmp_path):
     assert found.message == (
         "V reads `cBuf` while MTE2 may still be writing it at load.h:3: nothing orders them (HardEvent::MTE2_V)"
     )
+
+
+@pytest.mark.needs_clang
+def test_an_engine_built_by_clang_gives_the_same_verdicts(cases, monkeypatch):
+    monkeypatch.setenv("CXX", "clang++-16")
+    for case in cases.values():
+        if "chip" not in case.options:
+            check(case, case.run(faulty=True))
+            assert case.run(faulty=False).findings == (), case.name

@@ -55,7 +55,7 @@ class StampMap {
 
     // Most ranges are a few dozen stamps, where a general loop spends its time starting and stopping. These go four at
     // a time, and let the last step overlap the one before.
-    using Four = int64_t __attribute__((vector_size(32), aligned(8), may_alias));
+    using Four = int64_t __attribute__((vector_size(32)));
 
     static void fill(uint64_t* stamps, uint32_t count, uint64_t stamp) {
         if (count < 4) {
@@ -63,16 +63,15 @@ class StampMap {
             return;
         }
         const Four four = Four{} + int64_t(stamp);
-        for (uint32_t i = 0; i < count - 4; i += 4) *reinterpret_cast<Four*>(stamps + i) = four;
-        *reinterpret_cast<Four*>(stamps + count - 4) = four;
+        for (uint32_t i = 0; i < count - 4; i += 4) store(stamps + i, four);
+        store(stamps + count - 4, four);
     }
 
     static bool any_above(const uint64_t* stamps, uint32_t count, uint32_t floor) {
         const uint64_t limit = stamp(floor, UINT16_MAX);
         if (count < 4) return std::max({stamps[0], stamps[count / 2], stamps[count - 1]}) > limit;
-        Four signs = int64_t(limit) - *reinterpret_cast<const Four*>(stamps + count - 4);
-        for (uint32_t i = 0; i < count - 4; i += 4)
-            signs |= int64_t(limit) - *reinterpret_cast<const Four*>(stamps + i);
+        Four signs = int64_t(limit) - load<Four>(stamps + count - 4);
+        for (uint32_t i = 0; i < count - 4; i += 4) signs |= int64_t(limit) - load<Four>(stamps + i);
         return (signs[0] | signs[1] | signs[2] | signs[3]) < 0;
     }
 
