@@ -89,6 +89,7 @@ class ColonywiseScale(wb.Operator):
             sliceSize=np.uint32(slice_size),
             tileSize=np.uint32(tile),
             heldColonies=np.uint32(held),
+            seedSize=np.uint32(min(tile, math.lcm(period, 8))),
             buffers=np.uint32(min(buffers, tiles)),
             method=np.uint32(method),
         )

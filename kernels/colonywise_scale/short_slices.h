@@ -24,7 +24,7 @@ class ByPattern {
         const Loop loop = LoopOver(share_.count, tiling_);
         TBuf<TPosition::VECCALC> offsetsBuf, factorsBuf;
         pipe.InitBuffer(coeffQueue_, 1, AlignUp(tiling_.heldColonies * sizeof(float), BANK_PERIOD_BYTES));
-        pipe.InitBuffer(offsetsBuf, loop.inBytes);
+        pipe.InitBuffer(offsetsBuf, AlignUp(tiling_.seedSize * sizeof(float), BANK_PERIOD_BYTES));
         pipe.InitBuffer(factorsBuf, loop.inBytes + BANK_SKEW_BYTES);
         offsets_ = offsetsBuf.Get<int32_t>();
         factors_ = factorsBuf.Get<float>();
@@ -44,9 +44,7 @@ class ByPattern {
             if (number != 0) {
                 LoadCoefficients(tile / rows_);
             }
-            LocalTensor<float> coeff = coeffQueue_.DeQue<float>();
-            Gather(factors_, coeff, offsets_.ReinterpretCast<uint32_t>(), 0, Columns(tile / rows_).count);
-            coeffQueue_.FreeTensor(coeff);
+            MakeFactors(Columns(tile / rows_).count);
         }
         Mul(out, in, factors_, Tile(number).count);
     }
@@ -72,9 +70,19 @@ class ByPattern {
         coeffQueue_.EnQue(coeff);
     }
 
+    // Gather is twelve times slower than a copy, so it stops once the pattern repeats on a block boundary.
+    __aicore__ inline void MakeFactors(uint32_t count) {
+        LocalTensor<float> coeff = coeffQueue_.DeQue<float>();
+        Gather(factors_, coeff, offsets_.ReinterpretCast<uint32_t>(), 0, min(count, tiling_.seedSize));
+        coeffQueue_.FreeTensor(coeff);
+        for (uint32_t made = tiling_.seedSize; made < count; made *= 2) {
+            DataCopy(factors_[made], factors_, PitchOf<float>(min(made, count - made)));
+        }
+    }
+
     // offsets[i] = 4 * (i / sliceSize - colonies * (i / period)), in bytes as Gather wants them.
     __aicore__ inline void MakeOffsets() const {
-        const int32_t count = tiling_.tileSize;
+        const int32_t count = tiling_.seedSize;
         const int32_t sliceSize = tiling_.sliceSize;
         const int32_t colonies = tiling_.colonies;
         const LocalTensor<int32_t> periods = factors_.ReinterpretCast<int32_t>();

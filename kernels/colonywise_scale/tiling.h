@@ -9,6 +9,7 @@ struct ColonywiseScaleTilingData {
     uint32_t sliceSize;     // consecutive elements that share a coefficient
     uint32_t tileSize;      // elements
     uint32_t heldColonies;  // coefficients in UB at once; 0 leaves them in GM
+    uint32_t seedSize;      // factors that are gathered; the rest of a tile's are copies of those
     uint32_t buffers;
     uint32_t method;
 };

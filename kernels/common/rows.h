@@ -131,7 +131,11 @@ class RowReducer {
         for (uint32_t used = 0; shape.columns > LANES; used += shape.rows * shape.pitch) {
             const uint32_t columns = DivCeil(shape.columns, BLOCK_FLOATS);
             const Floats dst = folds_[used];
-            ForEachStrip(shape, FoldStep<FOLD>{dst, src, PitchOf<float>(columns), shape.pitch});
+            // Rows of whole repeats fold to rows of whole blocks, so the tile can go as one long row.
+            const uint32_t size = shape.rows * shape.pitch;
+            const bool packed = shape.columns == shape.pitch && shape.columns % LANES == 0;
+            ForEachStrip(packed ? Shape{1, size, size} : shape,
+                         FoldStep<FOLD>{dst, src, PitchOf<float>(columns), shape.pitch});
             src = dst;
             shape = {shape.rows, columns, PitchOf<float>(columns)};
         }
