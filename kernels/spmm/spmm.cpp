@@ -12,6 +12,14 @@
 
 using namespace AscendC;
 
+// The host builds one binary for each element type.
+#ifndef ELEMENT
+#define ELEMENT float
+#define SUM float
+#define RESULT float
+#define COMPLEX 0
+#endif
+
 // What may change between computes. Columns and pitches count scalars, of which a complex number has two.
 struct SpmmArguments {
     uint32_t columns;

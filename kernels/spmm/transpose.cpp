@@ -4,6 +4,13 @@
 
 using namespace AscendC;
 
+// The host builds one binary for each element size.
+#ifndef WORD
+#define WORD uint32_t
+#define PARTS 1
+#define THROUGH_HALF 0
+#endif
+
 constexpr uint32_t SIDE = 64;  // elements along each side of a tile
 
 // dst[column][row] = src[row][column]. An element is PARTS Words. `offsets` says where in a tile each word comes from.

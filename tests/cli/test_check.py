@@ -8,10 +8,6 @@ from workbench.kernel.survey import survey
 
 HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
 # The macros that these kernels leave to their operators.
-DEFINES = {
-    "spmm": {"ELEMENT": "half", "SUM": "float", "RESULT": "half", "COMPLEX": "1"},
-    "transpose": {"WORD": "uint16_t", "PARTS": "1", "THROUGH_HALF": "0"},
-}
 BUNDLED = [
     pytest.param(path, entry.expression, id=f"{path.parent.name}/{path.name}:{entry.name}")
     for path in sorted(bundled.folder("kernels").glob("*/*"))
@@ -122,7 +118,7 @@ def test_the_strict_pass_finds_arithmetic_that_the_scalar_unit_lacks(check):
 @pytest.mark.needs_clang
 @pytest.mark.parametrize(("path", "entry"), BUNDLED)
 def test_every_bundled_kernel_passes_the_strict_pass(path, entry, tmp_path):
-    found = survey(SourceTree.load(path), entry, DEFINES.get(entry))
+    found = survey(SourceTree.load(path), entry)
     assert (
         strict_findings(find_clang(), bind(found.empty_launch()), found.tiling_key, chips.chip("910B3"), tmp_path) == []
     )

@@ -59,6 +59,6 @@ def _build(compiler: Compiler, folder: Path) -> None:
         compiler.run([FOLDER / "runner" / "main.cpp", "-L.", "-lwbsim", "-Wl,-rpath,$ORIGIN", "-o", "wbsim"], folder)
     except CompileFailed as failure:
         raise WorkbenchError(
-            f"{compiler.version} cannot build the simulator, which needs g++ 12 or clang 14 or later. "
+            f"{compiler.version} cannot build the simulator, which needs g++ 12 or clang 16 or later. "
             f"Point CXX at another compiler. It printed:\n{str(failure)[:2000]}"
         ) from None
