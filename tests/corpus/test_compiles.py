@@ -15,7 +15,8 @@ SHARDS = 4
 
 @pytest.fixture(scope="module")
 def kernels():
-    return [some[-1] for some in variants().values()]
+    """One variant of each, in half where there is one: that type is a class here, and so the likeliest to fail."""
+    return [max(some, key=lambda one: "half" in one.defines.values()) for some in variants().values()]
 
 
 @pytest.mark.parametrize("shard", range(SHARDS))

@@ -35,6 +35,8 @@ BENCH = Bench(
         "ReduceDataBlock": "ReduceDataBlock<ReduceType::MAX>(d, a, 256 / sizeof(T), 2, 1, 1, 8)",
         "ReducePairElem": "ReducePairElem<ReduceType::SUM>(d, a, 256 / sizeof(T), 2, 1, 1, 8)",
         "bits": "kept = GetSFFValue<1>(p[0]) * 10000 + GetBitCount<1>(p[0]) * 100 + CountLeadingZero(p[0])",
+        "elements": "float f = a(0); T t = a(1); d(0) = f + static_cast<float>(a(1)); d(1) = a(0); d(1) *= T(a(1));"
+        "d(1) -= t; d(1) /= T(2); d(1) += T(1)",
         "bfloat16": "d.SetValue(0, Cast(Cast(float(a.GetValue(0)))))",
     }
 )
@@ -152,3 +154,8 @@ def test_the_newer_names():
     assert_holds(BENCH("ReducePairElem", np.float32, a=x), x[:2].reshape(-1, 2).sum(axis=1))
     assert BENCH.launch("bits", np.float32, p=[0b1011000]).log.strip() == "30357"
     assert_allclose(BENCH("bfloat16", np.float32, a=np.float32([1.01]))[0], 1.0078125)
+
+
+@both_reals
+def test_elements_read_and_assign_like_references(dtype):
+    assert_holds(BENCH("elements", dtype, a=np.array([3, 5], dtype)), np.array([8, 6]))

@@ -36,9 +36,17 @@ struct Element {
     Located<uint64_t> index;
 
     WB_INLINE operator T() const { return tensor.GetValue(index.value, index.site); }
+    // Through half would be two conversions, and C++ makes only one unasked.
+    template <class U, class = std::enable_if_t<std::is_class_v<T> && std::is_arithmetic_v<U>>>
+    WB_INLINE operator U() const {
+        return U(float(tensor.GetValue(index.value, index.site)));
+    }
     WB_INLINE void operator=(T value) { tensor.SetValue(index.value, value, index.site); }
     WB_INLINE void operator=(const Element& other) { *this = T(other); }
     WB_INLINE void operator+=(T value) { *this = T(*this) + value; }
+    WB_INLINE void operator-=(T value) { *this = T(*this) - value; }
+    WB_INLINE void operator*=(T value) { *this = T(*this) * value; }
+    WB_INLINE void operator/=(T value) { *this = T(*this) / value; }
 };
 
 }  // namespace wbsim

@@ -8,13 +8,21 @@
 
 namespace wbsim {
 
+template <class Tensor, class T>
+struct Element;
+template <class Given, class T>
+constexpr bool kIsElementOf = false;
+template <class Tensor, class T>
+constexpr bool kIsElementOf<Element<Tensor, T>, T> = true;
+
 // A 16-bit float that converts to and from float.
 template <float (*kWiden)(uint16_t), uint16_t (*kNarrow)(float)>
 struct Float16 {
     uint16_t bits;
 
     Float16() = default;
-    template <class Number, class = std::enable_if_t<std::is_convertible_v<Number, float>>>
+    template <class Number,
+              class = std::enable_if_t<std::is_convertible_v<Number, float> && !kIsElementOf<Number, Float16>>>
     WB_INLINE constexpr Float16(Number value) : bits(kNarrow(float(value))) {}
     WB_INLINE constexpr operator float() const { return kWiden(bits); }
 };
