@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import tomli_w
 from pydantic import ValidationError
 
-from workbench.chips.profile import PARAMETERS, Chip
+from workbench.chips.profile import PARAMETERS, Basis, Chip
 from workbench.errors import WorkbenchError, unknown_name
 
 DEFAULT_CHIP = "910B3"
@@ -18,6 +19,8 @@ FORMAT = 1
 ChipLike = str | os.PathLike[str] | Chip
 
 _FOLDER = Path(__file__).parent
+_CATALOGUE = _FOLDER / "catalogue.toml"
+FITTED = _FOLDER / "fitted.toml"
 _KEYS = ("format", "name", "extends", "family", "soc_names", "parameters")
 
 
@@ -36,7 +39,7 @@ def chip(name: ChipLike = DEFAULT_CHIP, /, **overrides: float) -> Chip:
     if not overrides:
         return found
     entries = {
-        key: {"value": value, "basis": "assumed" if found.is_assumed(key) else "documented", "source": "overridden"}
+        key: _entry(value, "assumed" if found.is_assumed(key) else "documented", "overridden")
         for key, value in overrides.items()
     }
     return _validated(_layered(found.model_dump(), {"parameters": entries}), f"chip {found.name}")
@@ -60,18 +63,49 @@ def _by_spelling() -> dict[str, Chip]:
 
 @cache
 def _bundled() -> dict[str, Chip]:
-    catalogue = _read(_FOLDER / "catalogue.toml")
+    return bundled_with(_read(FITTED))
+
+
+def layers_of(name: str) -> list[str]:
+    return list(_read(_CATALOGUE)["chips"][name]["layers"])
+
+
+def bundled_with(fitted: Mapping[str, Mapping[str, float]]) -> dict[str, Chip]:
+    """The bundled chips, with these fitted values over the priors of each layer."""
+    catalogue = _read(_CATALOGUE)
+    layers = {path.stem: _read(path)["parameters"] for path in (_FOLDER / "families").glob("*.toml")}
+    for layer, values in fitted.items():
+        layers[layer] |= {key: _entry(value, "fitted", "published kernel timings") for key, value in values.items()}
     chips = {}
     for name, entry in catalogue["chips"].items():
-        fields: dict[str, Any] = {"name": name}
-        for layer in entry.pop("layers"):
-            fields = _layered(fields, _read(_FOLDER / "families" / f"{layer}.toml"))
-        sizes = {
-            key: {"value": entry.pop(key), "basis": "documented", "source": catalogue["source"]}
-            for key in ("vector_cores", "clock_mhz", "l2_bytes")
+        lender = entry.pop("borrows", "")
+        parameters = {
+            key: _entry(item["value"], "assumed", f"as on {lender.upper()}")
+            for key, item in layers.get(lender, {}).items()
         }
-        chips[name] = _validated(_layered(_layered(fields, {"parameters": sizes}), entry), name)
+        for layer in entry.pop("layers"):
+            parameters |= layers[layer]
+        for key in ("vector_cores", "clock_mhz", "l2_bytes"):
+            parameters[key] = _entry(entry.pop(key), "documented", catalogue["source"])
+        chips[name] = _validated(_layered({"name": name}, {**entry, "parameters": parameters}), name)
     return chips
+
+
+def write_profile(profile: Chip, path: Path) -> None:
+    """A file that `wb.chip` reads back as the same chip."""
+    parameters = {
+        key: {"value": value, **(profile.origins[key].model_dump() if key in profile.origins else {})}
+        for key, value in profile.parameters().items()
+    }
+    header = {"format": FORMAT, **profile.model_dump(include={"name", "family", "soc_names"})}
+    try:
+        path.write_text(tomli_w.dumps({**header, "parameters": parameters}), encoding="utf-8")
+    except OSError as error:
+        raise WorkbenchError(f"Cannot write the chip profile {path}: {error.strerror}.") from None
+
+
+def _entry(value: float, basis: Basis, source: str) -> dict[str, Any]:
+    return {"value": value, "basis": basis, "source": source}
 
 
 def _from_file(path: Path) -> Chip:
@@ -101,15 +135,19 @@ def _layered(below: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, An
     parameters = fields.pop("parameters", {})
     if not isinstance(parameters, dict):
         raise WorkbenchError("In a chip profile, `parameters` must be a table: [parameters].")
+    keys = [written.lower() for written in parameters]
     for written, entry in parameters.items():
         if (key := written.lower()) not in PARAMETERS:
             raise unknown_name("chip parameter", written, PARAMETERS)
+        if keys.count(key) > 1:
+            raise WorkbenchError(f"The chip parameter {key} is given twice.")
         origin = {"basis": "assumed", **(entry if isinstance(entry, dict) else {"value": entry})}
         fields[key] = origin.pop("value", None)
+        if isinstance(fields[key], bool):
+            raise WorkbenchError(f"The chip parameter {key} must be a number, not {fields[key]}.")
         fields["origins"][key] = origin
     # Select's scratch stays at the top of a UB that changes size.
-    is_select_given = "ub_bytes_with_select" in map(str.lower, parameters)
-    if "ub_bytes" in below and isinstance(fields["ub_bytes"], int) and not is_select_given:
+    if "ub_bytes" in below and isinstance(fields["ub_bytes"], int) and "ub_bytes_with_select" not in keys:
         fields["ub_bytes_with_select"] += fields["ub_bytes"] - below["ub_bytes"]
     return fields
 

@@ -40,16 +40,20 @@ class Chip(BaseModel):
 
     launch_ns: Cost = Field(description="Launching an empty kernel, less its blocks")
     launch_per_block_ns: Cost = Field(description="Dispatching one block")
+    block_restart_ns: Cost = Field(default=0, description="Starting another block on a core that has finished one")
     sync_all_ns: Cost = Field(description="One SyncAll, after the last core arrives")
 
     hbm_gb_s: Rate = Field(description="Reads from device memory, shared by all cores")
-    hbm_write_cost: Rate = Field(description="Device memory time for a byte written, in bytes read")
+    hbm_write_cost: Rate = Field(description="Device memory time for a byte written among reads, in bytes read")
     l2_gb_s: Rate = Field(description="L2, shared by all cores")
     core_l2_gb_s: Rate = Field(description="One core loading from L2")
     core_hbm_gb_s: Rate = Field(description="One core loading from device memory")
     core_store_gb_s: Rate = Field(description="One core storing")
     load_latency_ns: Cost = Field(description="A load that hits L2")
     hbm_latency_ns: Cost = Field(description="What missing L2 adds")
+    hbm_queue_ns: Cost = Field(
+        default=0, description="What a miss waits for its channel when device memory is half busy"
+    )
     store_latency_ns: Cost = Field(description="A store")
     transfer_issue_ns: Cost = Field(description="Least time between two transfers of one pipe")
     misaligned_burst_bytes: Cost = Field(description="Extra traffic for a burst that crosses lines from an odd start")
@@ -107,7 +111,7 @@ class Chip(BaseModel):
         """
         kept_written = min(written_bytes, self.l2_bytes)
         kept_read = min(read_bytes, self.l2_bytes - kept_written) if l2 == "warm" else 0
-        hbm_bytes = read_bytes - kept_read + (written_bytes - kept_written) * self.hbm_write_cost
+        hbm_bytes = read_bytes - kept_read + (written_bytes - kept_written) * min(1, self.hbm_write_cost)
         moving_ns = max(
             hbm_bytes / self.hbm_gb_s,
             (kept_read + kept_written) / self.l2_gb_s,

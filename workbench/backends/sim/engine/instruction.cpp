@@ -56,7 +56,7 @@ Shape Instruction::shape_of(const Lanes& lanes, uint32_t widest_bytes) {
     const uint32_t per_repeat = std::min(128u, kRepeatBytes >> __builtin_ctz(widest_bytes));
     MaskRegister& mask = core.mask;
     if (lanes.form == Lanes::kCount) {
-        if (lanes.low == 0 && machine->architecture.arch == 3510 && !core.composite_depth)
+        if (lanes.low == 0 && !machine->architecture.promises_empty_calls && !core.composite_depth)
             report({"not_promised"}, "%s has a count of 0, which this chip may not treat as nothing to do",
                    primitive.name);
         mask = {};
@@ -93,6 +93,8 @@ WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double c
     const Parameters& chip = machine->chip;
     const double cycles =
         repeats * (element_bytes > 2 ? primitive.cycles_32 : primitive.cycles_16) * chip.vector_repeat_cycles;
+    // The slowest instructions read their operands at half the rate, which hides a conflict between two.
+    if (cycles >= 4 * repeats * chip.vector_repeat_cycles) conflict = std::max(1.0, conflict / 2);
     // With fewer groups than two operands have blocks, no layout avoids the conflict.
     if (conflict > 1 && chip.ub_bank_groups >= 16 && !core.composite_depth) {
         machine->sites[core.site].conflict_cycles += cycles * (conflict - 1);

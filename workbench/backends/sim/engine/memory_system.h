@@ -28,6 +28,7 @@ class MemorySystem {
   private:
     static constexpr uint32_t kSectorBytes = 128;  // transfers split into pieces of 128, 256 or 512 B
     static constexpr uint32_t kWatchedLines = 4096;
+    static constexpr uint32_t kWays = 16;  // assumed: it sets how sharply hits fall off past the capacity
 
     struct Line {
         uint8_t valid : 4, dirty : 4;  // a bit for each sector
@@ -40,6 +41,7 @@ class MemorySystem {
         double busy_until_ns;
     };
     struct Traffic {
+        uint64_t requests = 0, missed_requests = 0;  // one for each line that a burst touches
         uint64_t bytes = 0, missed_bytes = 0, written_back_bytes = 0, shared_reads = 0;
         double line_free_ns = 0;
     };
@@ -47,16 +49,22 @@ class MemorySystem {
     void look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic);
     void admit(uint64_t number, Traffic& traffic);
     void contend(uint64_t number, unsigned core, unsigned flags, bool is_partial, double start_ns, Traffic& traffic);
+    // Returns when HBM has moved these bytes.
+    double use_hbm(double start_ns, double read_bytes, double written_bytes);
+    double channel_wait_ns() const;
 
     const Parameters& chip_;
     bool holds_everything_ = false;
     size_t line_count_;
     Pages<Line> lines_;
-    // Replacement is by a clock: lines leave in the order they came, with a second chance for those that were reused.
-    std::vector<uint32_t> resident_;
-    size_t capacity_, hand_ = 0;
+    // Lines leave a set in the order they came, with a second chance for those that were reused.
+    uint32_t sets_;
+    Pages<uint32_t> ways_;  // one more than the number of the line in each, or 0
+    Pages<uint8_t> hands_;
     std::vector<Visit> visits_;
     double hbm_free_ns_ = 0, l2_free_ns_ = 0;
+    double hbm_load_ = 0;  // the share of recent time that HBM was busy
+    double recent_read_bytes_ = 0;
 };
 
 }  // namespace wbsim

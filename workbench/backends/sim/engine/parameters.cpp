@@ -21,6 +21,7 @@ double* Parameters::find(const std::string& name) {
         {"queue_depth", &Parameters::queue_depth},
         {"launch_ns", &Parameters::launch_ns},
         {"launch_per_block_ns", &Parameters::launch_per_block_ns},
+        {"block_restart_ns", &Parameters::block_restart_ns},
         {"sync_all_ns", &Parameters::sync_all_ns},
         {"hbm_gb_s", &Parameters::hbm_gb_s},
         {"hbm_write_cost", &Parameters::hbm_write_cost},
@@ -30,6 +31,7 @@ double* Parameters::find(const std::string& name) {
         {"core_store_gb_s", &Parameters::core_store_gb_s},
         {"load_latency_ns", &Parameters::load_latency_ns},
         {"hbm_latency_ns", &Parameters::hbm_latency_ns},
+        {"hbm_queue_ns", &Parameters::hbm_queue_ns},
         {"store_latency_ns", &Parameters::store_latency_ns},
         {"transfer_issue_ns", &Parameters::transfer_issue_ns},
         {"misaligned_burst_bytes", &Parameters::misaligned_burst_bytes},
@@ -61,11 +63,11 @@ const Architecture& architecture_of(int arch) {
     constexpr unsigned kAll = k310B | bit(Type::kBf16) | bit(Type::kI8);
     // clang-format off
     static constexpr Architecture kArchitectures[] = {
-        //     pad    max    sync   scatter brcb   int==  int<   flush  total  atomics
-        {2201, true,  true,  true,  false,  true,  true,  false, false, false, kAll},
-        {2002, false, false, false, true,   true,  false, false, false, true,  k310P},
-        {3002, true,  false, false, true,   false, false, false, false, false, k310B},
-        {3510, true,  true,  true,  true,   true,  true,  true,  true,  false, kAll},
+        //     pad    max    sync   scatter brcb   int==  int<   flush  total  flags  empty  atomics
+        {2201, true,  true,  true,  false,  true,  true,  false, false, false, true,  true,  kAll},
+        {2002, false, false, false, true,   true,  false, false, false, true,  true,  true,  k310P},
+        {3002, true,  false, false, true,   false, false, false, false, false, false, true,  k310B},
+        {3510, true,  true,  true,  true,   true,  true,  true,  true,  false, true,  false, kAll},
     };
     // clang-format on
     for (const Architecture& known : kArchitectures) {

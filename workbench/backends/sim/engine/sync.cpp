@@ -32,7 +32,7 @@ int lowest_free_event(Core& core, PipePair pair) {
 }
 
 int checked_id(Core& core, PipePair pair, int id) {
-    if (machine->architecture.arch == 3002 && !core.composite_depth)
+    if (!machine->architecture.documents_flags && !core.composite_depth)
         report({"not_promised"}, "the docs list SetFlag and WaitFlag as unsupported on this chip");
     if (id < 0 || id >= kEventIds) {
         report({"event_misuse"}, "event id %d is outside 0 to %d", id, kEventIds - 1);

@@ -23,7 +23,7 @@ bool Timing::run_launch(const std::vector<std::unique_ptr<Core>>& cores) {
     usage.resize(cores.size());
     dispatcher_ns_ = now_ns + chip_.launch_ns;
     at_sync_all_ = blocks_ended_ = 0;
-    for (auto& state : states_) dispatch(*state, now_ns);
+    for (auto& state : states_) dispatch(*state, now_ns, 0);
     for (auto& state : states_) advance(*state);
     while (!machine->stopped) {
         if (at_sync_all_ == machine->launch->blocks) {
@@ -39,10 +39,12 @@ bool Timing::run_launch(const std::vector<std::unique_ptr<Core>>& cores) {
     return !machine->stopped && blocks_ended_ == machine->launch->blocks;
 }
 
-// One dispatcher hands out the blocks, each to a core that is free.
-void Timing::dispatch(CoreState& state, double free_ns) {
+// One dispatcher hands out the blocks, each to a core that is free. The start-up of a core's first block is in
+// launch_ns.
+void Timing::dispatch(CoreState& state, double free_ns, double start_up_ns) {
     if (!start_next_block(*state.core)) return;
-    state.scalar_ns = dispatcher_ns_ = std::max(dispatcher_ns_, free_ns) + chip_.launch_per_block_ns;
+    dispatcher_ns_ = std::max(dispatcher_ns_, free_ns) + chip_.launch_per_block_ns;
+    state.scalar_ns = dispatcher_ns_ + start_up_ns;
     state.is_parked = false;
     Usage& used = usage[state.core->index];
     if (used.start_ns < 0) used.start_ns = state.scalar_ns;
@@ -175,7 +177,7 @@ void Timing::serve(const Event& event) {
         ++blocks_ended_;
         usage[event.core].end_ns = event.at_ns;
         now_ns = std::max(now_ns, event.at_ns);
-        dispatch(state, event.at_ns);
+        dispatch(state, event.at_ns, chip_.block_restart_ns);
         return advance(state);
     }
     PipeState& pipe = state.pipes[event.pipe];

@@ -83,7 +83,7 @@ class Timing {
         }
     };
 
-    void dispatch(CoreState& state, double free_ns);
+    void dispatch(CoreState& state, double free_ns, double start_up_ns);
     void advance(CoreState& state);
     bool issue(CoreState& state, const Record& record);
     bool try_start(CoreState& state, const Record& record, double issued_ns);
