@@ -1,0 +1,36 @@
+"""The bundled profiles against the published timings. After a change to the model, refit: see docs/fidelity.md."""
+
+from dataclasses import replace
+
+from pytest import approx
+
+from workbench.calibration.published import published
+from workbench.calibration.scores import score
+
+ROWS = {row.case.name: row for row in published()}
+
+
+def test_the_profiles_meet_the_targets_on_the_rows_that_are_quick_to_simulate():
+    larger = ("add_01", "add_02", "add_03", "add_06", "add_07", "strided_read_02", "strided_read_03", "strided_read_04")
+    rows = [row for name, row in ROWS.items() if row.measured_us < 30 or name in larger]
+    scores = score(rows, {row.case.name: row.case.simulate_us([row.chip])[0] for row in rows})
+    assert len(ROWS) == 106
+    assert scores.error_at(50) < 0.05
+    assert scores.error_at(90) < 0.15
+    assert scores.error_at(100) < 0.25
+    assert scores.mean_ordered >= 0.9
+    assert max(scores.regrets.values()) <= 0.05
+
+
+def test_scaling_a_case_down_keeps_its_time():
+    row = ROWS["row_sum_07"]
+    assert row.case.simulate_us([row.chip], 2) == approx(row.case.simulate_us([row.chip]), rel=0.02)
+
+
+def test_scores_leave_ties_out_and_charge_for_a_wrong_pick():
+    names = ("add_03", "add_04", "add_05")
+    rows = [replace(ROWS[name], measured_us=time_us) for name, time_us in zip(names, (100, 104, 120), strict=True)]
+    scores = score(rows, dict(zip(names, (110, 90, 108), strict=True)))
+    assert scores.errors["add_03"] == approx(0.1)
+    assert scores.ordered == {"add_a2": 0.5}
+    assert scores.regrets == {"add_a2": approx(0.04)}

@@ -1,0 +1,1 @@
+"""Probe kernels, and fitting a chip profile to their measured times."""

@@ -1,0 +1,199 @@
+"""The host side of each family of probes: from a problem and its knobs to a launch."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from workbench.kernel.arguments import Argument, InOut, Out, Tiling
+from workbench.kernel.plan import Launch
+from workbench.running import Kernel
+
+PROBES = Path(__file__).parent / "probes"
+LINE_BYTES = 512
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A case at the size that is run, which has `1 / scale` of its work."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    blocks: int
+    knobs: Mapping[str, int]
+    ub_bytes: int
+    scale: int
+
+    @property
+    def count(self) -> int:
+        return math.prod(self.shape) // self.scale
+
+    def knob(self, name: str, default: int = 0) -> int:
+        return self.knobs.get(name, default)
+
+    def tile_elements(self) -> int:
+        if "tile_bytes" in self.knobs:
+            return self.knobs["tile_bytes"] // self.dtype.itemsize
+        return self.knob("tile_elems") or self.knobs["rows_per_tile"] * self.shape[-1]
+
+    def inputs(self, number: int) -> list[NDArray[Any]]:
+        return [_numbers(self.count, self.dtype, seed) for seed in range(number)]
+
+    def output(self) -> Out:
+        return Out(self.count, self.dtype)
+
+    def launch(self, file: str, entry: str, *args: Argument) -> Launch:
+        typed = [np.uint32(argument) if isinstance(argument, int) else argument for argument in args]
+        return Launch(Kernel(PROBES / f"{file}.cpp", f"probe_{entry}"), *typed, blocks=self.blocks)
+
+    def queued(self, entry: str, total: int, tile: int, *tensors: Argument) -> Launch:
+        tiles = math.ceil(total / tile / self.blocks)
+        tiling = Tiling("QueuedTiling", total=total, tile=tile, tilesPerBlock=tiles, columns=self.shape[-1])
+        return self.launch("queued", entry, *tensors, tiling)
+
+
+def _numbers(count: int, dtype: DTypeLike, seed: int = 0) -> NDArray[Any]:
+    return np.resize(np.random.default_rng(seed).uniform(0.5, 1.5, 65_521).astype(dtype), count)
+
+
+def _add(p: Problem) -> Launch:
+    buffers, gap = p.knob("buffers", 1), 128 * p.knob("bank_offset")
+    # The published double buffers fill all of UB, of which TPipe keeps a little back.
+    fitting_bytes = (p.ub_bytes // 3 - 2 * gap) // buffers // LINE_BYTES * LINE_BYTES
+    tile = min(p.tile_elements(), fitting_bytes // 2)
+    flags = map(p.knob, ("l2_bypass", "store_bypass", "scalar"))
+    return p.launch("elementwise", "add", *p.inputs(2), p.output(), p.count, tile, buffers, gap, *flags)
+
+
+def _gelu(p: Problem) -> Launch:
+    return p.launch("elementwise", "gelu", *p.inputs(1), p.output(), p.count, p.tile_elements())
+
+
+def _lerp(p: Problem) -> Launch:
+    tile = p.tile_elements()
+    buffers = 2 if 8 * tile * p.dtype.itemsize + (48 << 10) <= p.ub_bytes else 1
+    is_half = int(p.dtype == np.float16)
+    return p.launch("elementwise", "lerp", *p.inputs(3), p.output(), p.count, tile, buffers, is_half)
+
+
+def _strided_read(p: Problem) -> Launch:
+    rows, columns = p.shape
+    tile_rows = p.knobs["tile_rows"]
+    if p.knob("every_core_reads_all"):
+        first_row, own_rows = tile_rows * p.knob("stagger"), rows // p.scale
+    else:
+        rows //= p.scale
+        first_row = own_rows = rows // p.blocks
+    if p.knob("column_slices", 1) > 1:
+        # A pass keeps its number of tiles, or cores that drift apart would overlap their hits with others' misses.
+        tile_rows //= p.scale
+    tile = (min(tile_rows, own_rows), p.knobs["tile_columns"])
+    order = (p.knob("passes", 1), p.knob("column_slices", 1), p.knob("l2_bypass"))
+    matrix = _numbers(rows * columns, p.dtype)
+    return p.launch("transfers", "strided_read", matrix, rows, columns, first_row, own_rows, *tile, *order)
+
+
+def _copy(p: Problem) -> Launch:
+    size = p.dtype.itemsize
+    return p.launch("transfers", "copy_through", *p.inputs(1), p.output(), p.count * size, p.tile_elements() * size)
+
+
+def _read_only(p: Problem) -> Launch:
+    sizes = (p.count * p.dtype.itemsize, p.knobs["tile_bytes"], p.knob("flat"))
+    return p.launch("transfers", "read_only", *p.inputs(1), InOut(np.zeros(p.blocks * LINE_BYTES, np.uint8)), *sizes)
+
+
+def _tiny_store(p: Problem) -> Launch:
+    floats = p.count * p.dtype.itemsize // 4
+    return p.launch("transfers", "tiny_store", Out(floats, np.float32), floats, p.knobs["store_bytes"] // 4)
+
+
+def _empty(p: Problem) -> Launch:
+    return p.launch("transfers", "tiny_store", Out(p.blocks, np.float32), p.blocks, 1)
+
+
+def _queued(entry: str, inputs: int) -> Callable[[Problem], Launch]:
+    return lambda p: p.queued(entry, p.count, p.tile_elements(), *p.inputs(inputs), p.output())
+
+
+def _row_div(p: Problem) -> Launch:
+    rows, columns = p.shape[0] // p.scale, p.shape[1]
+    return p.queued("row_div", rows, p.tile_elements() // columns, *p.inputs(1), _numbers(rows, p.dtype, 1), p.output())
+
+
+def _row_sum(p: Problem) -> Launch:
+    rows = p.shape[0] // p.scale
+    return p.queued("row_sum", rows, 1, *p.inputs(1), Out(rows, p.dtype))
+
+
+def _atomic_add(p: Problem) -> Launch:
+    floats = p.count * LINE_BYTES // 4
+    pitch = 0 if p.knob("shared") else floats
+    sums = InOut(np.zeros(floats + pitch * (p.blocks - 1), np.float32))
+    return p.launch("isolated", "atomic_add", sums, p.count, pitch)
+
+
+def _scalar_read(p: Problem) -> Launch:
+    order = np.random.default_rng(0).permutation(p.knobs["table_bytes"] // 4)
+    chain = np.empty(order.size, np.uint32)
+    chain[order] = np.roll(order, -1)
+    return p.launch("isolated", "scalar_read", chain, InOut(np.zeros((p.blocks, LINE_BYTES // 4), np.uint32)), p.count)
+
+
+def _repeated(entry: str, *knobs: str) -> Callable[[Problem], Launch]:
+    def launch(p: Problem) -> Launch:
+        memory = InOut(np.zeros(p.knob("bytes", LINE_BYTES), np.uint8))
+        return p.launch("isolated", entry, memory, p.count, *map(p.knob, knobs))
+
+    return launch
+
+
+@dataclass(frozen=True)
+class Family:
+    launch: Callable[[Problem], Launch]
+    shows: frozenset[str]
+    """The parameters that its time can depend on. The fitter varies no others."""
+    waive: tuple[str, ...] = ()
+
+
+_LAUNCH = frozenset({"launch_ns", "launch_per_block_ns"})
+_LOADS = _LAUNCH | {"hbm_gb_s", "core_hbm_gb_s", "hbm_latency_ns", "hbm_queue_ns", "load_latency_ns"}
+_STORES = _LAUNCH | {"core_store_gb_s", "store_latency_ns"}
+_STREAM = _LOADS | _STORES | {"hbm_write_cost"}
+_LINES = {"l2_gb_s", "core_l2_gb_s", "transfer_issue_ns", "misaligned_burst_bytes", "shared_line_read_ns"}
+_SCALAR = {"scalar_op_cycles", "ub_access_cycles"}
+_ISSUE = {"call_cycles", "flag_latency_cycles", "vector_latency_cycles"}
+_QUEUED = _STORES | _SCALAR | _ISSUE | {"l2_gb_s", "core_l2_gb_s", "load_latency_ns", "queue_call_cycles"}
+_SHARED_STORES = _STORES | {"shared_line_write_ns"}
+
+FAMILIES: Mapping[str, Family] = {
+    "add": Family(_add, _STREAM | _SCALAR),
+    # Its loads overwrite one another in UB, on purpose.
+    "strided_read": Family(_strided_read, _LOADS | _LINES, waive=("pipe_race",)),
+    "gelu": Family(_gelu, _STREAM),
+    "relu": Family(_queued("relu", 1), _QUEUED),
+    "mul": Family(_queued("mul", 2), _QUEUED),
+    "logical_not": Family(_queued("logical_not", 1), _QUEUED),
+    "row_div": Family(_row_div, _QUEUED),
+    "row_sum": Family(_row_sum, _QUEUED | _SHARED_STORES),
+    "copy": Family(_copy, _LOADS | _STORES),
+    "lerp": Family(_lerp, _STREAM),
+    "read_only": Family(_read_only, _LOADS),
+    "tiny_store": Family(_tiny_store, _SHARED_STORES),
+    "empty": Family(_empty, _SHARED_STORES),
+    "atomic_add": Family(_atomic_add, _SHARED_STORES | {"atomic_ns", "transfer_issue_ns"}),
+    "scalar_read": Family(_scalar_read, _LAUNCH | {"gm_hit_cycles", "gm_miss_ns", "load_latency_ns"}),
+    "sync_all": Family(_repeated("sync_all"), _LAUNCH | {"sync_all_ns"}),
+    "lone_transfer": Family(
+        _repeated("lone_transfer", "bytes", "stores"),
+        _STORES | {"core_l2_gb_s", "load_latency_ns", "transfer_issue_ns"},
+    ),
+    "vector_add": Family(
+        _repeated("vector_add", "lanes", "source_at", "result_at"),
+        _LAUNCH | {"vector_latency_cycles", "vector_repeat_cycles", "bank_write_conflict_cycles"},
+    ),
+}

@@ -1,0 +1,102 @@
+"""The published timings, and the fit of the bundled profiles to them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import tomli_w
+
+from workbench.calibration.cases import Case, Measurement, table
+from workbench.calibration.fitting import Fit, Unknown, fit
+from workbench.chips import Chip, catalogue
+
+# Reruns on a card differ by 3 to 6%. For grade B the instruction sequence is a guess as well.
+_UNCERTAINTY = {"A": 0.05, "B": 0.08}
+_MEASURED, _ROUGH, _GUESSED = 0.1, 0.3, 0.8
+
+# What the fit may move in each layer of the profiles, and the spread of its prior. A stage builds on the one before.
+# l2_gb_s stays as documented: the one row that shows it also depends on how far cores drift apart.
+STAGES: Sequence[Mapping[str, Mapping[str, float]]] = (
+    {
+        "a2": {
+            **dict.fromkeys(("hbm_gb_s", "core_l2_gb_s", "core_hbm_gb_s", "core_store_gb_s"), _MEASURED),
+            **dict.fromkeys(("load_latency_ns", "store_latency_ns", "transfer_issue_ns"), _MEASURED),
+            **dict.fromkeys(("launch_ns", "launch_per_block_ns", "ub_access_cycles", "queue_call_cycles"), _ROUGH),
+            **dict.fromkeys(("misaligned_burst_bytes", "shared_line_read_ns", "shared_line_write_ns"), _ROUGH),
+            **dict.fromkeys(("scalar_op_cycles", "flag_latency_cycles"), _ROUGH),
+            **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "hbm_queue_ns"), _GUESSED),
+        },
+        "910b4": {"hbm_gb_s": _MEASURED},
+    },
+    {
+        "950": {
+            **dict.fromkeys(("hbm_gb_s", "core_hbm_gb_s", "core_l2_gb_s", "transfer_issue_ns"), _MEASURED),
+            **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "hbm_queue_ns", "ub_access_cycles"), _ROUGH),
+        }
+    },
+)
+
+Fitted = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Published(Measurement):
+    grade: str
+    """A: the kernel's Ascend C source is public. B: TileLang generated it, and the figure is from a tuning log."""
+    sweep: str
+    """Rows of one sweep solve one problem with different knobs."""
+    pipes_us: Mapping[str, float]
+    """Busy time of a mean core's pipes, where it was published."""
+
+
+def published(chips: Mapping[str, Chip] | None = None) -> list[Published]:
+    """On the bundled profiles, or on these in their place."""
+    rows = []
+    for row in table("published"):
+        clock = {"clock_mhz": float(row["clock_mhz"])} if row["clock_mhz"] else {}
+        pipes = {"V": row["vec_us"], "S": row["scalar_us"], "MTE2": row["mte2_us"], "MTE3": row["mte3_us"]}
+        rows.append(
+            Published(
+                Case.from_row(row),
+                catalogue.chip(chips[row["chip"]] if chips else row["chip"], **clock),
+                float(row["measured_us"]),
+                _UNCERTAINTY[row["grade"]],
+                grade=row["grade"],
+                sweep=row["sweep"],
+                pipes_us={pipe: float(time_us) for pipe, time_us in pipes.items() if time_us},
+            )
+        )
+    return rows
+
+
+def refit() -> tuple[Fitted, list[Fit]]:
+    """Always starts from the priors, so the result does not depend on the last one."""
+    fitted: Fitted = {}
+    fits = []
+    for stage in STAGES:
+        chips = catalogue.bundled_with(fitted)
+        unknowns = _unknowns(stage, chips)
+        rows = [row for row in published(chips) if any(row.chip.name in unknown.chips for unknown in unknowns)]
+        fits.append(fit(rows, list(unknowns)))
+        for unknown, value in fits[-1].values().items():
+            fitted.setdefault(unknowns[unknown], {})[unknown.parameter] = value
+    return fitted, fits
+
+
+def write_fitted(fitted: Fitted) -> None:
+    header = "# Written by `python benchmarks/fidelity.py --refit`. Each table lies over its file in families/.\n"
+    catalogue.FITTED.write_text(header + tomli_w.dumps(fitted), encoding="utf-8")
+
+
+def _unknowns(stage: Mapping[str, Mapping[str, float]], chips: Mapping[str, Chip]) -> dict[Unknown, str]:
+    """Each with its layer. It is shared by the chips for which that layer is the last to give it."""
+    layers = {name: catalogue.layers_of(name) for name in chips}
+    unknowns = {}
+    for layer, spreads in stage.items():
+        for parameter, spread in spreads.items():
+            sharing = [
+                name
+                for name in chips
+                if [item for item in layers[name] if parameter in stage.get(item, ())][-1:] == [layer]
+            ]
+            unknowns[Unknown(parameter, getattr(chips[sharing[0]], parameter), spread, frozenset(sharing))] = layer
+    return unknowns
