@@ -61,7 +61,7 @@ def _launch(
         columns, x.itemsize, period, bias2 is not None, knobs["softmax"], knobs["depth"], knobs["scratch_kib"] << 10
     )
     layout, tile_rows = wanted.fitted(int(knobs["ub_budget"] * chip.ub_bytes))
-    blocks = min(knobs["blocks"], rows)
+    blocks = min(knobs["blocks"], rows, -(-x.size // knobs["least_share"]))  # each block adds to the launch
     tile_rows = min(tile_rows, -(-rows // blocks), tile_rows if knobs["rows"] == "fit" else knobs["rows"])
     tiling = wb.Tiling(
         "FusedBiasSoftmaxTilingData",
