@@ -244,3 +244,9 @@ def test_the_host_counts_the_ub_that_segmented_declares():
     refused = cramped.run("reference_50000", variant="segmented")
     assert refused.status == "infeasible"
     assert f"needs {declared_bytes:,} B" in refused.findings[0].message
+
+
+def test_segmented_repeats_to_the_bit_on_sorted_indices():
+    config = SPACE.config(variant="segmented")
+    first, second = (SPACE.evaluate("crossing_dense", config, advice=False, schedule_seed=seed) for seed in (0, 7))
+    np.testing.assert_array_equal(first.outputs[0], second.outputs[0])
