@@ -159,3 +159,9 @@ def test_the_newer_names():
 @both_reals
 def test_elements_read_and_assign_like_references(dtype):
     assert_holds(BENCH("elements", dtype, a=np.array([3, 5], dtype)), np.array([8, 6]))
+
+
+@pytest.mark.parametrize("chip", ["310P", "310B"])
+def test_broadcast_on_chips_that_lack_an_instruction(chip):
+    x = values(np.float32, 9, 1)
+    assert_holds(Bench(BROADCASTS)("axis 1", np.float32, a=x, p=(9, 13, 9, 1), chip=chip), x.repeat(13))

@@ -13,9 +13,16 @@ namespace wbsim {
 // Packs the first `columns` elements of each row.
 template <class T>
 inline void pack_rows(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, uint32_t rows,
-                      uint32_t columns, uint32_t pitch) {
-    uint64_t kept;
-    AscendC::GatherMask(dst, src, 7, true, columns, {1, rows, pitch * sizeof(T) / 32, 0}, kept);
+                      uint32_t columns, uint32_t pitch, Site site) {
+    if constexpr (__NPU_ARCH__ == 2002) {
+        // GatherMask has no count for each repeat on the 310P, so the scalar pipe does it, at a pessimistic cost.
+        order({kV, kS}, site);
+        for (uint32_t i = 0; i < rows * columns; ++i) dst.SetValue(i, src.GetValue(i / columns * pitch + i % columns));
+        order({kS, kV}, site);
+    } else {
+        uint64_t kept;
+        AscendC::GatherMask(dst, src, 7, true, columns, {1, rows, pitch * sizeof(T) / 32, 0}, kept);
+    }
 }
 
 // The least scratch of `widen_column`: a block for each of a block's worth of rows, and those rows if they are padded.
@@ -36,7 +43,7 @@ inline void widen_column(const AscendC::LocalTensor<T>& dst, const AscendC::Loca
         const Rows to{(pitch == columns ? dst[row * columns] : padded).span.ref, pitch / kBlock};
         spread(blocks, src[row], some, site);
         over_rows<T>(Op::kCopy, to, {blocks.span.ref, 1, 0}, {}, some, pitch, site);
-        if (pitch != columns) pack_rows(dst[row * columns], padded, some, columns, pitch);
+        if (pitch != columns) pack_rows(dst[row * columns], padded, some, columns, pitch, site);
     }
 }
 
@@ -110,7 +117,7 @@ inline void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Un
     wbsim::Composite composite(site);
     if (shape.srcWidth * sizeof(T) % ONE_BLK_SIZE || pad.rightPad > shape.srcWidth)
         return wbsim::report_parameter("UnPad needs a srcWidth of whole 32 B blocks, and no less than rightPad", site);
-    wbsim::pack_rows(dst, src, shape.srcHeight, shape.srcWidth - pad.rightPad, shape.srcWidth);
+    wbsim::pack_rows(dst, src, shape.srcHeight, shape.srcWidth - pad.rightPad, shape.srcWidth, site);
 }
 template <class T>
 WB_INLINE void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& pad,

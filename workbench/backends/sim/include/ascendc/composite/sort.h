@@ -22,6 +22,8 @@ namespace wbsim {
 
 template <class T>
 struct Records {
+    static_assert(__NPU_ARCH__ != 2002 || !sizeof(T),
+                  "Sort, Extract and TopK use another record format on the 310P, which is not supported");
     using Tensor = AscendC::LocalTensor<T>;
     static constexpr uint32_t kWidth = 8 / sizeof(T);
 
