@@ -59,7 +59,7 @@ class Call:
     buffers: int
     size: int
     schedule_seed: int
-    chip: object = field(compare=False)
+    chip: object = field(repr=False)
 
 
 class Script:

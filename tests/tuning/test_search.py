@@ -36,7 +36,8 @@ def test_an_exhausted_space_stops_and_has_tried_each_legal_config_once(toy, scri
 def test_resuming_repeats_nothing_and_gives_the_study_of_one_sitting(toy, script):
     toy.tune(12, seed=5)
     resumed = toy.tune(16, seed=5)
-    assert len(script.calls) == len(set(script.calls))
+    calls = [call for call in script.calls if call.chip == resumed.space.chip]
+    assert len(calls) == len(set(calls))
     script.calls.clear()
     assert toy.tune(16, seed=5).trials == resumed.trials == wb.Study.open(toy.out).trials
     assert script.calls == []

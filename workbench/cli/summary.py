@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from workbench.cli.output import print_table, timing_label
-from workbench.space.knobs import spell
+from workbench.space.knobs import describe, spell
 from workbench.tuning.study import Study
 from workbench.tuning.trial import Trial
 
@@ -23,10 +23,14 @@ def summary(study: Study, reused: int) -> dict[str, Any]:
         "reused": reused,
         "exhausted": study.exhausted,
         "statuses": dict(Counter(trial.status for trial in study.trials)),
-        "default": _trial(study.default),
-        "best": _trial(study.best),
+        "default": trial_summary(study.default),
+        "best": trial_summary(study.best),
         "speedup": study.speedup,
         "speedups": study.speedups(),
+        "holdout_speedup": study.speedup_on("holdout"),
+        "pareto_front": [trial_summary(trial) for trial in study.pareto_front],
+        "winner_holds": study.sensitivity.holds if study.sensitivity else None,
+        "versions": study.manifest.versions,
     }
 
 
@@ -67,11 +71,19 @@ def print_summary(study: Study, reused: int) -> None:
         print(
             f"{len(hidden)} more lie between {speedups[hidden[0]]:.2f} and {speedups[hidden[-1]]:.2f}; --json has all."
         )
+    if study.space.objective.pareto:
+        print()
+        print_table(
+            ["Pareto front", f"Latency, us ({label})", "UB, bytes", "Knobs"],
+            [[f"trial {t.number}", t.latency_us, t.ub_bytes, describe(t.knobs)] for t in study.pareto_front],
+        )
     gain = f", {study.speedup:.2f}x as fast as the default" if study.speedup else ""
     print(f"\nBest: {best.latency_us:,.2f} us ({label}) with {best.ub_bytes:,} B of UB{gain}.")
     for role in ("confirm", "holdout"):
         if speedup := study.speedup_on(role):
             print(f"On the {role} workloads it is {speedup:.2f}x as fast.")
+    if study.sensitivity:
+        print(study.sensitivity)
     if best.waived:
         print(f"It passes only because the space waives: {', '.join(best.waived)}.")
     print(f"The study is in {study.path}.")
@@ -82,7 +94,7 @@ def _latency(trial: Trial, workload: str) -> float | None:
     return result.latency_us if result and result.status == "ok" else None
 
 
-def _trial(trial: Trial | None) -> dict[str, Any] | None:
+def trial_summary(trial: Trial | None) -> dict[str, Any] | None:
     if trial is None:
         return None
     fields = ("number", "knobs", "status", "latency_us", "ub_bytes", "reason", "waived")

@@ -94,6 +94,13 @@ class WorkloadTable(_Table):
         return Workload(self.name, dict(self.model_extra or {}), self.role, self.weight)
 
 
+class ExportTable(_Table):
+    """The workload parameters by which an export chooses a config. Left out, they are inferred."""
+
+    shape: Annotated[list[str] | None, BeforeValidator(_listed)] = None
+    exact: Annotated[list[str] | None, BeforeValidator(_listed)] = None
+
+
 class SpaceFile(_Table):
     format: int = FORMAT
     description: str = ""
@@ -105,6 +112,7 @@ class SpaceFile(_Table):
     files: Annotated[list[str], BeforeValidator(_listed)] = []
     constraints: Annotated[list[str], BeforeValidator(_listed)] = []
     objective: Objective = Objective()
+    export: ExportTable = ExportTable()
     knobs: dict[str, KnobTable] = {}
     workloads: list[WorkloadTable] = Field(min_length=1)
 

@@ -16,7 +16,7 @@ from workbench.kernel.findings import check_waivers, finding
 from workbench.kernel.plan import Launch
 from workbench.kernel.run import Run, Status
 from workbench.running import run_plan
-from workbench.space.cases import case_for
+from workbench.space.cases import Case, case_for
 from workbench.space.expressions import Expression, SpaceError
 from workbench.space.file import SpaceFile, read_space_file
 from workbench.space.grid import Grid
@@ -135,8 +135,7 @@ class Space:
         **options: Any,
     ) -> Run:
         """Like `run`, for a whole config. `options`, such as `explain`, `debug` or `schedule_seed`, go to the run."""
-        with self._operator_code():
-            case = case_for(self.operator, self.workload(workload) if isinstance(workload, str) else workload)
+        case = self._case(workload)
         try:
             launches = self.plan(case.inputs, config)
         except Infeasible as refusal:
@@ -146,6 +145,10 @@ class Space:
         run = self.launch(launches, **options)
         with self._operator_code():
             return case.verified(run)
+
+    def inputs(self, workload: str | Workload) -> dict[str, Any]:
+        """The operator's inputs for a workload. They are cached, so leave them as they are."""
+        return self._case(workload).inputs
 
     def plan(self, inputs: dict[str, Any], config: Config) -> list[Launch]:
         """The operator's launches for these inputs. Raises `Infeasible` for a config that cannot take them."""
@@ -178,6 +181,10 @@ class Space:
     def __getstate__(self) -> dict[str, Any]:
         """Another process loads the operator for itself."""
         return {name: value for name, value in vars(self).items() if name != "operator"}
+
+    def _case(self, workload: str | Workload) -> Case:
+        with self._operator_code():
+            return case_for(self.operator, self.workload(workload) if isinstance(workload, str) else workload)
 
     def _checked(self) -> "Space":
         if not any(workload.role == "search" for workload in self.workloads):

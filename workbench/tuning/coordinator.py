@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from workbench.space.knobs import Value
 from workbench.tuning import scoring
@@ -10,10 +10,12 @@ from workbench.tuning.evaluation import Outcome, Task
 from workbench.tuning.ledger import Ledger
 from workbench.tuning.proposer import Proposer
 from workbench.tuning.scoring import Standings
+from workbench.tuning.sensitivity import FACTORS, Rematch, Sensitivity, contenders
 from workbench.tuning.trial import Result, Trial
 from workbench.tuning.workers import Workers
 
 POLL_S = 0.1
+MOST_VARIANTS = 8
 REPEATS = 2
 """How often a finalist runs the search workloads again, each time with the cores in another order."""
 
@@ -28,6 +30,7 @@ class Coordinator:
         self._space = ledger.study.space
         self._searched = tuple(scoring.weights(self._space))
         self._standings = Standings()
+        self.checks = (0, 0)
         for trial in ledger.study.trials:
             self._learn(trial)
 
@@ -41,7 +44,9 @@ class Coordinator:
             default = self._space.config().active
             tasks = [Task(self._space, default, (name,), strict=True) for name in self._searched]
             yield self._record(default, self.run_all(tasks))
-        wanted = (config for knobs in first if (config := self._proposer.insist(knobs)) is not None)
+        wanted = (
+            config for knobs in (*first, *self._variants()) if (config := self._proposer.insist(knobs)) is not None
+        )
         running, dry = 0, False
         while True:
             while not dry and running < self._workers.count and may_start(len(self._ledger.study.trials) + running + 1):
@@ -62,19 +67,42 @@ class Coordinator:
 
     def confirm(self) -> None:
         """Put the default and the leader through everything else. A leader that fails gives way to the next."""
-        default = self._ledger.study.default
+        default, self.checks = self._ledger.study.default, (0, 0)
         if default is not None and default.status == "ok" and not default.confirmed:
             self._confirm(default)
         while (leader := self._ledger.study.best) is not None and not leader.confirmed:
             self._confirm(leader)
 
+    def vary_assumed_costs(self) -> None:
+        """Note whether a simulated winner survives the profile's assumed costs being halved and doubled."""
+        study = self._ledger.study
+        if study.measured or study.best is None or study.sensitivity is not None:
+            return
+        entries = [(factor, trial) for factor in FACTORS for trial in contenders(self._space, study.trials, factor)]
+        spaces = {factor: replace(self._space, chip=self._space.chip.with_assumed_scaled(factor)) for factor in FACTORS}
+        outcomes = self.run_all([Task(spaces[factor], trial.knobs, self._searched) for factor, trial in entries])
+        scores: dict[float, dict[int, float]] = {factor: {} for factor in FACTORS}
+        for (factor, trial), outcome in zip(entries, outcomes, strict=True):
+            if score := self._standings.judge(self._space, replace(trial, results=outcome.results)).latency_us:
+                scores[factor][trial.number] = score
+        rematches = tuple(Rematch(factor, scores[factor]) for factor in FACTORS)
+        self._ledger.note("sensitivity", asdict(Sensitivity(study.best.number, len(study.trials), rematches)))
+
     def run_all(self, tasks: Sequence[Task]) -> list[Outcome]:
         for task in tasks:
             self._workers.submit(task)
         outcomes: dict[Task, Outcome] = {}
+        before = self.checks[1]
         while len(outcomes) < len(tasks):
+            self.checks = (before + len(outcomes), before + len(tasks))
             outcomes.update(self._collect())
         return [outcomes[task] for task in tasks]
+
+    def _variants(self) -> list[dict[str, Value]]:
+        """Each variant with its hand-picked defaults, so that a few unlucky random configs cannot bury it."""
+        knobs = self._space.knobs
+        gates = [knob for name, knob in knobs.items() if any(k.when and name in k.when.knobs for k in knobs.values())]
+        return [{gate.name: value} for gate in gates if len(gate.values) <= MOST_VARIANTS for value in gate.values]
 
     def _confirm(self, trial: Trial) -> None:
         others = [workload.name for workload in self._space.workloads if workload.role != "search"]

@@ -49,7 +49,7 @@ class Outcome:
 
 
 def evaluate(task: Task) -> Outcome:
-    """An `OSError`, such as a full disk, says nothing about the config: it is raised, not recorded."""
+    """A full disk or a missing file says nothing about the config, so it is raised and not recorded."""
     started = time.monotonic()
     space, sources = task.space, Sources()
     results: dict[str, Result] = {}
@@ -76,7 +76,7 @@ def _run(task: Task, workload: str, sources: Sources) -> Run:
             schedule_seed=task.schedule_seed,
         )
     except WorkbenchError as error:
-        if task.strict or isinstance(error, SpaceError):
+        if task.strict or isinstance(error, SpaceError) or isinstance(error.__context__, OSError):
             raise
         run = space.failed_run("crash" if isinstance(error, OperatorError) else "infeasible", str(error))
     if run.status == "ok" and not 0 < (run.latency_us or 0) < math.inf:

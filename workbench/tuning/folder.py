@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
 from optuna.study import StudyDirection
 from optuna.trial import TrialState
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from sqlalchemy.exc import SQLAlchemyError
 
 from workbench.errors import WorkbenchError
@@ -78,20 +78,18 @@ class StudyFolder:
         write_atomically(self.path / MANIFEST, json.dumps(manifest.model_dump(), indent=1, ensure_ascii=False))
 
     def read(self) -> tuple[list[Trial], dict[str, Any]]:
-        """The trials and the notes."""
-        with self._database() as storage:
-            # Notes first: a coordinator may be writing, and every finalist must be among the trials.
-            notes = storage.get_study_user_attrs(_STUDY_ID)
-            stored = storage.get_all_trials(_STUDY_ID, deepcopy=False)
-            records = [trial.user_attrs[_RECORD] for trial in stored if _RECORD in trial.user_attrs]
-            finalists = {key: notes.pop(key) for key in list(notes) if key.startswith(_FINALIST)}
-            latest = (finalists.get(f"{_FINALIST}{number}", record) for number, record in enumerate(records))
+        """The trials and the notes. Plain SQL reads them, whichever Optuna wrote the file."""
+        # Notes first: a coordinator may be writing, and every finalist must be among the trials.
+        notes = self._select("SELECT key, value_json FROM study_user_attributes")
+        records = self._select(f"SELECT trial_id, value_json FROM trial_user_attributes WHERE key = '{_RECORD}'")
+        finalists = {key: notes.pop(key) for key in list(notes) if key.startswith(_FINALIST)}
+        latest = (finalists.get(f"{_FINALIST}{number}", records[key]) for number, key in enumerate(sorted(records)))
+        with self._database_errors("read"):
             return [_TRIAL.validate_python(record) for record in latest], notes
 
     def has_trials(self) -> bool:
         """Also true of a database that some other program filled."""
-        with self._database() as storage:
-            return len(storage.get_all_studies()) > 1 or storage.get_n_trials(_STUDY_ID) > 0
+        return bool(self._select("SELECT trial_id, '0' FROM trials LIMIT 1"))
 
     def add(self, trial: Trial, space: Space) -> None:
         values = [trial.latency_us or 0.0, trial.ub_bytes][: 2 if space.objective.pareto else 1]
@@ -105,7 +103,7 @@ class StudyFolder:
             user_attrs={"status": trial.status, "ub_bytes": trial.ub_bytes, _RECORD: _dump(trial)},
         )
         stored.datetime_start = datetime.now() - timedelta(seconds=trial.duration_s)
-        with self._database("write") as storage:
+        with self._writing() as storage:
             storage.create_new_trial(_STUDY_ID, stored)
 
     def amend(self, trial: Trial) -> None:
@@ -113,7 +111,7 @@ class StudyFolder:
         self.note(f"{_FINALIST}{trial.number}", _dump(trial))
 
     def note(self, key: str, value: object) -> None:
-        with self._database("write") as storage:
+        with self._writing() as storage:
             storage.set_study_user_attr(_STUDY_ID, key, value)
 
     def set_aside(self) -> Path:
@@ -137,11 +135,15 @@ class StudyFolder:
         names = [DATABASE + partial + journal for partial in ("", PARTIAL) for journal in ("", "-journal")]
         return [self.path / name for name in names if (self.path / name).exists()]
 
-    @contextmanager
-    def _database(self, verb: str = "read") -> Iterator[optuna.storages.RDBStorage]:
+    def _select(self, query: str) -> dict[Any, Any]:
         if not (self.path / DATABASE).is_file():
             raise WorkbenchError(f"The study {self.path} has lost its {DATABASE}.")
-        with self._database_errors(verb):
+        with self._database_errors("read"), closing(sqlite3.connect(self.path / DATABASE, timeout=30)) as connection:
+            return {key: json.loads(text) for key, text in connection.execute(query).fetchall()}
+
+    @contextmanager
+    def _writing(self) -> Iterator[optuna.storages.RDBStorage]:
+        with self._database_errors("write"):
             self._storage = self._storage or _connect(self.path / DATABASE, create=False)
             yield self._storage
 
@@ -149,7 +151,7 @@ class StudyFolder:
     def _database_errors(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except (SQLAlchemyError, optuna.exceptions.StorageInternalError, ValidationError, KeyError) as error:
+        except (sqlite3.Error, SQLAlchemyError, optuna.exceptions.StorageInternalError, ValueError) as error:
             cause: BaseException = error
             while cause.__cause__:
                 cause = cause.__cause__
@@ -160,7 +162,7 @@ class StudyFolder:
 def write_atomically(path: Path, text: str) -> None:
     partial = path.with_name(path.name + PARTIAL)
     try:
-        with partial.open("w", encoding="utf-8", newline="") as file:
+        with partial.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
             file.write(text if text.endswith("\n") else text + "\n")
             file.flush()
             os.fsync(file.fileno())

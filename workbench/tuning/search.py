@@ -4,7 +4,7 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -15,13 +15,16 @@ from optuna.samplers import BaseSampler
 
 from workbench.errors import WorkbenchError
 from workbench.space import limits
+from workbench.space.knobs import Value
 from workbench.space.space import Space
+from workbench.tuning.cluster import ClusterWorkers
 from workbench.tuning.coordinator import Coordinator, Stopped
 from workbench.tuning.ledger import Ledger, Restart
 from workbench.tuning.manifest import Sweep
 from workbench.tuning.proposer import Proposer
 from workbench.tuning.study import Study
 from workbench.tuning.trial import Trial
+from workbench.tuning.warm_start import best_configs
 from workbench.tuning.workers import LocalWorkers, Workers
 
 DEFAULT_TRIALS = 60
@@ -39,6 +42,8 @@ class Progress:
     """None where only time limits the search."""
     elapsed_s: float
     remaining_s: float | None
+    checks: tuple[int, int] = (0, 0)
+    """While confirming: how many checks are done, of those that are known to be needed so far."""
 
 
 @dataclass(eq=False)
@@ -57,6 +62,10 @@ class Search:
     time_s: float | None = None
     """No trial starts after this long."""
     sampler: BaseSampler | None = None
+    start_from: Study | str | os.PathLike[str] | None = None
+    """An earlier study, whose best configs are tried right after the default."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then run the trials."""
     fresh: bool = False
     """Set aside the study that is in `out`, and begin a new one."""
 
@@ -77,7 +86,9 @@ class Search:
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
         self._ledger: Ledger | None = None
+        self._coordinator: Coordinator | None = None
         self._reused = 0
+        self._first: list[Mapping[str, Value]] = []
         self._started = self._ended = 0.0
 
     def run(self) -> Study:
@@ -127,7 +138,8 @@ class Search:
         if self.trials is not None and finished > self._reused:
             estimates.append(elapsed_s / (finished - self._reused) * (self.trials - finished))
         remaining_s = max(min(estimates), 0.0) if estimates and self._phase == "searching" else None
-        return Progress(self._phase, finished, self._reused, self.trials, elapsed_s, remaining_s)
+        checks = self._coordinator.checks if self._coordinator else (0, 0)
+        return Progress(self._phase, finished, self._reused, self.trials, elapsed_s, remaining_s, checks)
 
     def _open(self) -> tuple[ExitStack, Ledger, Workers]:
         if self.running:
@@ -135,8 +147,10 @@ class Search:
         space = replace(self.space)  # A copy loads the operator anew, in case it has been edited.
         restart: Restart = "never" if self.out is not None else "if_stale"
         out = self.out if self.out is not None else Path("studies", f"{space.name}-{space.chip.name}-{space.backend}")
+        if (earlier := self.start_from) is not None:
+            self._first = best_configs(earlier if isinstance(earlier, Study) else Study.open(earlier), space)
         with ExitStack() as resources:
-            workers = LocalWorkers(space.backend, self.jobs or min(_usable_cores(), DEFAULT_MAX_JOBS))
+            workers = self._workers(space)
             resources.callback(workers.close)
             path = Path(out).expanduser().resolve()
             ledger = Ledger(path, space, workers.versions(), "always" if self.fresh else restart)
@@ -145,6 +159,11 @@ class Search:
             self._ledger, self._reused = ledger, len(ledger.study.trials)
             self.fresh, self.error, self._started, self._phase = False, None, time.monotonic(), "searching"
             return resources.pop_all(), ledger, workers
+
+    def _workers(self, space: Space) -> Workers:
+        if self.scheduler is not None:
+            return ClusterWorkers(self.scheduler, space, self.jobs)
+        return LocalWorkers(space.backend, self.jobs or min(_usable_cores(), DEFAULT_MAX_JOBS))
 
     def _work(self, resources: ExitStack, ledger: Ledger, workers: Workers) -> None:
         end: Phase = "stopped"
@@ -157,12 +176,13 @@ class Search:
                 ledger.begin(
                     Sweep(started=now, first_trial=self._reused, seed=self.seed, jobs=workers.count, sampler=sampler)
                 )
-                coordinator = Coordinator(ledger, workers, proposer, self._stop)
-                for trial in coordinator.search(self._may_start):
+                coordinator = self._coordinator = Coordinator(ledger, workers, proposer, self._stop)
+                for trial in coordinator.search(self._may_start, self._first):
                     if self.on_trial is not None:
                         self.on_trial(trial)
                 self._phase = "confirming"
                 coordinator.confirm()
+                coordinator.vary_assumed_costs()
             end = "done"
         except Stopped:
             pass

@@ -4,16 +4,22 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from pydantic import TypeAdapter
 
 from workbench.errors import WorkbenchError
 from workbench.kernel.run import Run
 from workbench.space.space import Space
 from workbench.space.workloads import Role
 from workbench.tuning import scoring
-from workbench.tuning.folder import StudyFolder
+from workbench.tuning.folder import DATABASE, MANIFEST, StudyFolder
 from workbench.tuning.manifest import Manifest
+from workbench.tuning.sensitivity import Sensitivity
 from workbench.tuning.trial import Trial
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class StaleStudy(WorkbenchError):
@@ -39,10 +45,7 @@ class Study:
     def open(cls, path: str | os.PathLike[str]) -> "Study":
         folder = StudyFolder(Path(path).expanduser().resolve())
         manifest = folder.read_manifest()
-        try:
-            trials, notes = folder.read()
-        finally:
-            folder.close()
+        trials, notes = folder.read()
         return cls(folder.path, manifest.to_space(folder.path), manifest, tuple(trials), notes)
 
     @property
@@ -67,6 +70,14 @@ class Study:
     def exhausted(self) -> bool:
         """Every legal config has been tried."""
         return bool(self.notes.get("exhausted"))
+
+    @property
+    def sensitivity(self) -> Sensitivity | None:
+        """Whether the winner holds when assumed costs are halved and doubled. None if measured, or not yet known."""
+        if "sensitivity" not in self.notes or self.best is None:
+            return None
+        found = TypeAdapter(Sensitivity).validate_python(self.notes["sensitivity"])
+        return found if (found.winner, found.trials) == (self.best.number, len(self.trials)) else None
 
     @property
     def speedup(self) -> float | None:
@@ -109,8 +120,33 @@ class Study:
         if changes := self.manifest.sources.changes(self.space.path.parent):
             raise StaleStudy(self.path, changes, "Undo that, or tune again.")
 
-    def export(self, path: str | os.PathLike[str], format: str = "json", trial: Trial | int | None = None) -> Path:
-        """Verify the best trial, or another, and write it to `path`."""
-        from workbench.export import export
+    def require_writable(self, target: Path) -> None:
+        """Refuse to write over the study, or over anything that it rests on."""
+        sources = ((self.space.path.parent / name).resolve() for name in self.manifest.sources.files)
+        if target.is_dir():
+            raise WorkbenchError(f"{target} is a folder. Name a file.")
+        if target.resolve() in (self.path / MANIFEST, self.path / DATABASE, self.space.path, *sources):
+            raise WorkbenchError(f"{target} is one of the study's own files or sources. Name another.")
 
-        return export(self, Path(path), format, trial)
+    def table(self) -> "pd.DataFrame":
+        """One row for each trial."""
+        from workbench.tuning.table import trial_table
+
+        return trial_table(self)
+
+    def to_csv(self, path: str | os.PathLike[str]) -> Path:
+        """Write `table()` as CSV, in which a spreadsheet takes no text for a formula."""
+        from workbench.tuning.table import write_csv
+
+        target = Path(path).expanduser()
+        self.require_writable(target)
+        write_csv(self.table(), target)
+        return target
+
+    def export(self, path: str | os.PathLike[str], format: str = "json", trial: Trial | int | None = None) -> Path:
+        """Verify the winner and write it as `json`, a C++ `header` or a `patch`. `trial` picks another config."""
+        from workbench.export.writing import export
+
+        target = Path(path).expanduser()
+        export(self, target, format, trial)
+        return target

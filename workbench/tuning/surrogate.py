@@ -1,10 +1,11 @@
-"""A Gaussian process over configs."""
+"""A Gaussian process over configs, which learns from the trials which knobs matter and in what way."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, special
+from scipy import linalg, optimize, special
 
 from workbench.space.knobs import Knob
 
@@ -12,33 +13,119 @@ Floats = NDArray[np.float64]
 Points = NDArray[np.intp]
 """One row for each config, holding the index of each knob's value."""
 
-NOISE = 1e-3
+TYPICAL_DISTANCE = 0.3
+"""Between two random configs, before any evidence. A small one says that the effects of knobs mostly add up."""
+SPREAD = 0.5
+"""The prior's deviation in log weight: of all weights together, of one knob's, and of each alone."""
+NOISE = 0.01
+SAME, ROUGH, SMOOTH, POWER = 0.4, 0.3, 1.0, 0.3
+FEW_VALUES = 6
+FIT_STEPS = 8
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """One way in which two values of a knob can differ."""
+
+    column: int
+    positions: Floats
+    """Of each value, and last of "does not apply". Two values are `min(|difference|, 1)` apart."""
+    smooth: bool = False
+    """The distance is squared, so that close values are nearly alike and a trend carries on."""
+    share: float = 1.0
+    """Of its knob's weight, before any evidence."""
+
+    def between(self, left: NDArray[np.intp], right: NDArray[np.intp]) -> Floats:
+        apart = np.minimum(np.abs(self.positions[left, None] - self.positions[right]), 1.0)
+        return apart * apart if self.smooth else apart
+
+
+def aspects_of(knobs: Sequence[Knob]) -> list[Aspect]:
+    """Values may be the same or not. Numbers are also near or far in rank, and a power of two or not."""
+    aspects = []
+    for column, knob in enumerate(knobs):
+        count, default = len(knob.values), knob.values.index(knob.default)
+        numbers = np.array([value for value in knob.values if not isinstance(value, str)], float)
+        if len(numbers) < count or count <= 2:
+            aspects.append(Aspect(column, np.arange(count + 1.0)))
+            continue
+        ranks = numbers.argsort().argsort() / (count - 1)
+        is_power = np.isin(np.frexp(numbers)[0], (0, 0.5)).astype(float)
+        # The finer a knob's steps, the less it says that two values are not the same.
+        aspects.append(Aspect(column, np.arange(count + 1.0), share=SAME * min(FEW_VALUES / count, 1)))
+        aspects.append(Aspect(column, np.append(ranks, ranks[default]), share=ROUGH))
+        aspects.append(Aspect(column, np.append(ranks, ranks[default]), smooth=True, share=SMOOTH))
+        if np.ptp(is_power):
+            aspects.append(Aspect(column, np.append(is_power, is_power[default]), share=POWER))
+    return aspects
+
+
+def fit_weights(aspects: Sequence[Aspect], points: Points, merits: Floats) -> Floats:
+    """The most probable weight of each aspect, and last the noise, under a prior that treats all knobs alike."""
+    columns = np.array([aspect.column for aspect in aspects])
+    same_knob = columns[:, None] == columns
+    apart = np.stack([aspect.between(points[:, aspect.column], points[:, aspect.column]).ravel() for aspect in aspects])
+    typical = np.log(TYPICAL_DISTANCE * 2 / len(set(columns)) * np.array([aspect.share for aspect in aspects]))
+    centre = np.append(typical, np.log(NOISE))
+    prior = linalg.block_diag(SPREAD**2 * (1 + same_knob + np.eye(len(aspects))), np.eye(1))
+    root = np.linalg.cholesky(prior)
+    targets, count = _standardised(merits), len(points)
+
+    def cost(deviation: Floats) -> tuple[float, Floats]:
+        weights = np.exp(centre + root @ deviation)
+        correlation = np.exp(-(weights[:-1] @ apart)).reshape(count, count)
+        factor = np.linalg.cholesky(correlation + (weights[-1] + 1e-6) * np.eye(count) + 1)
+        whiten = _inverse(factor)
+        inverse = whiten.T @ whiten
+        alpha = inverse @ targets
+        variance = targets @ alpha / count + 1e-12
+        slope = 0.5 * (inverse - np.outer(alpha, alpha) / variance)
+        gradient = weights * np.append(-(apart @ (slope * correlation).ravel()), np.trace(slope))
+        misfit = 0.5 * count * np.log(variance) + np.log(np.diag(factor)).sum()
+        return misfit + 0.5 * deviation @ deviation, root.T @ gradient + deviation
+
+    bounds = [(-4.0, 4.0)] * len(centre)
+    best = optimize.minimize(
+        cost, np.zeros(len(centre)), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": FIT_STEPS}
+    )
+    return np.asarray(np.exp(centre + root @ best.x))
 
 
 class Surrogate:
     """Predicts the merit of untried configs from that of tried ones."""
 
-    def __init__(self, knobs: Sequence[Knob], tried: Points, merits: Floats, pending: Points) -> None:
-        self._knobs = knobs
-        self._points = np.concatenate([tried, pending])
-        targets = (merits - merits.mean()) / (merits.std() or 1.0)
-        self._best = targets.max()
-        covariance = self._covariance(self._points) + NOISE * np.eye(len(self._points))
-        self._whiten = linalg.solve_triangular(np.linalg.cholesky(covariance), np.eye(len(covariance)), lower=True)
+    def __init__(self, aspects: Sequence[Aspect], weights: Floats, tried: Points, merits: Floats, pending: Points):
+        points = np.concatenate([tried, pending])
+        self._factors: dict[int, Floats] = {}
+        for aspect, weight in zip(aspects, weights[:-1], strict=True):
+            apart = aspect.between(np.arange(len(aspect.positions)), points[:, aspect.column])
+            self._factors[aspect.column] = self._factors.get(aspect.column, 1.0) * np.exp(-weight * apart)
+        targets = _standardised(merits)
+        covariance = self._covariance(points) + (weights[-1] + 1e-6) * np.eye(len(points))
+        self._whiten = _inverse(np.linalg.cholesky(covariance))
+        whitened = self._whiten[: len(tried), : len(tried)] @ targets
         # Pending configs shrink the variance near them, and leave the mean alone.
-        self._weights = np.concatenate([self._whiten[: len(tried), : len(tried)] @ targets, np.zeros(len(pending))])
+        self._whitened = np.append(whitened, np.zeros(len(pending)))
+        self._variance = whitened @ whitened / len(tried) + 1e-12
+        self._best = targets.max()
 
-    def expected_improvement(self, points: Points) -> Floats:
+    def expected_improvement(self, points: Points, margin: float) -> Floats:
         whitened = self._covariance(points) @ self._whiten.T
-        spread = np.sqrt(np.maximum(1 - (whitened**2).sum(axis=1), 1e-12))
-        z = (whitened @ self._weights - self._best) / spread
+        spread = np.sqrt(self._variance * np.maximum(2 - np.einsum("ij,ij->i", whitened, whitened), 1e-12))
+        z = (whitened @ self._whitened - self._best - margin) / spread
         return np.asarray(spread * (z * special.ndtr(z) + np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)))
 
     def _covariance(self, points: Points) -> Floats:
-        distance = np.zeros((len(points), len(self._points)))
-        for column, knob in enumerate(self._knobs):
-            indices = np.r_[np.arange(len(knob.values)), -1][:, None]
-            others = self._points[:, column]
-            table = 0.1 * (indices != others) + 0.3 * np.abs(indices - others) / len(knob.values)
-            distance += table[points[:, column]]
-        return np.exp(-distance)
+        """The added 1 stands for an unknown mean."""
+        product = self._factors[0][points[:, 0]]
+        for column in range(1, len(self._factors)):
+            product *= self._factors[column][points[:, column]]
+        return product + 1
+
+
+def _standardised(merits: Floats) -> Floats:
+    return np.asarray((merits - merits.mean()) / (merits.std() or 1.0))
+
+
+def _inverse(lower: Floats) -> Floats:
+    return np.asarray(linalg.lapack.dtrtri(lower, lower=1)[0])

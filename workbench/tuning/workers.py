@@ -108,13 +108,18 @@ class _Process(SpawnProcess):
     _starting = threading.Lock()
 
     def start(self) -> None:
-        """`spawn` runs the parent's main module again in the child, unless that module is blank."""
+        """`spawn` runs the parent's main module again in the child, unless that module is blank.
+
+        A daemonic parent, such as a Dask worker, may not have children for fear of orphans. These die with it.
+        """
+        parent = multiprocessing.current_process()
         with self._starting:
+            was_daemon, parent.daemon = parent.daemon, False
             main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
             try:
                 super().start()
             finally:
-                sys.modules["__main__"] = main
+                sys.modules["__main__"], parent.daemon = main, was_daemon
 
     def terminate(self) -> None:
         """End the worker at once, with any compiler or kernel that it is running."""

@@ -29,7 +29,11 @@ def command(
     # An operator may print, and that must not end up inside the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         space = Space.load(space_name, chip, backend)
-        config = space.grid.config(assignments("--set", knobs))
+        given = assignments("--set", knobs)
+        config = space.grid.config(given)
+        for name in given:
+            if name not in config.active and (when := space.knobs[name].when):
+                print(f"Warning: {name} has no effect here. It applies only when {when.text}.", file=sys.stderr)
         chosen = [space.workload(name) for name in workload] if workload else space.workloads[: 1 if debug else None]
         rows, notes = [], []
         for one in chosen:

@@ -1,3 +1,4 @@
+import signal
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -24,6 +25,13 @@ def command(
     fresh: Annotated[bool, typer.Option("--fresh", help="Set aside the study in DIR and start again.")] = False,
     knobs: Annotated[list[str] | None, typer.Option("--set", metavar="KNOB=A,B", help="Pin or narrow a knob.")] = None,
     workload: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Search on these alone.")] = None,
+    ub_cap: Annotated[int | None, typer.Option(metavar="BYTES", help="The most UB that the winner may use.")] = None,
+    pareto: Annotated[bool, typer.Option("--pareto", help="Search the front of latency against UB.")] = False,
+    max_regression: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="How much slower any workload may get: 0.03 is 3%.")
+    ] = None,
+    start_from: Annotated[Path | None, typer.Option(metavar="DIR", help="Try this study's best first.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     backend: BackendOption = "sim",
     chip: ChipOption = None,
     as_json: JsonOption = False,
@@ -35,8 +43,13 @@ def command(
 
     with redirect_stdout(sys.stderr):
         choices = {name: values.split(",") for name, values in assignments("--set", knobs).items()}
-        space = Space.load(space_name, chip, backend).narrow(choices, workload or None)
-        search = Search(space, trials, seed, jobs, out, time_s=time_s, fresh=fresh).start()
+        asked = {"ub_cap_bytes": ub_cap, "pareto": pareto or None, "max_regression": max_regression}
+        objective = {name: value for name, value in asked.items() if value is not None}
+        space = Space.load(space_name, chip, backend).narrow(choices, workload or None, **objective)
+        search = Search(
+            space, trials, seed, jobs, out, time_s=time_s, start_from=start_from, scheduler=scheduler, fresh=fresh
+        ).start()
+        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             _watch(search)
         except KeyboardInterrupt:
@@ -44,6 +57,8 @@ def command(
             kept = search.wait()
             print(f"Interrupted. {len(kept.trials)} trials are kept in {kept.path}; the same command resumes.")
             raise typer.Exit(INTERRUPTED) from None
+        finally:
+            signal.signal(signal.SIGTERM, usual)
 
     if as_json:
         print_json(summary(search.study, search.progress.reused))
@@ -61,15 +76,21 @@ def _watch(search: "Search") -> None:
     text = bars.TextColumn("{task.description}", markup=False)
     columns = (bars.SpinnerColumn(), bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn(), text)
     with bars.Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
-        task, written = bar.add_task("", total=search.trials), (search.progress.finished // 10, "searching")
+        task, written = bar.add_task("", total=search.trials), (search.progress.finished // 10, "searching", 0)
         while search.running:
             best, now = search.wait(0.2).best, search.progress
             line: str = now.phase
+            if now.phase == "confirming":
+                line += " ({} of {} checks)".format(*now.checks)
             if best is not None:
                 line += f", best {best.latency_us:,.2f} us ({timing_label(best.measured)})"
             if now.remaining_s is not None:
                 line += f", about {now.remaining_s:.0f} s left"
             bar.update(task, completed=now.finished, description=line)
-            if bar.disable and search.running and written != (written := (now.finished // 10, now.phase)):
+            if (
+                bar.disable
+                and search.running
+                and written != (written := (now.finished // 10, now.phase, now.checks[0] // 25))
+            ):
                 terminal.print(f"{now.finished}/{now.total or '?'} trials: {line}")
     search.wait()

@@ -1,0 +1,71 @@
+import gzip
+
+import pytest
+
+from workbench.errors import WorkbenchError
+from workbench.tuning.measurements import read_measurements
+
+CLEAN = "tile,mode,time_ms,status\n8,a,2.5,ok\n16,a,1.25,ok\n16,b,,compile_error\n32,b,0.5,wrong\n"
+EXPECTED = {(8, "a"): 2.5, (16, "a"): 1.25, (16, "b"): None, (32, "b"): None}
+
+
+def read(tmp_path, content, name="table.csv"):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    table = read_measurements(tmp_path / name, "time_ms")
+    return {tuple(table.active(point).values()): cost for point, cost in table.costs.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.upper().replace("TIME_MS", "Time ms"),
+        "Measured on Monday,,,\n\n" + CLEAN.replace("\n", "\n,,,\n"),
+        CLEAN.replace("16,a", '"16.0","a"').replace(",,", ",N/A,"),
+        CLEAN + CLEAN,
+        ",tile,mode,time_ms\n0,8,a,2.5\n1,16,a,1.25\n2,16,b,NaN\n3,32,b\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
+    assert read(tmp_path, text) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "needs a header"),
+        ("tile,time_ms\n", "no rows"),
+        ("time_ms,status\n1,ok\n", "no knob columns"),
+        (CLEAN.replace("time_ms", "time_us"), "Did you mean 'time_us'"),
+        (CLEAN.replace("mode", "Tile"), "Two columns"),
+        (CLEAN.replace("2.5", "2.5 ms"), "Line 2: the time_ms '2.5 ms'"),
+        (CLEAN.replace("2.5", "2,5"), "Line 2 has 5 cells"),
+        (CLEAN + "8,a,2.6,ok\n", "Line 6 repeats a config"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_the_cause(tmp_path, content, message):
+    with pytest.raises(WorkbenchError, match=message):
+        read(tmp_path, content)
+
+
+def test_gzip(tmp_path):
+    packed = gzip.compress(CLEAN.encode())
+    assert read(tmp_path, packed, "table.csv.gz") == EXPECTED
+    with pytest.raises(WorkbenchError, match="ended before"):
+        read(tmp_path, packed[:-12], "table.csv.gz")
+
+
+def test_replay_tries_each_row_once_and_repeats_for_a_seed(tmp_path, cli):
+    rows = [(x, y, "" if x == y else 1 + x * 10 + y) for x in range(6) for y in range(x + 1)]
+    (tmp_path / "t.csv").write_text("x,y,cost\n" + "".join(f"{x},{y},{cost}\n" for x, y, cost in rows))
+    command = ("replay", tmp_path / "t.csv", "--objective", "cost", "--seed", 3)
+    done = cli(*command, "--trials", 50, "--json").json
+    assert (done["history"].count(None), done["exhausted"]) == (6, True)
+    assert sorted(filter(None, done["history"])) == [cost for _, _, cost in rows if cost]
+    assert cli(*command, "--trials", 14, "--json").json["history"] == done["history"][:14]
+    assert "The table's optimum is 11" in cli(*command).out

@@ -1,0 +1,33 @@
+"""Starting a study from an earlier one's best configs."""
+
+from collections.abc import Mapping
+
+from workbench.errors import WorkbenchError
+from workbench.space.knobs import Knob, Value
+from workbench.space.space import Space
+from workbench.tuning import scoring
+from workbench.tuning.study import Study
+
+CONFIGS = 5
+
+
+def best_configs(earlier: Study, space: Space) -> list[Mapping[str, Value]]:
+    """The earlier study's best, as near as this space allows. Only configs carry over, never their times."""
+    leaders = scoring.ranked(earlier.trials)[:CONFIGS]
+    if not leaders:
+        raise WorkbenchError(f"Cannot start from {earlier.path}: no trial in it passed.")
+    if not earlier.space.knobs.keys() & space.knobs.keys():
+        raise WorkbenchError(f"Cannot start from {earlier.path}: it has none of the knobs of {space.name}.")
+    return [
+        {name: _nearest(knob, trial.knobs[name]) for name, knob in space.knobs.items() if name in trial.knobs}
+        for trial in leaders
+    ]
+
+
+def _nearest(knob: Knob, wanted: Value) -> Value:
+    if wanted in knob.values:
+        return wanted
+    if isinstance(wanted, str):
+        return knob.default
+    numbers = [value for value in knob.values if not isinstance(value, str)]
+    return min(numbers, key=lambda number: abs(number - wanted)) if numbers else knob.default
