@@ -1,29 +1,16 @@
-"""Writing a trial out for an operator project."""
+"""Writing a study's winner out for an operator project. Reading one back, in `config`, needs no Optuna."""
 
-from collections.abc import Callable
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from workbench.errors import WorkbenchError, unknown_name
-from workbench.export.config import TunedConfig, tuned_config
-from workbench.tuning.folder import write_atomically
-from workbench.tuning.study import Study
-from workbench.tuning.trial import Trial
+if TYPE_CHECKING:
+    from workbench.tuning.study import Study
 
-WRITERS: dict[str, Callable[[TunedConfig], str]] = {"json": lambda config: config.model_dump_json(indent=2)}
+SUFFIXES = {"json": ".json", "header": ".h", "patch": ".patch"}
+"""By format."""
 
 
-def render(study: Study, format: str = "json", trial: Trial | int | None = None) -> str:
-    """The text of an export, once the trial has been verified."""
-    if format.lower() not in WRITERS:
-        raise unknown_name("export format", format, WRITERS)
-    return WRITERS[format.lower()](tuned_config(study, study.trial(trial)))
+def render(study: "Study", format: str = "json", trial: int | None = None) -> str:
+    """A verified export as text to show. In a patch, source bytes that are not UTF-8 become `?`."""
+    from workbench.export.writing import prepare
 
-
-def export(study: Study, path: Path, format: str = "json", trial: Trial | int | None = None) -> Path:
-    path = path.expanduser()
-    if path.is_dir() or (path.exists() and path.resolve().parent == study.path and path.stem == "study"):
-        raise WorkbenchError(f"{path} is a folder, or one of the study's own files. Name another file.")
-    text = render(study, format, trial)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, text)
-    return path
+    return prepare(study, format, trial).text.encode(errors="replace").decode()

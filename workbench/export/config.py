@@ -1,24 +1,33 @@
-"""The exported config: a verified trial, with what it holds for."""
+"""The exported config: what was tuned, for which shapes, and how it was timed. Reading one needs no study."""
 
-from dataclasses import replace
-from typing import Any, Literal
+import json
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from workbench import chips
 from workbench.errors import WorkbenchError
 from workbench.space.knobs import Value
+from workbench.space.validation import validated
 from workbench.space.workloads import Role
-from workbench.tuning import scoring
-from workbench.tuning.evaluation import Task, evaluate
-from workbench.tuning.study import Study
-from workbench.tuning.trial import Trial
+
+FORMAT = 1
+Extent = int | list[int]
 
 
-class NotVerified(WorkbenchError):
-    """The trial is not fit to be exported."""
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class TunedWorkload(BaseModel):
+class TunedWorkload(_Record):
+    """The winner on one of the space's workloads."""
+
     name: str
     role: Role
     parameters: dict[str, Any]
@@ -27,10 +36,66 @@ class TunedWorkload(BaseModel):
     ub_bytes: int
 
 
-class TunedConfig(BaseModel):
+class ShapeRange(_Record):
+    """One config, and the shapes that it holds for."""
+
+    exact: dict[str, Value]
+    """Parameters that must be equal, such as the type."""
+    low: dict[str, Extent]
+    high: dict[str, Extent]
+    """Both ends are included. A list has one bound for each axis, and matches only that rank."""
+    max_elements: int = Field(ge=0)
+    """The greatest product of all the extents."""
+    trial: int
+    knobs: dict[str, Value]
+    constants: dict[str, Value]
+    tiling_key: int = Field(ge=0)
+    """Ranges with the same constants have the same key."""
+    blocks: int = Field(ge=0)
+    """The `blocks` knob, or else what every verified launch used. 0 leaves it to the tiling function."""
+    most_blocks: int
+    ub_bytes: int
+    """The most that a verified run needed, scratch included."""
+    verified: list[dict[str, Extent]]
+    """The shapes on which it ran and passed."""
+
+    @model_validator(mode="after")
+    def _bounds_agree(self) -> Self:
+        ranks = [{name: np.shape(bound) for name, bound in end.items()} for end in (self.low, self.high)]
+        if ranks[0] != ranks[1] or any(np.any(np.greater(self.low[name], self.high[name])) for name in self.low):
+            raise ValueError("`low` and `high` must bound the same extents, with `low` the lesser")
+        return self
+
+    def holds_for(self, shape: Mapping[str, Any]) -> bool:
+        if any(shape[name] != value for name, value in self.exact.items()):
+            return False
+        for name, low in self.low.items():
+            extent = np.asarray(shape[name])
+            if extent.shape != np.shape(low) or np.any(extent < low) or np.any(extent > self.high[name]):
+                return False
+        return math.prod(int(axis) for name in self.low for axis in np.ravel(shape[name])) <= self.max_elements
+
+    def fits(self, chip: chips.Chip) -> bool:
+        return self.ub_bytes <= chip.ub_bytes and max(self.blocks, self.most_blocks) <= chip.vector_cores
+
+
+@dataclass(frozen=True)
+class Selection:
+    knobs: Mapping[str, Value]
+    constants: Mapping[str, Value]
+    blocks: int
+    tiling_key: int
+    note: str
+    """Empty on the chip that was tuned. On another, it says where the timing came from."""
+
+
+class TunedConfig(_Record):
+    """A config exported by the Ascend workbench."""
+
     format: Literal[1] = 1
     space: str
     chip: str
+    family: str | None = None
     soc_names: list[str]
     backend: str
     measured: bool
@@ -41,65 +106,58 @@ class TunedConfig(BaseModel):
     versions: dict[str, str]
     l2: Literal["cold", "warm"]
     waived: list[str]
+    """The kinds of error that the space accepts and an exported config has."""
     knobs: dict[str, Value]
+    """The best single config. A knob that does not apply is left out."""
     constants: dict[str, Value]
-    """The compile-time knobs, by the name of the source constant."""
+    """Its compile-time knobs, by the name of the source constant."""
     latency_us: float
-    """The weighted geometric mean over the search workloads."""
+    """Its weighted geometric mean over the search workloads."""
     ub_bytes: int
-    """The most that any workload declared."""
+    """The most that it declared on any workload."""
     speedup: float | None
     """Over the space's default config."""
+    ranges: list[ShapeRange] = []
+    """The config for each range of shapes. No two overlap."""
+    notes: list[str] = []
+    """What verification found, where it made a range smaller or changed its config."""
     workloads: list[TunedWorkload]
-    """It was verified on each of these."""
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "TunedConfig":
+        try:
+            document = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=_without_repeats)
+            if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
+                raise WorkbenchError(f"it has format {document['format']!r}, and this workbench reads {FORMAT}.")
+            return validated(cls, document)
+        except (OSError, ValueError, RecursionError) as error:
+            raise WorkbenchError(f"Cannot read the exported config {path}: {error}") from None
+
+    def select(self, chip: chips.ChipLike | None = None, /, **shape: Any) -> Selection | None:
+        """The config for a shape, given as workload parameters. None where none was verified or none fits.
+
+        Another chip of the family gets it too if it has the UB and the cores, with a note that says so.
+        """
+        if missing := sorted({name for one in self.ranges for name in (*one.exact, *one.low)} - shape.keys()):
+            raise WorkbenchError(f"The config for {self.space} is chosen by {', '.join(missing)} too. Pass each.")
+        found = next((one for one in self.ranges if one.holds_for(shape)), None)
+        if found is None:
+            return None
+        note = ""
+        if chip is not None:
+            here = chips.chip(chip)
+            if here.family != self.family or here.ub_bytes < found.ub_bytes:
+                return None
+            if here.name != self.chip:
+                if not found.fits(here):
+                    return None
+                note = f"It was tuned on {self.chip}, where its times were {self.timing}. It fits {here.name}."
+        return Selection(found.knobs, found.constants, found.blocks, found.tiling_key, note)
 
 
-def tuned_config(study: Study, trial: Trial) -> TunedConfig:
-    trial, space = _verified(study, trial), study.space
-    default, times = study.trials[0], scoring.latencies(trial.results)
-    default_times = scoring.latencies(default.results)
-    latency_us = scoring.geometric_mean(times, scoring.weights(space))
-    workloads = [
-        TunedWorkload(
-            name=workload.name,
-            role=workload.role,
-            parameters=dict(workload),
-            latency_us=times[workload.name],
-            default_latency_us=default_times.get(workload.name),
-            ub_bytes=trial.results[workload.name].ub_bytes,
-        )
-        for workload in space.workloads
-    ]
-    return TunedConfig(
-        space=space.name,
-        chip=space.chip.name,
-        soc_names=list(space.chip.soc_names),
-        backend=space.backend,
-        measured=study.measured,
-        timing="measured" if study.measured else "simulated",
-        source_hash=study.manifest.sources.digest,
-        versions=study.manifest.versions,
-        l2=space.file.l2,
-        waived=list(trial.waived),
-        knobs=dict(trial.knobs),
-        constants=dict(space.grid.config(trial.knobs).constants),
-        latency_us=latency_us,
-        ub_bytes=max(workload.ub_bytes for workload in workloads),
-        speedup=default.latency_us / latency_us if default.latency_us else None,
-        workloads=workloads,
-    )
-
-
-def _verified(study: Study, trial: Trial) -> Trial:
-    """The trial with a passing result for every workload. Those that the search left out run now."""
-    study.require_current()
-    if trial.status != "ok":
-        raise NotVerified(f"Trial {trial.number} is {trial.status}, so it is not exported. {trial.reason}")
-    left_out = tuple(workload.name for workload in study.space.workloads if workload.name not in trial.results)
-    results = evaluate(Task(study.space, trial.knobs, left_out)).results
-    for name, result in results.items():
-        if result.status != "ok":
-            raise NotVerified(
-                f"Trial {trial.number} is {result.status} on {name}, so it is not exported. {result.reason}"
-            )
-    return replace(trial, results={**trial.results, **results})
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if table.setdefault(key, value) is not value:
+            raise WorkbenchError(f"the key {key!r} appears twice.")
+    return table

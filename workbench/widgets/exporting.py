@@ -16,7 +16,7 @@ SUFFIX_AND_LANGUAGE = {"json": (".json", "json"), "header": (".h", "cpp"), "patc
 class ExportPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.format = ipywidgets.ToggleButtons(options=list(export.WRITERS), style={"button_width": "auto"})
+        self.format = ipywidgets.ToggleButtons(options=list(export.SUFFIXES), style={"button_width": "auto"})
         self.file = ipywidgets.Text(description="File").add_class("wb-path")
         self.save = button("Save", self._save, button_style="primary", disabled=True)
         self.card, self.status, self.preview = ipywidgets.HTML(), Note(), ipywidgets.HTML()

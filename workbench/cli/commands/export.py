@@ -1,35 +1,50 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from workbench.cli.options import JsonOption, StudyArgument
-from workbench.cli.output import FAILED, print_json, timing_label
+from workbench.cli.output import FAILED, print_json, print_table
+
+if TYPE_CHECKING:
+    from workbench.export.config import ShapeRange
 
 
 def command(
     folder: StudyArgument,
-    format: Annotated[str, typer.Option(help="What to write: json.")] = "json",
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The default is results/SPACE.json.")] = None,
+    format: Annotated[str, typer.Option(metavar="json|header|patch", help="What to write.")] = "json",
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The default is in results/.")] = None,
     trial: Annotated[int | None, typer.Option(metavar="NUMBER", help="Export this trial, not the best.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Verify a study's best config and write it out."""
-    from workbench.export.config import NotVerified
+    from workbench.export import SUFFIXES
+    from workbench.export.verifier import NotVerified
+    from workbench.export.writing import export
+    from workbench.space.knobs import describe
     from workbench.tuning.study import Study
 
     study = Study.open(folder)
+    path = out or Path("results", study.space.name + SUFFIXES.get(format.lower(), ""))
     try:
-        if trial is None and study.best is None:
-            raise NotVerified(f"No trial in {folder} passed, so there is nothing to export.")
         with redirect_stdout(sys.stderr):
-            path = study.export(out or Path("results", f"{study.space.name}.json"), format, trial)
+            config = export(study, path, format, trial).config
     except NotVerified as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error}\nNothing was written.", file=sys.stderr)
         raise typer.Exit(FAILED) from None
     if as_json:
-        print_json({"path": str(path), "measured": study.measured})
-    else:
-        print(f"Wrote {path}. Its latencies are {timing_label(study.measured)}.")
+        print_json({"path": str(path), **config.model_dump(include={"measured", "ranges", "notes", "waived"})})
+        return
+    if format.lower() != "patch":
+        print_table(
+            ["Shapes", "Verified", "Tiling key", "Knobs"],
+            [[_shapes(one), len(one.verified), one.tiling_key, describe(one.knobs)] for one in config.ranges],
+        )
+    print(f"Wrote {path}, chosen on {config.timing} times.")
+
+
+def _shapes(one: "ShapeRange") -> str:
+    extents = (f"{name} {one.low[name]} to {one.high[name]}" for name in one.low)
+    return ", ".join([*(f"{name}={value}" for name, value in one.exact.items()), *extents]) or "all"
