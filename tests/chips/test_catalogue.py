@@ -114,6 +114,8 @@ def test_bad_names_and_overrides_are_refused(name, overrides, message):
     [
         ("", "extends"),
         ("format = 2", "format 2"),
+        ('format = "1"', "without quotes"),
+        ('extends = "910B3"\nname = ""', "name"),
         ("extends = 910B3", "not valid TOML"),
         ('extends = "910B3"\nclock_mhz = 1650', r"under \[parameters\]"),
         ('extends = "910B3"\nparameters = 3', "must be a table"),

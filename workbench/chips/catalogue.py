@@ -111,7 +111,8 @@ def _entry(value: float, basis: Basis, source: str) -> dict[str, Any]:
 def _from_file(path: Path) -> Chip:
     data = {key.lower(): value for key, value in _read(path).items()}
     if (version := data.pop("format", FORMAT)) != FORMAT:
-        raise WorkbenchError(f"{path} has format {version!r}, and this release reads format {FORMAT}. Upgrade it.")
+        fix = "Upgrade it" if isinstance(version, int) else "Write a whole number, without quotes"
+        raise WorkbenchError(f"{path} has format {version!r}, and this release reads format {FORMAT}. {fix}.")
     for key in data:
         if key not in _KEYS:
             hint = f" {key} belongs under [parameters]." if key in PARAMETERS else ""

@@ -25,7 +25,7 @@ class Chip(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: str
+    name: str = Field(min_length=1)
     family: Family
     soc_names: tuple[str, ...] = ()
     origins: dict[str, Origin] = Field(default_factory=dict, repr=False)
