@@ -61,7 +61,8 @@ def _launch(
         columns, x.itemsize, period, bias2 is not None, knobs["softmax"], knobs["depth"], knobs["scratch_kib"] << 10
     )
     layout, tile_rows = wanted.fitted(int(knobs["ub_budget"] * chip.ub_bytes))
-    blocks = min(knobs["blocks"], rows, -(-x.size // knobs["least_share"]))  # each block adds to the launch
+    # Each block adds to the launch. A short row still costs a whole request of 512 B.
+    blocks = min(knobs["blocks"], rows, -(-rows * max(columns, 128) // knobs["least_share"]))
     tile_rows = min(tile_rows, -(-rows // blocks), tile_rows if knobs["rows"] == "fit" else knobs["rows"])
     tiling = wb.Tiling(
         "FusedBiasSoftmaxTilingData",
