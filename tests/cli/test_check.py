@@ -7,7 +7,6 @@ from workbench.kernel.source import SourceTree, find_entries
 from workbench.kernel.survey import survey
 
 HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
-# The macros that these kernels leave to their operators.
 BUNDLED = [
     pytest.param(path, entry.expression, id=f"{path.parent.name}/{path.name}:{entry.name}")
     for path in sorted(bundled.folder("kernels").glob("*/*"))
