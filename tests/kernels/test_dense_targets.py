@@ -1,0 +1,34 @@
+"""What the exported configs achieve in simulated time."""
+
+import json
+
+import pytest
+
+import workbench as wb
+from workbench import bundled
+
+
+def tuned_run(space, workload, **changes):
+    knobs = json.loads((bundled.folder("results") / f"{space.name}.json").read_text())["knobs"]
+    knobs["blocks"] = min(knobs["blocks"], space.chip.vector_cores)
+    run = space.evaluate(workload, space.config(**knobs | changes), advice=False)
+    assert (run.status, run.findings) == ("ok", ())
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "chip", "workload"),
+    [
+        *(("colonywise_scale", chip, workload) for chip in ("910_93", "310B") for workload in ("large", "last_axis")),
+        *(("activations", "910B3", f"{function}_large") for function in ("relu", "sigmoid", "tanh", "add")),
+    ],
+)
+def test_large_inputs_come_near_the_lower_bound(name, chip, workload):
+    assert 1 <= tuned_run(wb.Space.load(name, chip), workload).over_lower_bound <= 1.15
+
+
+def test_one_launch_beats_three_on_every_workload():
+    """benchmarks/operators.py also tunes the three for each workload, which takes minutes."""
+    space = wb.Space.load("fused_bias_softmax")
+    for workload in space.workloads:
+        assert tuned_run(space, workload).latency_us < tuned_run(space, workload, variant="three_launches").latency_us
