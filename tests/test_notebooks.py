@@ -45,7 +45,7 @@ def test_it_runs(name, tmp_path):
 
 def check_first_sweep(notebook, home):
     widgets = notebook.metadata.widgets["application/vnd.jupyter.widget-state+json"].state.values()
-    figure = next(json.loads(one.state.figure_json) for one in widgets if one.state.get("figure_json"))
+    figure = next(json.loads(one.state.text) for one in widgets if one.state.get("text", "").startswith("{"))
     assert {"Default", "Best", "Pareto front"} <= {trace["name"] for trace in figure["data"]}
     assert "simulated" in figure["layout"]["yaxis"]["title"]["text"]
     assert any(f"{SMALL_BUDGET} of {SMALL_BUDGET} trials" in str(one.state.get("value")) for one in widgets)

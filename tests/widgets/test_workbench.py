@@ -32,7 +32,7 @@ def search(view):
 
 
 def traces(plot):
-    return json.loads(plot.figure_json)["data"]
+    return json.loads(plot.feed.text)["data"]
 
 
 def test_every_tab_opens_before_there_is_a_study(view):
@@ -92,7 +92,7 @@ def test_a_changed_set_up_keeps_the_earlier_study_and_can_be_compared_with_it(vi
     (compare.other.value,) = compare.other.options
     compare.worker.wait()
     assert {trace["name"][0] for trace in traces(compare.fronts)} == {"A", "B"}
-    assert f"trial {view.study.best.number} over the default" in compare.speedups.figure_json
+    assert f"trial {view.study.best.number} over the default" in compare.speedups.feed.text
 
 
 def test_a_study_opens_and_resumes_in_its_own_folder(toy, script):
@@ -101,15 +101,15 @@ def test_a_study_opens_and_resumes_in_its_own_folder(toy, script):
 
 
 def test_a_click_on_a_row_opens_that_trial_where_it_failed(view, script):
-    script.status = lambda call: "race" if call.blocks > 2 and call.size > 5000 else "ok"
-    failed = next(trial for trial in search(view).trials if trial.status == "race")
+    script.status = lambda call: "ub_overflow" if call.blocks > 2 and call.size > 5000 else "ok"
+    failed = next(trial for trial in search(view).trials if trial.status == "ub_overflow")
     understand = tab(view, "Understand")
-    assert understand.table.data["rows"][failed.number][:2] == [failed.number, "race"]
+    assert json.loads(understand.table.feed.text)["rows"][failed.number][:2] == [failed.number, "ub_overflow"]
     understand.table._handle_custom_msg({"clicked": failed.number}, [])
     trial = view._front
     trial.worker.wait()
     assert f"Trial {failed.number}" in trial.card.value
-    assert (trial.workload.value, trial.inside.run.status) == ("large", "race")
+    assert (trial.workload.value, trial.inside.run.status) == ("large", "ub_overflow")
 
 
 def test_an_edited_kernel_is_not_shown_as_the_trials(view, toy):

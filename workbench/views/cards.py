@@ -68,7 +68,7 @@ def trial_card(trial: Trial, study: Study | None = None) -> Markup:
     """With its study, the trial is set against the default."""
     default = study.default if study else None
     columns = {"Default": default} if default and trial.number else {}
-    return render("trial_card", trial, default, knob_rows(columns | {f"Trial {trial.number}": trial}), study is None)
+    return render("trial_card", trial, default, columns | {f"Trial {trial.number}": trial}, study is None)
 
 
 def study_stats(study: Study) -> Markup:
@@ -77,7 +77,7 @@ def study_stats(study: Study) -> Markup:
 
 def study_card(study: Study) -> Markup:
     shown = {name: trial for name, trial in (("Default", study.default), ("Best", study.best)) if trial}
-    return render("study_card", study, losers(study), knob_rows(shown))
+    return render("study_card", study, losers(study), shown)
 
 
 def space_card(space: Space) -> Markup:
@@ -85,15 +85,9 @@ def space_card(space: Space) -> Markup:
 
 
 def comparison_card(trials: Mapping[str, Trial | None]) -> Markup:
-    """Trials side by side, under these headings."""
+    """Two trials side by side, under these headings."""
     shown = {name: trial for name, trial in trials.items() if trial}
-    return render("comparison_card", shown, knob_rows(shown))
-
-
-def knob_rows(trials: Mapping[str, Trial]) -> dict[str, dict[str, str]]:
-    """Each knob's value under each heading."""
-    names = dict.fromkeys(name for trial in trials.values() for name in trial.knobs)
-    return {name: {heading: spell(one.knobs.get(name, "n/a")) for heading, one in trials.items()} for name in names}
+    return render("comparison_card", shown)
 
 
 def telling_workload(trial: Trial) -> str:

@@ -42,4 +42,4 @@ def parallel_coordinates(study: Study) -> go.Figure:
         tickfont_size=11,
         rangefont={"color": style.CLEAR, "shadow": "none"},
     )
-    return style.figure(title, [lines], height_px=400, margin={"l": 72, "r": 64, "t": 104, "b": 24})
+    return style.figure(title, [lines], height_px=420, margin={"l": 72, "r": 64, "t": 116, "b": 24})

@@ -28,7 +28,7 @@ def report_html(study: Study, *, rerun: bool = True) -> str:
         ],
         trials=trial_rows(study),
         inside=_inside(study) if rerun and not study.measured else None,
-        stylesheet=Markup(cards.asset("cards.css")),
+        stylesheet=Markup(cards.asset("cards.css") + cards.asset("plots.css")),
         scripts=[Markup(get_plotlyjs()), Markup(cards.asset("table.js"))],
     )
 

@@ -16,7 +16,7 @@ GREY = "#7d848c"
 """As far from white as from JupyterLab's dark background."""
 FAINT = "rgba(125, 132, 140, 0.22)"
 CLEAR = "rgba(0, 0, 0, 0)"
-FAST_TO_SLOW = ["#f5d033", "#7ac74f", "#22a884", "#2a788e", "#4b4fa0"]
+FAST_TO_SLOW = ["#e6bc1a", "#7ac74f", "#22a884", "#3584b0", "#7566d0"]
 """After viridis, without the ends that vanish on white or on black."""
 KIB = 1024
 

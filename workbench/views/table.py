@@ -1,5 +1,6 @@
 """A study's trials as the data of assets/table.js."""
 
+from collections import Counter
 from typing import Any
 
 from workbench.tuning.study import Study
@@ -10,7 +11,8 @@ MAX_REASON_CHARACTERS = 300
 
 
 def trial_rows(study: Study) -> dict[str, Any]:
-    knobs = [knob.name for knob in varied(study.space)]
+    uses = Counter(name for trial in study.trials for name in trial.knobs)
+    knobs = sorted((knob.name for knob in varied(study.space)), key=lambda name: -uses[name])
     default_us = study.default.latency_us if study.default else None
     figures = [(f"µs, {style.timing(study.measured)}", 2), ("Speed-up", 2), ("UB (B)", 0)]
     columns = [("Trial", None), ("Status", None), *figures, *((name, None) for name in knobs)]

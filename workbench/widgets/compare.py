@@ -7,8 +7,8 @@ from workbench.errors import WorkbenchError
 from workbench.tuning.folder import MANIFEST
 from workbench.tuning.study import Study
 from workbench.views import cards
+from workbench.widgets.drawn import Plot
 from workbench.widgets.parts import NO_TRIALS, Note, Panel, State, heading, row
-from workbench.widgets.plot import Plot
 
 
 class ComparePanel(Panel):

@@ -9,7 +9,7 @@ from workbench.kernel.run import Run
 from workbench.space.knobs import Config
 from workbench.space.space import Space
 from workbench.views import cards
-from workbench.widgets.plot import Plot
+from workbench.widgets.drawn import Plot
 
 
 class Inside(ipywidgets.VBox):

@@ -10,7 +10,7 @@ from workbench.space.space import Space
 from workbench.tuning.search import Search
 from workbench.tuning.study import Study
 from workbench.views import latency_vs_ub
-from workbench.widgets.plot import Plot
+from workbench.widgets.drawn import Plot
 from workbench.widgets.progress import ProgressBar
 
 REDRAW_S = 1.0

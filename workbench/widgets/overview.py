@@ -8,8 +8,8 @@ from workbench import views
 from workbench.views import cards
 from workbench.views.heatmap import by_importance
 from workbench.views.table import trial_rows
-from workbench.widgets.parts import NO_TRIALS, Panel, State, TrialTable, columns, heading, offer, row
-from workbench.widgets.plot import Plot
+from workbench.widgets.drawn import Plot, TrialTable
+from workbench.widgets.parts import NO_TRIALS, Panel, State, columns, heading, offer, row
 
 
 class SearchPanel(Panel):
@@ -61,7 +61,7 @@ class UnderstandPanel(Panel):
         self.importance.show(views.knob_importance(study))
         self.parallel.show(views.parallel_coordinates(study))
         self.speedups.show(views.speedups(study))
-        self.table.data = trial_rows(study)
+        self.table.show(trial_rows(study))
 
 
 def _other(names: list[str], taken: str | None) -> str | None:

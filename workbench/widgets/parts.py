@@ -5,7 +5,6 @@ from typing import Any
 
 import ipywidgets
 import traitlets
-from anywidget import AnyWidget
 
 from workbench.views import cards
 from workbench.widgets.background import Latest
@@ -56,6 +55,7 @@ class Panel(ipywidgets.VBox):
 
     def __init__(self, state: State) -> None:
         super().__init__()
+        self.add_class("wb-panel")
         self.state, self.note = state, Note()
         self.worker = Latest(self.note.fail)
         self.body = ipywidgets.VBox()
@@ -90,24 +90,6 @@ class Panel(ipywidgets.VBox):
         if (inputs := self.inputs()) != self._drawn:
             self._drawn = inputs
             self.draw()
-
-
-class TrialTable(AnyWidget):
-    _esm = (
-        cards.asset("table.js")
-        + """
-        export default { render({ model, el }) {
-          const show = trialTable(el, (clicked) => model.send({ clicked }));
-          const update = () => model.get("data").rows && show(model.get("data"));
-          model.on("change:data", update);
-          update();
-        } };"""
-    )
-    data: Any = traitlets.Dict().tag(sync=True)
-
-    def __init__(self, on_click: Callable[[int], None]) -> None:
-        super().__init__()
-        self.on_msg(lambda _widget, message, _buffers: on_click(message["clicked"]))
 
 
 def row(*children: ipywidgets.Widget) -> ipywidgets.Box:

@@ -1,14 +1,18 @@
-const library = () =>
-  new Promise((resolve) => {
-    if (globalThis.workbenchPlotly) resolve(globalThis.workbenchPlotly);
-    else addEventListener("workbench-plotly", () => resolve(globalThis.workbenchPlotly), { once: true });
-  });
+async function loadPlotly(model) {
+  const source = (await model.widget_manager.get_model(model.get("library_id"))).get("text");
+  const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  await import(url);
+  URL.revokeObjectURL(url);
+  return globalThis.Plotly;
+}
 
 const CONFIG = { displaylogo: false, showSendToCloud: false, showTips: false };
 
-function render({ model, el }) {
+async function render({ model, el }) {
+  const feed = await model.widget_manager.get_model(model.get("feed_id"));
   const canvas = el.appendChild(document.createElement("div"));
   el.style.cssText = "width: 100%; min-width: 0; overflow: hidden; color: var(--jp-ui-font-color1, #7d848c)";
+  let Plotly;
   let drawn = "";
   let drawing = false;
 
@@ -17,12 +21,12 @@ function render({ model, el }) {
     if (drawing) return;
     drawing = true;
     try {
-      const Plotly = await library();
       for (;;) {
         await new Promise((resolve) => setTimeout(resolve, 30));
-        const [json, width, color] = [model.get("figure_json"), el.clientWidth, getComputedStyle(el).color];
+        const [json, width, color] = [feed.get("text"), el.clientWidth, getComputedStyle(el).color];
         const wanted = [width, color, json].join();
         if (!json || !width || wanted === drawn) return;
+        Plotly = await (globalThis.workbenchPlotly ??= loadPlotly(model));
         const { data, layout } = JSON.parse(json);
         await Plotly.react(canvas, data, { ...layout, width, font: { ...layout.font, color } }, CONFIG);
         canvas.removeAllListeners("plotly_click");
@@ -40,11 +44,12 @@ function render({ model, el }) {
   resized.observe(el);
   const themed = new MutationObserver(draw);
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-name", "class"] });
-  model.on("change:figure_json", draw);
+  feed.on("change:text", draw);
   return () => {
     resized.disconnect();
     themed.disconnect();
-    globalThis.workbenchPlotly?.purge(canvas);
+    feed.off("change:text", draw);
+    Plotly?.purge(canvas);
   };
 }
 

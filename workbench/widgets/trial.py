@@ -4,6 +4,7 @@ from typing import Any
 
 import ipywidgets
 
+from workbench import backends
 from workbench.errors import WorkbenchError
 from workbench.tuning import scoring
 from workbench.views import cards
@@ -46,7 +47,8 @@ class TrialPanel(Panel):
             if self.state.card_in_use:
                 raise WorkbenchError(CARD_IN_USE)
             study.require_current()
-            default_us = scoring.latencies(study.default.results).get(workload) if number else None
+            same_timing = backends.get(study.space.backend).versions() == study.manifest.versions
+            default_us = scoring.latencies(study.default.results).get(workload) if number and same_timing else None
             self.inside.evaluate(study.space, workload, study.space.grid.config(trial.knobs), default_us, self.outdated)
         except WorkbenchError as error:
             self.inside.layout.display = "none"

@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -16,6 +15,7 @@ from workbench.tuning.study import Study
 from workbench.views import cards
 from workbench.widgets.background import Latest
 from workbench.widgets.compare import ComparePanel
+from workbench.widgets.drawn import script
 from workbench.widgets.exporting import ExportPanel
 from workbench.widgets.live import REDRAW_S
 from workbench.widgets.overview import SearchPanel, UnderstandPanel
@@ -28,7 +28,7 @@ from workbench.widgets.tryout import TryPanel
 
 class _Stylesheet(AnyWidget):
     _esm = "export default { render() {} };"
-    _css = cards.asset("cards.css") + Path(__file__).with_name("workbench.css").read_text(encoding="utf-8")
+    _css = cards.asset("cards.css") + script("workbench.css")
 
 
 class _Announcer(logging.Handler):
