@@ -60,6 +60,12 @@ def test_an_operators_faults_are_named(toy, script, old, new, message):
         toy.space().run("small")
 
 
+def test_a_number_typed_as_text_shows_in_the_operators_failure(toy):
+    toy.edit("double.toml", "4096", '"4096"')
+    with pytest.raises(wb.WorkbenchError, match=r"workload 'small' from \{'size': '4096'\}"):
+        toy.space().run("small")
+
+
 def test_inputs_and_references_are_made_once_and_an_edit_is_seen(toy, script, capsys):
     (toy.folder / "factor.py").write_text("FACTOR = 2\n")
     toy.edit("host.py", "KERNEL_FAULTS = ", "from .factor import FACTOR\nKERNEL_FAULTS = ")

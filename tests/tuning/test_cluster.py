@@ -5,6 +5,7 @@ import signal
 import sys
 
 import distributed
+import psutil
 import pytest
 
 import workbench as wb
@@ -21,6 +22,9 @@ def cluster(tmp_path):
         scheduler_kwargs=scheduler,
         **settings,
     ) as running:
+        processes = [psutil.Process(), *psutil.Process().children()]
+        listeners = [link for one in processes for link in one.net_connections() if link.status == psutil.CONN_LISTEN]
+        assert {listener.laddr.ip for listener in listeners} == {"127.0.0.1"}
         yield running
 
 

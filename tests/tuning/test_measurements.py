@@ -27,6 +27,7 @@ def read(tmp_path, content, name="table.csv"):
         "Measured on Monday,,,\n\n" + CLEAN.replace("\n", "\n,,,\n"),
         CLEAN.replace("16,a", '"16.0","a"').replace(",,", ",N/A,"),
         CLEAN + CLEAN,
+        CLEAN.replace("2.5,ok", "\uff12.5,\uff2f\uff2b."),
         ",tile,mode,time_ms\n0,8,a,2.5\n1,16,a,1.25\n2,16,b,NaN\n3,32,b\n",
     ],
 )
@@ -51,6 +52,11 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
 def test_a_faulty_table_is_refused_with_the_cause(tmp_path, content, message):
     with pytest.raises(WorkbenchError, match=message):
         read(tmp_path, content)
+
+
+def test_a_status_that_overrules_a_number_is_mentioned(tmp_path, caplog):
+    read(tmp_path, CLEAN)
+    assert caplog.messages == ["The status 'wrong' counts as failed, despite a time_ms in 1 of its rows."]
 
 
 def test_gzip(tmp_path):

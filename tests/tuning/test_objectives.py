@@ -10,6 +10,13 @@ def test_the_winner_keeps_under_a_ub_cap(toy, script):
     assert all("above the cap of 2,048 B" in trial.reason for trial in study.trials if trial.ub_bytes > 2048)
 
 
+def test_a_search_finds_its_way_under_a_cap_that_few_configs_meet(toy, script):
+    knobs = {"buffers": {"low": 1, "high": 200, "default": 150}, "blocks": {"low": 1, "high": 40}}
+    script.latency_us = lambda call: 100 + 40 / call.blocks
+    toy.space(knobs=knobs, constraints=[], objective={"ub_cap_bytes": 2 * 2048})
+    assert toy.tune(18).best.knobs["buffers"] <= 2
+
+
 def test_a_pareto_search_gives_the_front(toy, script):
     script.latency_us = lambda call: 1e6 / call.tile / call.buffers + abs(call.blocks - 4)
     toy.space(objective={"pareto": True})

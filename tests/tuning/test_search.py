@@ -58,6 +58,14 @@ def test_a_leader_that_fails_confirmation_gives_way(toy, script):
     assert {trial.reason for trial in study.trials if trial.status == "wrong_result"} == {"tail: As scripted."}
 
 
+def test_a_workload_that_felled_one_leader_is_the_next_ones_first_check(toy, script):
+    toy.edit("double.toml", "size = 1032", 'size = 1032\n[[workloads]]\nname = "other"\nrole = "confirm"\nsize = 8')
+    script.status = lambda call: "wrong_result" if call.size == 8 and call.blocks > 2 else "ok"
+    toy.space(knobs={"blocks": [2, 4, 8]}, constraints=[], objective={"stop_early": False})
+    assert toy.tune(3).best.number == 0
+    assert [call.blocks for call in script.calls if call.size == 1032] == [2, 8]
+
+
 def test_a_config_that_fails_one_run_in_three_is_flaky_and_never_wins(toy, script):
     script.status = lambda call: "wrong_result" if call.blocks > 8 and call.schedule_seed == 2 else "ok"
     study = toy.tune(100)

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,9 @@ _cases: dict[tuple[type, str, str], Case] = {}
 _lock = threading.Lock()
 
 
-def case_for(operator: Operator, workload: Workload) -> Case:
-    key = (type(operator), workload.name, repr(workload.parameters))
+def case_for(operator: Operator, workload: Workload, data_files: Iterable[Path]) -> Case:
+    stamps = [(file.stat().st_mtime_ns, file.stat().st_size) for file in data_files]
+    key = (type(operator), workload.name, repr((workload.parameters, stamps)))
     with _lock:
         case = _cases.pop(key, None) or _make(operator, workload)
         # The least recently used go first.

@@ -54,6 +54,8 @@ class Space:
             file = read_space_file(path)
             beside = path.parent / file.chip
             space = cls.of(path, file, profile or chips.chip(beside if beside.is_file() else file.chip), backend)
+            if missing := [file for file in space.data_files if not file.is_file()]:
+                raise WorkbenchError(f"`files` names {missing[0]}, which is not a file.")
             supported = space.operator.chips
         if supported is not None and space.chip.family not in supported:
             raise WorkbenchError(
@@ -107,6 +109,10 @@ class Space:
     @property
     def operator_file(self) -> Path:
         return (self.path.parent / self.file.operator.rpartition(":")[0]).resolve()
+
+    @property
+    def data_files(self) -> list[Path]:
+        return [Path(os.path.normpath(self.path.parent / name)) for name in self.file.files]
 
     @cached_property
     def operator(self) -> Operator:
@@ -183,8 +189,9 @@ class Space:
         return {name: value for name, value in vars(self).items() if name != "operator"}
 
     def _case(self, workload: str | Workload) -> Case:
-        with self._operator_code():
-            return case_for(self.operator, self.workload(workload) if isinstance(workload, str) else workload)
+        chosen = self.workload(workload) if isinstance(workload, str) else workload
+        with self._operator_code(f" to make the workload {chosen.name!r} from {dict(chosen)}"):
+            return case_for(self.operator, chosen, self.data_files)
 
     def _checked(self) -> "Space":
         if not any(workload.role == "search" for workload in self.workloads):
@@ -194,7 +201,7 @@ class Space:
         return self
 
     @contextmanager
-    def _operator_code(self) -> Iterator[None]:
+    def _operator_code(self, doing: str = "") -> Iterator[None]:
         try:
             yield
         except MissingParameter as error:
@@ -202,7 +209,7 @@ class Space:
         except (WorkbenchError, OSError):
             raise
         except Exception as error:
-            raise OperatorError(f"The operator failed: {explain(error, self.operator_file.parent)}") from error
+            raise OperatorError(f"The operator failed{doing}: {explain(error, self.operator_file.parent)}") from error
 
 
 class OperatorError(WorkbenchError):

@@ -30,6 +30,7 @@ class Coordinator:
         self._space = ledger.study.space
         self._searched = tuple(scoring.weights(self._space))
         self._standings = Standings()
+        self._telling: set[str] = set()
         self.checks = (0, 0)
         for trial in ledger.study.trials:
             self._learn(trial)
@@ -55,7 +56,7 @@ class Coordinator:
                     dry = True
                     break
                 standings = self._standings if self._space.objective.stop_early else None
-                self._workers.submit(Task(self._space, config.active, self._searched, standings))
+                self._submit(Task(self._space, config.active, self._searched, standings))
                 running += 1
             if not running:
                 break
@@ -90,7 +91,7 @@ class Coordinator:
 
     def run_all(self, tasks: Sequence[Task]) -> list[Outcome]:
         for task in tasks:
-            self._workers.submit(task)
+            self._submit(task)
         outcomes: dict[Task, Outcome] = {}
         before = self.checks[1]
         while len(outcomes) < len(tasks):
@@ -106,21 +107,40 @@ class Coordinator:
 
     def _confirm(self, trial: Trial) -> None:
         others = [workload.name for workload in self._space.workloads if workload.role != "search"]
-        tasks = [Task(self._space, trial.knobs, (name,), strict=trial.number == 0) for name in others]
-        tasks += [Task(self._space, trial.knobs, self._searched, schedule_seed=1 + n) for n in range(REPEATS)]
-        outcomes = self.run_all(tasks)
-        relapses = {n: r for outcome in outcomes[len(others) :] for n, r in outcome.results.items() if r.status != "ok"}
-        results = {**trial.results, **_joined(outcomes[: len(others)]), **relapses}
+        # Leaders tend to fall on the same workloads, so those that have felled one run before the rest.
+        first = [name for name in others if name in self._telling]
+        results, relapses = dict(trial.results), {}
+        for names in (first, [name for name in others if name not in first]):
+            if not trial.number or self._passes(results):
+                results |= _joined(
+                    self.run_all([Task(self._space, trial.knobs, (n,), strict=not trial.number) for n in names])
+                )
+        if self._passes(results):
+            repeats = [Task(self._space, trial.knobs, self._searched, schedule_seed=1 + n) for n in range(REPEATS)]
+            relapses = {n: r for one in self.run_all(repeats) for n, r in one.results.items() if r.status != "ok"}
+        self._telling |= {name for name in others if name in results and not self._passes({name: results[name]})}
+        results |= relapses
         trial = self._standings.judge(self._space, replace(trial, results=results, confirmed=True))
         if relapses:
             trial = replace(trial, flaky=True, reason=f"Flaky: it passed once and failed a repeat. {trial.reason}")
         self._standings = self._standings.after(trial)
         self._ledger.amend(trial)
 
-    def _collect(self) -> list[tuple[Task, Outcome]]:
+    def _passes(self, results: Mapping[str, Result]) -> bool:
+        all_ok = all(result.status == "ok" for result in results.values())
+        return all_ok and not self._standings.objection(self._space, results)
+
+    def _submit(self, task: Task) -> None:
         if self._stop.is_set():
             raise Stopped
-        finished = self._workers.collect(POLL_S)
+        self._workers.submit(task)
+
+    def _collect(self) -> list[tuple[Task, Outcome]]:
+        """After a stop, what has already finished is still taken."""
+        stopping = self._stop.is_set()
+        finished = self._workers.collect(0 if stopping else POLL_S)
+        if stopping and not finished:
+            raise Stopped
         for _, outcome in finished:
             self._ledger.rest_on(outcome.sources)
         return finished

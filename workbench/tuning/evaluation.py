@@ -60,8 +60,7 @@ def evaluate(task: Task) -> Outcome:
         results[name] = Result.of(_run(task, name, sources))
         if results[name].status != "ok":
             break
-    declared = [space.path.parent / name for name in space.file.files]
-    sources.add_files(space.path.parent, [*python_files(space.operator), *declared])
+    sources.add_files(space.path.parent, [*python_files(space.operator), *space.data_files])
     return Outcome(results, sources, hopeless, time.monotonic() - started)
 
 

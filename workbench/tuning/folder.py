@@ -53,13 +53,14 @@ class StudyFolder:
         for leftover in (self.path / MANIFEST, *self._database_files()):
             leftover.unlink(missing_ok=True)
         with self._database_errors("create"):
-            storage = _connect(partial, create=True)
+            storage = _connect(partial, skip_compatibility_check=True)
             label = "measured" if space.measured else "simulated"
             metrics = [f"latency_us ({label})", "ub_bytes"][: 2 if space.objective.pareto else 1]
             storage.create_new_study([StudyDirection.MINIMIZE] * len(metrics), f"{space.name} ({label})")
             storage.set_study_system_attr(_STUDY_ID, "study:metric_names", metrics)
             _disconnect(storage)
-        partial.replace(self.path / DATABASE)
+            partial.replace(self.path / DATABASE)
+            self._storage = _connect(self.path / DATABASE, skip_table_creation=True, skip_compatibility_check=True)
         self.write_manifest(manifest)
 
     def read_manifest(self) -> Manifest:
@@ -144,14 +145,20 @@ class StudyFolder:
     @contextmanager
     def _writing(self) -> Iterator[optuna.storages.RDBStorage]:
         with self._database_errors("write"):
-            self._storage = self._storage or _connect(self.path / DATABASE, create=False)
+            self._storage = self._storage or _connect(self.path / DATABASE, skip_table_creation=True)
             yield self._storage
 
     @contextmanager
     def _database_errors(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, SQLAlchemyError, optuna.exceptions.StorageInternalError, ValueError) as error:
+        except (
+            sqlite3.Error,
+            SQLAlchemyError,
+            optuna.exceptions.StorageInternalError,
+            RuntimeError,
+            ValueError,
+        ) as error:
             cause: BaseException = error
             while cause.__cause__:
                 cause = cause.__cause__
@@ -173,11 +180,11 @@ def write_atomically(path: Path, text: str) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _connect(file: Path, *, create: bool) -> optuna.storages.RDBStorage:
+def _connect(file: Path, **skips: Any) -> optuna.storages.RDBStorage:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     # The path goes round the URL, in which `?` and `%` would be syntax.
     engine = {"creator": lambda: sqlite3.connect(file, timeout=30, check_same_thread=False)}
-    return optuna.storages.RDBStorage(f"sqlite:///{DATABASE}", engine, skip_table_creation=not create)
+    return optuna.storages.RDBStorage(f"sqlite:///{DATABASE}", engine, **skips)
 
 
 def _disconnect(storage: optuna.storages.RDBStorage) -> None:

@@ -3,10 +3,13 @@
 import csv
 import gzip
 import io
+import logging
 import math
 import random
 import re
+import unicodedata
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +26,7 @@ MAX_TITLE_ROWS = 20
 PASSED = frozenset({"", "ok", "pass", "passed", "success", "correct", "valid", "complete", "completed"})
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf"})
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_log = logging.getLogger("workbench")
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -56,7 +60,7 @@ def read_measurements(path: Path, objective: str) -> Measurements:
             text = file.read(MAX_CHARACTERS + 1)
         if len(text) > MAX_CHARACTERS:
             raise WorkbenchError(f"It is longer than the limit of {MAX_CHARACTERS >> 20} MiB.")
-        return _parse(text, objective)
+        return _parse(unicodedata.normalize("NFKC", text), objective)
     except UnicodeDecodeError:
         raise WorkbenchError(f"{path} is not UTF-8 text. Save it as CSV UTF-8; name a gzipped one *.gz.") from None
     except (WorkbenchError, csv.Error, EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -76,16 +80,21 @@ def _parse(text: str, objective: str) -> Measurements:
 
     values = _Values(decimal_comma=separator != ",")
     measured: dict[tuple[Value, ...], float | None] = {}
+    overruled: Counter[str] = Counter()
     for line, row in rows:
         if row == header:
             continue
         if len(row) < width - (cost_at == width - 1) or any(row[len(header) :]):
             raise WorkbenchError(f"Line {line} has {len(row)} cells, and the header has {len(header)}.")
         row += [""] * (len(header) - len(row))
-        passed = status_at is None or row[status_at].lower() in PASSED
+        passed = status_at is None or row[status_at].lower().rstrip(".") in PASSED
+        if status_at is not None and not passed and not isinstance(values[row[cost_at]], str):
+            overruled[row[status_at]] += 1
         cost = _cost(values[row[cost_at]], line, header[cost_at]) if passed else None
         if measured.setdefault(tuple(values[row[at]] for at in knobs_at), cost) != cost:
             raise WorkbenchError(f"Line {line} repeats a config with another {header[cost_at]}. Keep one row for each.")
+    for status, count in overruled.most_common(5):
+        _log.warning("The status %r counts as failed, despite a %s in %d of its rows.", status, header[cost_at], count)
     if not knobs_at or not measured:
         raise WorkbenchError(f"It has no {'rows' if knobs_at else 'knob columns'}.")
 
@@ -153,4 +162,4 @@ def _knob(name: str, values: set[Value]) -> Knob:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().lower())

@@ -1,7 +1,6 @@
 """A space's files, packed for a machine that does not share this one's disk."""
 
 import contextlib
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,8 +35,7 @@ class Project:
         with contextlib.suppress(Infeasible):
             first = next(workload for workload in space.workloads if workload.role == "search")
             trees += [launch.kernel.sources for launch in space.plan(space.inputs(first), space.config())]
-        declared = [Path(os.path.normpath(space.path.parent / name)) for name in space.file.files]
-        paths = {*python_files(space.operator), *declared, *(path for tree in trees for path in tree.files)}
+        paths = {*python_files(space.operator), *space.data_files, *(path for tree in trees for path in tree.files)}
         limits.check_limit("bytes to send to the cluster", sum(path.stat().st_size for path in paths), MAX_BYTES)
         folders = (space.path.parent, *(folder for tree in trees for folder in tree.include_dirs))
         return cls({path: path.read_bytes() for path in sorted(paths)}, folders)

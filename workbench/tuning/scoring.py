@@ -111,7 +111,10 @@ class Standings:
         if score is None:
             ran = {name: searched[name] for name in times}
             records = {**times, **self.record_us}
-            score = (self.best_us or 1.0) * geometric_mean(times, ran) / geometric_mean(records, ran)
+            typical_us = self.best_us or geometric_mean(records, {n: w for n, w in searched.items() if n in records})
+            score = typical_us * geometric_mean(times, ran) / geometric_mean(records, ran)
         if not trial.can_win:
-            score = max(score, (self.best_us or score) * HOPELESS_RATIO)
+            # The further over a UB cap, the worse, which leads the search back under it.
+            excess = max(trial.ub_bytes / (space.objective.ub_cap_bytes or math.inf), 1)
+            score = max(score, (self.best_us or score) * HOPELESS_RATIO) * excess
         return (score, trial.ub_bytes) if space.objective.pareto else (score,)

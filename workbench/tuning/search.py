@@ -84,7 +84,8 @@ class Search:
         limits.check_limit("jobs", self.jobs or 0, limits.MAX_JOBS)
         self._phase: Phase = "ready"
         self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._idle = threading.Event()
+        self._idle.set()
         self._ledger: Ledger | None = None
         self._coordinator: Coordinator | None = None
         self._reused = 0
@@ -103,8 +104,7 @@ class Search:
             with suppress(Exception):  # It is kept in `error`, and `wait` raises it.
                 self._work(*opened)
 
-        self._thread = threading.Thread(target=work, name="workbench-search", daemon=True)
-        self._thread.start()
+        threading.Thread(target=work, name="workbench-search", daemon=True).start()
         return self
 
     def stop(self) -> None:
@@ -113,8 +113,7 @@ class Search:
 
     def wait(self, timeout_s: float | None = None) -> Study:
         """The study once a started search has ended, or as it is after `timeout_s`. Raises what made it fail."""
-        if self._thread is not None:
-            self._thread.join(timeout_s)
+        self._idle.wait(timeout_s)
         if self.error is not None:
             raise self.error
         return self.study
@@ -156,6 +155,7 @@ class Search:
             ledger = Ledger(path, space, workers.versions(), "always" if self.fresh else restart)
             resources.callback(ledger.close)
             self._stop.clear()
+            self._idle.clear()
             self._ledger, self._reused = ledger, len(ledger.study.trials)
             self.fresh, self.error, self._started, self._phase = False, None, time.monotonic(), "searching"
             return resources.pop_all(), ledger, workers
@@ -191,6 +191,7 @@ class Search:
             raise
         finally:
             self._ended, self._phase = time.monotonic(), end
+            self._idle.set()
 
     def _may_start(self, count: int) -> bool:
         in_time = self.time_s is None or time.monotonic() - self._started < self.time_s
