@@ -120,7 +120,7 @@ void compute_float16(Opcode code, uint8_t* d, const uint8_t* a, const uint8_t* b
     const float s = load_real(code.source_type, &scalar);
     const size_t size = bytes_of(code.type);  // Axpy can add halves to floats
     const bool has_second = primitive_of(code.op).sources > 1;
-    const bool reads_result = code.op == Op::kAxpy || code.op == Op::kMulAddDst || code.op == Op::kFusedMulAdd;
+    const bool reads_result = reads_destination(code.op);
     for (size_t done = 0; done < count; done += kChunk) {
         const size_t n = std::min(kChunk, count - done);
         widen(code.source_type, a + 2 * done, first, n);

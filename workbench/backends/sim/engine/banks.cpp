@@ -29,10 +29,13 @@ uint32_t deepest_group(const Footprint* first, const Footprint* second, uint32_t
     return deepest;
 }
 
+bool is_out_of_step(uint32_t dst, uint32_t source) {
+    return source >> kBankShift == dst >> kBankShift && (source - dst) % kRepeatBytes != 0;
+}
+
 bool collides_with_write(const Footprint& dst, const Footprint* source) {
-    return source && source->ref.address >> kBankShift == dst.ref.address >> kBankShift && source->is_dense() &&
-           source->repeat_pitch == kRepeatBytes && dst.repeat_pitch == kRepeatBytes && dst.shape.repeats > 1 &&
-           (source->ref.address - dst.ref.address) % kRepeatBytes != 0;
+    return source && source->is_dense() && source->repeat_pitch == kRepeatBytes && dst.repeat_pitch == kRepeatBytes &&
+           dst.shape.repeats > 1 && is_out_of_step(dst.ref.address, source->ref.address);
 }
 
 }  // namespace
@@ -53,6 +56,16 @@ double bank_conflict(const Footprint& dst, const Footprint* a, const Footprint* 
         cycles = std::max(cycles, 1 + machine->chip.bank_write_conflict_cycles);
     }
     return cycles;
+}
+
+double bank_conflict(uint32_t dst, uint32_t a, uint32_t b, uint32_t first_bytes, uint32_t repeats) {
+    const uint32_t groups = uint32_t(machine->chip.ub_bank_groups),
+                   blocks = uint32_t(divide_up(first_bytes, kBlockBytes));
+    if (groups == 0) return 1;
+    const uint32_t apart = (a / kBlockBytes - b / kBlockBytes) & (groups - 1);
+    const double cycles = a != b && (apart < blocks || groups - apart < blocks) ? 2 : 1;
+    const bool collides = repeats > 1 && (is_out_of_step(dst, a) || is_out_of_step(dst, b));
+    return collides ? std::max(cycles, 1 + machine->chip.bank_write_conflict_cycles) : cycles;
 }
 
 }  // namespace wbsim

@@ -6,8 +6,6 @@
 namespace wbsim {
 namespace {
 
-bool reads_destination(Op op) { return op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd; }
-
 // The one overlap that the docs allow across repeats: a running result in the second source.
 bool may_accumulate(Opcode code) {
     const Op op = code.op;

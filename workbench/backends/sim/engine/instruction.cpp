@@ -37,6 +37,20 @@ void load_mask(MaskRegister& mask, const Lanes& lanes, uint32_t element_bytes) {
     }
 }
 
+Core& begin_call(UbRef dst, Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += machine->chip.call_cycles;
+    core.destination = dst.buffer;
+    return core;
+}
+
+VectorCall counted_call(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, uint64_t count) {
+    const uint32_t widest = std::max({bytes_of(code.type), bytes_of(code.source_type), 2u});
+    const auto dense = [&](UbRef ref, Type type) { return Operand{ref, 1, uint16_t(8 * bytes_of(type) / widest)}; };
+    const Operand b = dense(bit_cast<UbRef>(b_or_scalar), code.source_type);
+    return {code, {Lanes::kCount, 0, count, 0}, dense(dst, code.type), dense(a, code.source_type), b, {}, b_or_scalar};
+}
+
 // A bit for each byte of a block that a piece covers, for each block in turn.
 template <class Visit>
 void for_each_block(const Footprint& footprint, uint32_t repeat, Visit visit) {
@@ -71,23 +85,50 @@ WB_HOT void Instruction::add(const Footprint& footprint, uint32_t alignment, boo
     footprint.for_each_span(
         [&](uint32_t begin, uint32_t end) { check_hazards(core, kV, footprint.ref, begin, end, writes); });
     accesses_[count_++] = {&footprint, writes};
-    // The compiler's pass is static, so it orders two instructions that share a buffer, whatever their offsets.
-    const UbBuffer& buffer = core.buffers.list[footprint.ref.buffer];
+    note_dependency(footprint.ref, writes);
+}
+
+void Instruction::check_stretch(UbRef ref, uint32_t bytes, uint32_t alignment, bool writes) {
+    check_operand(core, primitive.name, ref, bytes, alignment, writes);
+    check_hazards(core, kV, ref, ref.address, ref.address + bytes, writes);
+    note_dependency(ref, writes);
+}
+
+// The compiler's pass is static, so it orders two instructions that share a buffer, whatever their offsets.
+void Instruction::note_dependency(UbRef ref, bool writes) {
+    const UbBuffer& buffer = core.buffers.list[ref.buffer];
     is_dependent_ |= std::max(buffer.last_vector_write, writes ? buffer.last_vector_read : 0) > core.vectors_finished;
 }
 
+void Instruction::start() {
+    is_dependent_ &= core.auto_sync || core.composite_depth;
+    if (is_dependent_) core.vectors_finished = core.vectors_issued;
+    ++core.vectors_issued;
+}
+
+void Instruction::note_use(UbRef ref, bool writes) {
+    UbBuffer& buffer = core.buffers.list[ref.buffer];
+    (writes ? buffer.last_vector_write : buffer.last_vector_read) = core.vectors_issued;
+    if (writes && buffer.queue) core.last_queue_write = core.vectors_issued;
+}
+
+void Instruction::mark_stretch(UbRef ref, uint32_t bytes, bool writes) {
+    mark_access(core, kV, ref.address, ref.address + bytes, writes);
+    note_use(ref, writes);
+}
+
 WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double conflict) {
-    const bool waits = is_dependent_ && (core.auto_sync || core.composite_depth);
-    if (waits) core.vectors_finished = core.vectors_issued;
-    const uint64_t number = ++core.vectors_issued;
+    start();
     for (unsigned i = 0; i < count_; ++i) {
         const auto [footprint, writes] = accesses_[i];
         footprint->for_each_span(
             [&, writes = writes](uint32_t begin, uint32_t end) { mark_access(core, kV, begin, end, writes); });
-        UbBuffer& buffer = core.buffers.list[footprint->ref.buffer];
-        (writes ? buffer.last_vector_write : buffer.last_vector_read) = number;
-        if (writes && buffer.queue) core.last_queue_write = number;
+        note_use(footprint->ref, writes);
     }
+    charge(repeats, element_bytes, conflict);
+}
+
+void Instruction::charge(double repeats, uint32_t element_bytes, double conflict) {
     if (core.composite_depth && !core.auto_sync) core.order.learn(kV, core.order.signal(kV));
 
     const Parameters& chip = machine->chip;
@@ -103,7 +144,7 @@ WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double c
     ++machine->vector_counts[int(primitive.op)];
     Record& record = emit(core, Record::kVector, kV);
     record.op = primitive.op;
-    record.flags = waits ? Record::kDependent : 0;
+    record.flags = is_dependent_ ? Record::kDependent : 0;
     record.vector = {float(std::max(cycles * conflict, chip.vector_issue_cycles)), primitive.extra_latency_cycles};
 }
 
@@ -149,28 +190,21 @@ void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footpr
 }
 
 uint64_t vector(const VectorCall& call, Site site) {
-    Core& core = at(site);
-    core.scalar_cycles += machine->chip.call_cycles;
-    Instruction instruction(core, call.code.op);
-    core.destination = call.dst.ref.buffer;
-    const uint64_t result = instruction.primitive.execute(instruction, call);
-    core.destination = 0;
+    Instruction instruction(begin_call(call.dst.ref, site), call.code.op);
+    uint64_t result = 0;
+    if (!execute_plain_reduce(instruction, call, result)) result = instruction.primitive.execute(instruction, call);
+    instruction.core.destination = 0;
     return result;
 }
 
 void vector_count(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, int64_t count, const char* file, int line) {
     const Site site(file, line);
     if (count < 0) return report_parameter("the count is negative", site);
-    const uint32_t widest = std::max({bytes_of(code.type), bytes_of(code.source_type), 2u});
-    const auto dense = [&](UbRef ref, Type type) { return Operand{ref, 1, uint16_t(8 * bytes_of(type) / widest)}; };
-    vector({code,
-            {Lanes::kCount, 0, uint64_t(count), 0},
-            dense(dst, code.type),
-            dense(a, code.source_type),
-            dense(bit_cast<UbRef>(b_or_scalar), code.source_type),
-            {},
-            b_or_scalar},
-           site);
+    Instruction instruction(begin_call(dst, site), code.op);
+    if (!execute_plain_elementwise(instruction, code, dst, a, b_or_scalar, uint64_t(count))) {
+        instruction.primitive.execute(instruction, counted_call(code, dst, a, b_or_scalar, uint64_t(count)));
+    }
+    instruction.core.destination = 0;
 }
 
 void set_mask(Lanes lanes, uint32_t element_bytes) {

@@ -21,6 +21,12 @@ class Instruction {
     // Records the accesses and the cost. `conflict` is what bank conflicts multiply the cycles by.
     void finish(double repeats, uint32_t element_bytes, double conflict = 1);
 
+    // The same steps for operands that are plain stretches of bytes: check each, then `start`, mark each, and `charge`.
+    void check_stretch(UbRef ref, uint32_t bytes, uint32_t alignment, bool writes);
+    void start();
+    void mark_stretch(UbRef ref, uint32_t bytes, bool writes);
+    void charge(double repeats, uint32_t element_bytes, double conflict);
+
     Core& core;
     const Primitive& primitive;
     uint8_t* const ub;
@@ -32,6 +38,9 @@ class Instruction {
     };
 
     void add(const Footprint& footprint, uint32_t alignment, bool writes);
+
+    void note_dependency(UbRef ref, bool writes);
+    void note_use(UbRef ref, bool writes);
 
     Access accesses_[6];
     unsigned count_ = 0;
@@ -50,7 +59,15 @@ void check_overlap(Instruction& instruction, const Footprint& dst, const Footpri
 bool check_source(Instruction& instruction, const Footprint& dst, const Footprint& source, bool may_accumulate);
 void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source);
 
+// The count forms that most kernels spend their calls on, without the work that masks, strides and overlaps need. Each
+// returns false, having done nothing, for a call that it does not cover.
+bool execute_plain_elementwise(Instruction& instruction, Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar,
+                               uint64_t count);
+bool execute_plain_reduce(Instruction& instruction, const VectorCall& call, uint64_t& result);
+
 // Cycles a repeat takes for each that it would take with no bank conflict. Null stands for an absent source.
 double bank_conflict(const Footprint& dst, const Footprint* a, const Footprint* b);
+// The same for plain stretches, whose first repeat has `first_bytes`. `b` is `a` where there is one source.
+double bank_conflict(uint32_t dst, uint32_t a, uint32_t b, uint32_t first_bytes, uint32_t repeats);
 
 }  // namespace wbsim

@@ -18,6 +18,7 @@ struct Primitive {
 };
 
 const Primitive& primitive_of(Op op);
+constexpr bool reads_destination(Op op) { return op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd; }
 
 uint64_t execute_elementwise(Instruction&, const VectorCall&);
 uint64_t execute_compare(Instruction&, const VectorCall&);
@@ -33,6 +34,8 @@ uint64_t execute_sort32(Instruction&, const VectorCall&);
 
 // The arithmetic of an elementwise instruction over packed lanes. `dst` is a source or lies apart from both.
 void compute_lanes(Opcode code, uint8_t* dst, const uint8_t* a, const uint8_t* b, uint64_t scalar, size_t count);
+// The result of each repeat of `count` packed floats. `results` lies apart from them.
+void reduce_floats(Op op, const uint8_t* values, uint32_t count, float* results);
 void combine_atomically(Atomic mode, Type type, uint8_t* gm, const uint8_t* ub, size_t count);
 
 // Reports a cast that the chip does not have. Such a call emits no instruction.

@@ -110,6 +110,24 @@ uint32_t lane_of(const Shape& shape, const float* values, float result) {
 
 }  // namespace
 
+WB_HOT void reduce_floats(Op op, const uint8_t* values, uint32_t count, float* results) {
+    for (; count >= 64; count -= 64, values += kRepeatBytes) *results++ = fold_floats(op, values);
+    if (count == 0) return;
+    const float neutral = neutral_of(op);
+    const auto lane = [&](uint32_t index) { return index < count ? load<float>(values + 4 * index) : neutral; };
+    if (count > 8) {
+        alignas(64) float padded[64];
+        for (uint32_t index = 0; index < 64; ++index) padded[index] = lane(index);
+        *results = fold_floats(op, reinterpret_cast<const uint8_t*>(padded));
+        return;
+    }
+    const auto pair = [&](float a, float b) {
+        return is_sum(op) ? a + b : (is_max(op) ? a > b : a < b) | (a != a) ? a : b;
+    };
+    *results = pair(pair(pair(lane(0), lane(1)), pair(lane(2), lane(3))),
+                    pair(pair(lane(4), lane(5)), pair(lane(6), lane(7))));
+}
+
 uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) {
     const Op op = call.code.op;
     const Type type = call.code.type;
@@ -129,15 +147,8 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
     float total = 0;
     for (uint32_t repeat = 0; repeat < shape.repeats; ++repeat) {
         float result;
-        if (type == Type::kF32 && source.is_dense() && shape.width(repeat) == 64 && order == kOnlyValue) {
-            result = fold_floats(op, instruction.ub + source.address(repeat, 0));
-        } else if (type == Type::kF32 && source.is_dense() && shape.width(repeat) <= 8 && order == kOnlyValue) {
-            float block[8];
-            for (uint32_t lane = 0; lane < 8; ++lane) {
-                block[lane] = lane < shape.width(repeat) ? load<float>(instruction.ub + source.address(repeat, lane))
-                                                         : neutral_of(op);
-            }
-            fold<8>(op, type, block, 1, &result);
+        if (type == Type::kF32 && source.has_packed_repeats() && !shape.has_holes && order == kOnlyValue) {
+            reduce_floats(op, instruction.ub + source.address(repeat, 0), shape.width(repeat), &result);
         } else {
             read_repeat(instruction, type, source, repeat, values);
             fold_repeat(op, type, values, 1, &result);

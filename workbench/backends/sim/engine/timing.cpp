@@ -180,6 +180,9 @@ void Timing::serve(const Event& event) {
         dispatch(state, event.at_ns, chip_.block_restart_ns);
         return advance(state);
     }
+    // The other cores have pushed this one's next records out of the host's cache.
+    const Ring& ring = state.core->ring;
+    for (unsigned ahead = 0; ahead < 16; ++ahead) __builtin_prefetch(ring.records + ring.next + ahead);
     PipeState& pipe = state.pipes[event.pipe];
     Issued& transfer = pipe.head();
     const unsigned flags = transfer.record.flags;
