@@ -1,7 +1,5 @@
 """What the exported configs achieve in simulated time."""
 
-import json
-
 import pytest
 
 import workbench as wb
@@ -9,8 +7,8 @@ from workbench import bundled
 
 
 def tuned_run(space, workload, **changes):
-    knobs = json.loads((bundled.folder("results") / f"{space.name}.json").read_text())["knobs"]
-    knobs["blocks"] = min(knobs["blocks"], space.chip.vector_cores)
+    stem = space.name if space.chip.name == space.file.chip else f"{space.name}-{space.chip.name}"
+    knobs = wb.TunedConfig.load(bundled.folder("results") / f"{stem}.json").knobs
     run = space.evaluate(workload, space.config(**knobs | changes), advice=False)
     assert (run.status, run.findings) == ("ok", ())
     return run
