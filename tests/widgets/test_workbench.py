@@ -99,6 +99,12 @@ def test_a_study_opens_and_resumes_in_its_own_folder(toy, script):
     view = Workbench(wb.Study.open(toy.tune(3).path), trials=5, jobs=1)
     assert len(search(view).trials) == len(wb.Study.open(toy.out).trials) == 5
 
+    view._setup.ub_cap_kib.value = 64
+    assert len(search(view).trials) == 5
+    assert "Start afresh, under Set up" in view._note.value
+    view._setup.fresh.value, view._setup.trials.value = True, 2
+    assert len(search(view).trials) == 2
+
 
 def test_a_click_on_a_row_opens_that_trial_where_it_failed(view, script):
     script.status = lambda call: "ub_overflow" if call.blocks > 2 and call.size > 5000 else "ok"
@@ -138,6 +144,26 @@ def test_export_saves_what_it_previews(view, toy):
     exporting.save.click()
     exporting.saver.wait()
     assert json.loads((toy.folder / "results/double.json").read_text())["knobs"] == view.study.trials[1].knobs
+
+
+@pytest.mark.parametrize(("format", "suffix", "shown"), [("header", ".h", "namespace"), ("patch", ".patch", "TILE")])
+def test_each_format_has_a_preview_and_a_file_name(view, format, suffix, shown):
+    search(view)
+    view._state.picked = next(one.number for one in view.study.trials if one.can_win and one.knobs["tile"] == 1024)
+    view._panels["Export"].format.value = format
+    exporting = tab(view, "Export")
+    assert shown in exporting.preview.value
+    assert exporting.file.value == f"results/double{suffix}"
+
+
+def test_nothing_else_runs_on_a_card_during_a_search(view, script, monkeypatch):
+    search(view)
+    monkeypatch.setattr(wb.Space, "measured", True)
+    script.calls.clear()
+    view._state.searching = True
+    assert "using the card" in tab(view, "Trial").stored.value
+    assert all("using the card" in tab(view, title).note.value for title in ("Try", "Export"))
+    assert not script.calls
 
 
 def test_only_the_last_waiting_job_runs_and_errors_are_reported():

@@ -10,7 +10,7 @@ from workbench.views.listing import highlighted
 from workbench.widgets.background import Latest
 from workbench.widgets.parts import CARD_IN_USE, NO_TRIALS, Note, Panel, State, button, row
 
-SUFFIX_AND_LANGUAGE = {"json": (".json", "json"), "header": (".h", "cpp"), "patch": (".patch", "diff")}
+LANGUAGES = {"json": "json", "header": "cpp", "patch": "diff"}
 
 
 class ExportPanel(Panel):
@@ -34,11 +34,10 @@ class ExportPanel(Panel):
         self.show_instead(NO_TRIALS if number is None else CARD_IN_USE if self.state.card_in_use else "")
         if number is None or self.state.card_in_use:
             return
-        suffix, language = SUFFIX_AND_LANGUAGE[format]
-        typed = Path(self.file.value.strip())
+        suffix, typed = export.SUFFIXES[format], Path(self.file.value.strip())
         if self.file.value == self._suggested or not typed.name:
             self.file.value = self._suggested = f"results/{study.space.name}{suffix}"
-        elif typed.suffix in (known for known, _ in SUFFIX_AND_LANGUAGE.values()):
+        elif typed.suffix in export.SUFFIXES.values():
             self.file.value = str(typed.with_suffix(suffix))
         self.card.value, self.preview.value = cards.trial_card(study.trial(number), study), ""
         self.save.disabled = True
@@ -47,7 +46,7 @@ class ExportPanel(Panel):
             text = export.render(study, format, number)
         finally:
             self.status.say("")
-        self.preview.value = cards.render("code", highlighted(text, language))
+        self.preview.value = cards.render("code", highlighted(text, LANGUAGES[format]))
         self._previewed, self.save.disabled = (study, format, number), False
 
     def _save(self) -> None:

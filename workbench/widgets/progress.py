@@ -21,6 +21,8 @@ def progress_text(progress: Progress, study: Study) -> str:
     if progress.remaining_s is not None:
         minutes, seconds = divmod(round(progress.remaining_s), 60)
         parts.append(f"{minutes}:{seconds:02} left")
+    if progress.phase == "confirming":
+        parts.append("check {} of {}".format(*progress.checks))
     if study.exhausted:
         parts.append("every legal config has been tried")
     if best := study.best:

@@ -11,7 +11,7 @@ from anywidget import AnyWidget
 from workbench.errors import WorkbenchError
 from workbench.space.space import Space
 from workbench.tuning.search import DEFAULT_TRIALS, Search
-from workbench.tuning.study import Study
+from workbench.tuning.study import StaleStudy, Study
 from workbench.views import cards
 from workbench.widgets.background import Latest
 from workbench.widgets.compare import ComparePanel
@@ -147,6 +147,8 @@ class Workbench(ipywidgets.VBox):
                     self._publish(search)
                 search.wait(REDRAW_S)
             search.wait()
+        except StaleStudy as error:
+            raise WorkbenchError(f"{error}\nHere, that is Start afresh, under Set up.") from None
         finally:
             logger.removeHandler(announcer)
             if search.progress.phase == "ready":
