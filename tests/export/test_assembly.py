@@ -84,6 +84,14 @@ def test_an_export_never_overwrites_the_study_or_its_sources(toy, script):
             study.export(target, "header")
 
 
+def test_types_get_ranges_of_their_own_once_every_workload_has_one(toy, script):
+    toy.edit("double.toml", "size = 1032", 'size = 1032\ndtype = "float16"')
+    assert "ignore `dtype`" in prepare(toy.tune(1)).config.notes[0]
+    toy.space(parameters={"dtype": "float32"})
+    config = prepare(toy.tune(1, fresh=True)).config
+    assert [(one.exact["dtype"], one.low["size"]) for one in config.ranges] == [("float32", 4096), ("float16", 1032)]
+
+
 def test_a_selector_that_a_workload_lacks_is_named(toy, script):
     toy.space(export={"shape": ["rows"]})
     with pytest.raises(wb.WorkbenchError, match="selects by 'rows', and the workload 'small' has None"):

@@ -23,6 +23,10 @@ def tuned_config(verifier: Verifier, winner: Trial, *, split: bool) -> TunedConf
     ranges = _Ranges(verifier, winner)
     if winner.reason:
         ranges.notes.append(f"Trial {winner.number} does not meet the objective. {winner.reason}")
+    if space.file.export.exact is None and 0 < sum("dtype" in one for one in space.workloads) < len(space.workloads):
+        ranges.notes.append(
+            "The ranges ignore `dtype`, which some workloads lack. Give its default under [parameters]."
+        )
     for box in boxes_of(space):
         ranges.cover(box, Partitioner(study).partition(box) if split else [(box, winner)])
 
@@ -134,7 +138,7 @@ class _Ranges:
                 knobs=dict(trial.knobs),
                 constants=constants,
                 tiling_key=self.keys.index(constants),
-                blocks=_blocks(trial, checks),
+                blocks=_blocks(checks),
                 most_blocks=max(max(check.blocks) for check in checks.values()),
                 ub_bytes=max(result.ub_bytes + result.scratch_bytes for result in results.values()),
                 verified=[box.named(shape) for shape in shapes],
@@ -142,8 +146,7 @@ class _Ranges:
         )
 
 
-def _blocks(trial: Trial, checks: Mapping[str, Check]) -> int:
-    if type(knob := trial.knobs.get("blocks")) is int and knob > 0:
-        return knob
+def _blocks(checks: Mapping[str, Check]) -> int:
+    """Not the `blocks` knob, which a tiling function may cut down for a small shape."""
     launched = {blocks for check in checks.values() for blocks in check.blocks}
     return launched.pop() if len(launched) == 1 else 0

@@ -52,7 +52,7 @@ class ShapeRange(_Record):
     tiling_key: int = Field(ge=0)
     """Ranges with the same constants have the same key."""
     blocks: int = Field(ge=0)
-    """The `blocks` knob, or else what every verified launch used. 0 leaves it to the tiling function."""
+    """What every verified launch used. 0 where the tiling function derives it from the shape and knobs."""
     most_blocks: int
     ub_bytes: int
     """The most that a verified run needed, scratch included."""

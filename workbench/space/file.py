@@ -90,8 +90,8 @@ class WorkloadTable(_Table):
     role: Annotated[Role, BeforeValidator(_lower)] = "search"
     weight: float = Field(default=1.0, gt=0)
 
-    def resolve(self) -> Workload:
-        return Workload(self.name, dict(self.model_extra or {}), self.role, self.weight)
+    def resolve(self, shared: Mapping[str, Any]) -> Workload:
+        return Workload(self.name, {**shared, **(self.model_extra or {})}, self.role, self.weight)
 
 
 class ExportTable(_Table):
@@ -114,6 +114,7 @@ class SpaceFile(_Table):
     objective: Objective = Objective()
     export: ExportTable = ExportTable()
     knobs: dict[str, KnobTable] = {}
+    parameters: dict[str, Any] = {}
     workloads: list[WorkloadTable] = Field(min_length=1)
 
     @field_validator("knobs", mode="before")

@@ -76,7 +76,7 @@ class Space:
         _refuse_repeats("workloads are called", [workload.name for workload in file.workloads])
         _refuse_repeats("knobs set the constant", [knob.constant for knob in knobs.values() if knob.constant])
         check_waivers(file.waive)
-        workloads = tuple(table.resolve() for table in file.workloads)
+        workloads = tuple(table.resolve(file.parameters) for table in file.workloads)
         return cls(path, file, chip, backend, grid, workloads, file.objective)._checked()
 
     def narrow(
