@@ -13,6 +13,8 @@ from .tiling import Tiling
 MAGIC, VERSION = 0x4D4D5053, 1
 HEADER_WORDS = 16
 TILING_WORDS = 24
+# In non-zeros: a row loads its input if beta says so, which is not known yet, and a slice waits once for memory.
+ROW_COST, SLICE_COST = 0.5, 16
 Indices = NDArray[np.int64]
 
 
@@ -45,12 +47,13 @@ class Schedule:
         self.starts = np.r_[row_starts[owner] + offsets, row_starts[whole]]
         self.lengths = np.r_[np.minimum(row_lengths[owner] - offsets, tiling.cutoff), row_lengths[whole]]
 
+        changes = np.r_[0, np.flatnonzero(np.diff(self.lengths)) + 1, len(self.lengths)]
         if tiling.bucket_edges == "rows":
             self.bin_edge = _even_edges(len(self.lengths), tiling.buckets)
         elif tiling.bucket_edges == "nonzeros":
-            # A row's own load and store cost about as much as one more non-zero.
-            self.bin_edge = _balanced_edges(self.lengths + 1, tiling.buckets)
-        changes = np.flatnonzero(np.diff(self.lengths)) + 1
+            alike = np.diff(changes)
+            slice_share = np.repeat(-(-alike // tiling.lanes) / np.maximum(alike, 1), alike)
+            self.bin_edge = _balanced_edges(self.lengths + ROW_COST + SLICE_COST * slice_share, tiling.buckets)
         self.run_starts = np.unique(np.r_[changes, self.bin_edge, self.pieces])  # ends with the length of the list
 
     def workspace_bytes(self) -> int:
@@ -109,7 +112,7 @@ def _even_edges(count: int, buckets: int) -> Indices:
     return np.arange(buckets + 1) * count // buckets
 
 
-def _balanced_edges(weights: Indices, buckets: int) -> Indices:
+def _balanced_edges(weights: NDArray[np.float64], buckets: int) -> Indices:
     """Each item goes to the bucket in which its middle falls."""
     middles = np.cumsum(weights) - weights / 2
     return np.searchsorted(middles, np.linspace(0, weights.sum(), buckets + 1))

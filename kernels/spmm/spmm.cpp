@@ -76,8 +76,12 @@ class Spmm {
     __aicore__ inline void Process() {
         // One tile of columns at a time, so that its part of B can stay in L2.
         for (uint32_t column = 0; column < args_.columns; column += plan_.tile) {
-            for (uint32_t bucket = GetBlockIdx(); bucket < plan_.buckets; bucket += GetBlockNum())
-                ProcessBucket(bucket, column);
+            // Buckets are dealt forwards and then backwards, so each core gets a like mix of long and short rows.
+            const uint32_t cores = GetBlockNum();
+            for (uint32_t first = 0, seat = GetBlockIdx(); first < plan_.buckets;
+                 first += cores, seat = cores - 1 - seat) {
+                ProcessBucket(first + seat, column);
+            }
         }
         StoreFinished();
         if (plan_.splitRows == 0) return;

@@ -1,3 +1,31 @@
-from workbench.ops.operands import Csr, Dense, OperandError
+"""The bundled operators as plain functions. Each runs its Ascend C kernel with the tuned config for the shape.
 
-__all__ = ["Csr", "Dense", "OperandError"]
+They take NumPy arrays, which run on the simulator, and torch tensors. Every function also takes these keywords:
+
+- `chip`: the chip to simulate. The default is the one that the operator was tuned on.
+- `impl`: "kernel", "torch" for the plain torch formula, or "auto": the kernel, except that torch tensors which it
+  cannot take get the formula.
+- `config`: an exported JSON config to use in place of the bundled one.
+"""
+
+from workbench.ops.attention import attention_core, fused_bias_softmax, graph_softmax
+from workbench.ops.dense import add, colonywise_scale, relu, sigmoid, softmax, tanh
+from workbench.ops.operands import Csr, Dense, OperandError
+from workbench.ops.sparse import Spmm, sparse_addmm
+
+__all__ = [
+    "Csr",
+    "Dense",
+    "OperandError",
+    "Spmm",
+    "add",
+    "attention_core",
+    "colonywise_scale",
+    "fused_bias_softmax",
+    "graph_softmax",
+    "relu",
+    "sigmoid",
+    "softmax",
+    "sparse_addmm",
+    "tanh",
+]

@@ -1,0 +1,44 @@
+"""The kernels that have a backward pass, as torch functions. Each is handed its two kernels, which work on arrays."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from workbench.ops.tensors import to_numpy, to_torch
+
+
+def _call(kernel: Callable[..., Any], *tensors: Any) -> Any:
+    return to_torch(kernel(*(None if tensor is None else to_numpy(tensor) for tensor in tensors)), tensors[0].device)
+
+
+class GraphSoftmax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, kernel: Callable[..., Any], backward: Callable[..., Any], src: Any, index: Any) -> Any:
+        y = _call(kernel, src, index)
+        ctx.backward_kernel = backward
+        ctx.save_for_backward(y, index)
+        return y
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, dy: Any) -> tuple[Any, ...]:
+        y, index = ctx.saved_tensors
+        return None, None, _call(ctx.backward_kernel, y, dy, index), None
+
+
+class BiasSoftmax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, kernel: Callable[..., Any], backward: Callable[..., Any], *operands: Any) -> Any:
+        y = _call(kernel, *operands)
+        ctx.backward_kernel = backward
+        ctx.shapes = [None if operand is None else operand.shape for operand in operands]
+        ctx.save_for_backward(y)
+        return y
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, dy: Any) -> tuple[Any, ...]:
+        dx = _call(ctx.backward_kernel, *ctx.saved_tensors, dy)
+        wanted = zip(ctx.shapes, ctx.needs_input_grad[2:], strict=True)
+        return None, None, *(dx.sum_to_size(shape) if is_wanted else None for shape, is_wanted in wanted)

@@ -1,0 +1,81 @@
+"""Crossing between NumPy and torch, and choosing between a kernel and its torch formula. torch is optional."""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import WorkbenchError, unknown_name
+
+IMPLS = ("auto", "kernel", "torch")
+
+
+def is_tensor(value: object) -> bool:
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
+
+
+def to_numpy(value: Any) -> NDArray[Any]:
+    if not is_tensor(value):
+        return np.asarray(value)
+    import torch
+
+    tensor = value.detach().cpu().resolve_conj().resolve_neg()
+    if tensor.layout != torch.strided:
+        raise WorkbenchError(f"This operand must be a dense tensor, and its layout is {tensor.layout}.")
+    if tensor.dtype == torch.bfloat16:
+        return np.asarray(tensor.view(torch.int16).numpy().view(ml_dtypes.bfloat16))
+    return np.asarray(tensor.numpy())
+
+
+def to_torch(value: Any, device: Any = None) -> Any:
+    import torch
+
+    if value is None or is_tensor(value):
+        return value
+    array = np.require(value, requirements=["C", "W"])
+    if array.dtype == ml_dtypes.bfloat16:
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16).to(device)
+    return torch.from_numpy(array).to(device)
+
+
+def dispatch(
+    impl: str,
+    operands: Sequence[Any],
+    kernel: Callable[..., NDArray[Any]],
+    formula: Callable[..., Any],
+    differentiable: Callable[..., Any] | None = None,
+) -> Any:
+    """The result, as a tensor if any operand is one. Operands may be None.
+
+    `kernel` takes arrays and `formula` tensors. `differentiable` is the kernel again, on tensors and with a backward.
+    """
+    if impl not in IMPLS:
+        raise unknown_name("impl", impl, IMPLS)
+    tensors = [operand for operand in operands if is_tensor(operand)]
+    if impl == "torch" and not find_spec("torch"):
+        raise WorkbenchError('impl="torch" needs PyTorch, which is not installed.')
+    if not tensors:
+        if impl == "torch":
+            return to_numpy(formula(*map(to_torch, operands)))
+        return kernel(*(None if operand is None else np.asarray(operand) for operand in operands))
+
+    import torch
+
+    device = tensors[0].device
+    given = [to_torch(operand, device) for operand in operands]
+    if impl == "torch":
+        return formula(*given)
+    try:
+        if not (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)):
+            return to_torch(kernel(*(None if tensor is None else to_numpy(tensor) for tensor in given)), device)
+        if differentiable is None:
+            raise WorkbenchError('This kernel has no backward pass. Detach its operands, or use impl="torch".')
+        return differentiable(*given)
+    except WorkbenchError:
+        if impl == "kernel":
+            raise
+    return formula(*given)

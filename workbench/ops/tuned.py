@@ -1,0 +1,89 @@
+"""Running a bundled operator on given inputs, with its tuned config."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from workbench import bundled, chips
+from workbench.errors import WorkbenchError
+from workbench.export.config import TunedConfig
+from workbench.kernel.plan import Launch
+from workbench.kernel.run import Run
+from workbench.space.knobs import Config, Value
+from workbench.space.operator import Infeasible, load_operator
+from workbench.space.space import Space
+
+ConfigPath = str | os.PathLike[str]
+TIMEOUT_S = 3600
+_Planned = TypeVar("_Planned")
+
+
+class KernelFailed(RuntimeError):
+    """A bundled kernel broke a rule on legal input. That is a fault of ours, and no formula should hide it."""
+
+
+@dataclass(frozen=True)
+class Tuned:
+    space: Space
+    exported: TunedConfig
+
+    @classmethod
+    def of(cls, name: str, chip: chips.ChipLike | None, config: ConfigPath | None) -> "Tuned":
+        exported = _bundled_config(name) if config is None else TunedConfig.load(config)
+        if exported.space != name:
+            raise WorkbenchError(f"{config} was tuned for {exported.space}, and this operator needs {name}.")
+        return cls(_space(name, None if chip is None else chips.chip(chip)), exported)
+
+    def run(self, inputs: dict[str, Any], **shape: Any) -> NDArray[Any]:
+        """`shape` describes the inputs as the space's workloads do."""
+        return self.launch(self.first_feasible(lambda config: self.space.plan(inputs, config), shape)).outputs[0]
+
+    def run_companion(self, class_name: str, inputs: dict[str, Any]) -> NDArray[Any]:
+        """Runs another operator of the same file, such as the backward pass, which is not tuned."""
+        operator = load_operator(self.space.operator_file, class_name)
+        planned = operator.plan(inputs, self.space.config(), self.space.chip)
+        return self.launch([planned] if isinstance(planned, Launch) else planned).outputs[0]
+
+    def launch(self, launches: Sequence[Launch]) -> Run:
+        run = self.space.launch(launches, advice=False, timeout_s=TIMEOUT_S)
+        if run.status != "ok":
+            raise KernelFailed("\n".join([f"{self.space.name} is {run.status}:", *map(str, run.findings)]))
+        return run
+
+    def first_feasible(
+        self, attempt: Callable[[Config], _Planned], shape: Mapping[str, Any], pinned: Mapping[str, Value] | None = None
+    ) -> _Planned:
+        """Tries the config for this range of shapes, then the best single config, then the space's default."""
+        *preferred, last = (self.space.grid.config({**knobs, **(pinned or {})}) for knobs in self._candidates(shape))
+        for config in preferred:
+            with contextlib.suppress(Infeasible):
+                return attempt(config)
+        return attempt(last)
+
+    def _candidates(self, shape: Mapping[str, Any]) -> Iterator[Mapping[str, Value]]:
+        exported = self.exported
+        is_described = all(name in shape for one in exported.ranges for name in (*one.exact, *one.low))
+        if is_described and (selection := exported.select(self.space.chip, **shape)):
+            yield self._legal_here(selection.knobs)
+        yield self._legal_here(exported.knobs)
+        yield {}
+
+    def _legal_here(self, knobs: Mapping[str, Value]) -> dict[str, Value]:
+        """Another chip may lack a value, such as a count of blocks. That knob keeps its default."""
+        known = self.space.knobs
+        return {name: value for name, value in knobs.items() if name in known and value in known[name].values}
+
+
+@cache
+def _bundled_config(name: str) -> TunedConfig:
+    return TunedConfig.load(bundled.folder("results") / f"{name}.json")
+
+
+@lru_cache(maxsize=64)
+def _space(name: str, chip: chips.Chip | None) -> Space:
+    return Space.load(bundled.folder("search_spaces") / f"{name}.toml", chip)
