@@ -8,6 +8,10 @@ class WorkbenchError(ValueError):
     """Bad input. The message says what to change."""
 
 
+class BackendError(WorkbenchError):
+    """The backend cannot go on. It says nothing about the config that was running."""
+
+
 def unknown_name(what: str, name: object, known: Iterable[str]) -> WorkbenchError:
     """The error for a misspelt name, with the nearest match and the choices."""
     by_lower = {choice.lower(): choice for choice in known}

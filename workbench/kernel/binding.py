@@ -85,7 +85,8 @@ def bind(launch: Launch) -> Binding:
     for macro, cpp_type in list(dtypes.items()):
         if f"ORIG_{macro}" in open_dtype_macros(tree) and cpp_type in DATA_TYPE_IDS:
             dtypes.setdefault(f"ORIG_{macro}", str(DATA_TYPE_IDS[cpp_type]))
-    structs = [slot.struct for slot, _ in bound if slot.struct]
+    # GET_TILING_DATA reads through a pointer, so a struct that is passed by value is only a last resort.
+    structs = [slot.struct for slot, _ in sorted(bound, key=lambda pair: pair[0].is_pointer) if slot.struct]
     if not structs and (use := infer_tiling(tree, entry)) and not use.is_inferred:
         structs = [use.struct.name]  # its bytes come as a plain array
     return Binding(

@@ -127,6 +127,19 @@ class Breakdown:
         return {pipe: sum(core.busy_us[pipe] for core in self.cores) / len(self.cores) for pipe in PIPES}
 
 
+@dataclass(frozen=True)
+class Measurement:
+    """How a card's latency was taken. The latency is the median of the samples."""
+
+    timer: str
+    """"profiler" or "events"."""
+    l2: str
+    samples_us: tuple[float, ...] = field(repr=False)
+    p90_us: float
+    simulated_us: float | None = None
+    """What the simulator gave the same plan when it scouted it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """The result of one launch, or of a plan's launches together."""
@@ -147,6 +160,7 @@ class Run:
     breakdown: Breakdown | None = field(default=None, repr=False)
     log: str = field(default="", repr=False)
     """What the kernel printed with `printf` and `DumpTensor`."""
+    measurement: Measurement | None = field(default=None, repr=False)
 
     @property
     def bandwidth_gb_s(self) -> float | None:

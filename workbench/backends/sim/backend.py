@@ -4,14 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from workbench.backends.sim.advice import advise
-from workbench.backends.sim.diagnostics import compile_findings
 from workbench.backends.sim.engine_build import engine, engine_version
 from workbench.backends.sim.job import EngineDied, Job
 from workbench.backends.sim.kernel_build import build_kernel
 from workbench.backends.sim.outcome import Outcome
 from workbench.backends.sim.toolchain import CompileFailed, compiler
 from workbench.backends.sim.unit import unit_text
+from workbench.chips import Chip
 from workbench.kernel.binding import bind
+from workbench.kernel.diagnostics import compile_findings
 from workbench.kernel.findings import finding, status_of, with_waivers
 from workbench.kernel.plan import Launch, Options, lower_bound_us
 from workbench.kernel.run import Finding, Run
@@ -27,6 +28,9 @@ class Simulator:
 
     def versions(self) -> dict[str, str]:
         return {"engine": engine_version(), "compiler": compiler().version}
+
+    def chip_for(self, asked: Chip) -> Chip:
+        return asked
 
     def run(self, launches: Sequence[Launch], options: Options) -> Run:
         blank = Run("ok", options.chip.name, self.name, self.measured, lower_bound_us=lower_bound_us(launches, options))

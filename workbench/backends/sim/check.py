@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from workbench.backends.sim.diagnostics import compile_findings
 from workbench.backends.sim.kernel_build import build_kernel
 from workbench.backends.sim.strict import strict_findings
 from workbench.backends.sim.toolchain import CompileFailed, Compiler, compiler
 from workbench.backends.sim.unit import unit_text
 from workbench.chips import Chip
 from workbench.kernel.binding import bind
+from workbench.kernel.diagnostics import compile_findings
 from workbench.kernel.run import Finding
 from workbench.kernel.survey import Survey
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workbench.backends.sim.arena import Arena, Contents, is_writable, size_of
 from workbench.backends.sim.engine_build import Engine
+from workbench.kernel.arena import Arena, Contents, is_writable, size_of
 from workbench.kernel.arguments import InOut
 from workbench.kernel.binding import Binding
 from workbench.kernel.plan import Launch, Options, tensors_of

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from workbench.backends.sim import scalar_weights
 from workbench.backends.sim.toolchain import COMMON_FLAGS, INCLUDE, Compiler, digest_of
-from workbench.backends.sim.unit import MAIN
 from workbench.chips import Chip
 from workbench.kernel.binding import Binding
 from workbench.kernel.cache import built, key_of
 from workbench.kernel.source import SourceTree
+from workbench.kernel.unit import copy_sources
 
 _CCE_AICORE = {2201: 220, 2002: 200, 3002: 300, 3510: 310}
 _FLAGS = (*COMMON_FLAGS, "-fno-exceptions", "-fno-rtti", "-fno-stack-protector", "-fno-threadsafe-statics", "-w")
@@ -54,25 +54,5 @@ def build_kernel(compiler: Compiler, binding: Binding, unit: str, chip: Chip, de
 
 
 def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
-    """Copies the sources under `folder`, and returns the compiler arguments that build them from there.
-
-    The copies keep their relative places, and each says by #line where it came from, so that errors, findings and
-    debuggers all point at the user's own files.
-    """
-
-    def copy_of(path: Path) -> Path:
-        return Path("source", *path.parts[1:])
-
-    for path, data in tree.files.items():
-        (folder / copy_of(path)).parent.mkdir(parents=True, exist_ok=True)
-        (folder / copy_of(path)).write_bytes(b'#line 1 "%b"\n%b' % (_escaped(path), data))
-    main = copy_of(tree.main)
-    (folder / "unit.cpp").write_text(unit, encoding="utf-8")
-    own = [flag for path in tree.include_dirs for flag in ("-I", str(copy_of(path)))]
-    return [f'-D{MAIN}="{main}"', "-I", str(INCLUDE), *own, "unit.cpp"]
-
-
-def _escaped(path: Path) -> bytes:
-    return b"".join(
-        b"%c" % byte if 32 <= byte < 127 and byte not in b'"\\?' else b"\\%03o" % byte for byte in os.fsencode(path)
-    )
+    """The compiler arguments that build a copy of the sources against the simulator's headers."""
+    return ["-I", str(INCLUDE), *copy_sources(tree, unit, folder)]

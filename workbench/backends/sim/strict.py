@@ -10,16 +10,16 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.backends.sim.diagnostics import errors
 from workbench.backends.sim.kernel_build import chip_defines, write_unit
 from workbench.backends.sim.toolchain import CompileFailed, Compiler
-from workbench.backends.sim.unit import source_lines
 from workbench.chips import Chip
 from workbench.kernel.binding import Binding
+from workbench.kernel.diagnostics import errors
 from workbench.kernel.findings import finding
 from workbench.kernel.run import Finding
 from workbench.kernel.source import SourceTree
 from workbench.kernel.source.text import scan
+from workbench.kernel.unit import source_lines
 
 _NAMES = ("clang++-16", "clang++", *(f"clang++-{version}" for version in (15, 17, 18, 19, 20, 21, 14)))
 _FLAGS = (

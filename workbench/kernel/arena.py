@@ -1,4 +1,4 @@
-"""The shared memory through which tensors reach the engine's process."""
+"""The shared memory through which tensors reach the process that runs a kernel."""
 
 import mmap
 import os

@@ -1,0 +1,119 @@
+import sys
+
+import numpy as np
+import pytest
+
+import workbench as wb
+from tests.backends.launching import expected, launch, ramp
+from workbench.backends.npu.card import Card
+from workbench.backends.npu.launcher import launcher_for
+from workbench.backends.npu.settings import Settings
+from workbench.backends.npu.toolchain import Toolchain
+from workbench.kernel.binding import bind
+from workbench.running import run_plan
+
+
+def flags(soc, cann, auto_sync=True):
+    return Toolchain(None, Settings.from_environment(), Card(soc, cann, "")).flags(auto_sync)
+
+
+@pytest.mark.parametrize(
+    ("soc", "cann", "wanted"),
+    [
+        ("Ascend910B2C", "8.3.RC1", ["--npu-arch=dav-2201", "-xasc"]),
+        ("Ascend910_9382", "", ["--npu-arch=dav-2201", "-xasc"]),
+        ("Ascend950DT_9572", "10.0.0", ["--npu-arch=dav-3510", "-xasc"]),
+        ("Ascend310P3", "9.0.0", ["--npu-arch=dav-2002", "-xasc"]),
+        ("Ascend310B4", "9.0.0", ["--cce-aicore-arch=dav-m300", "-xcce", "--cce-auto-sync"]),
+        ("Ascend910B3", "8.2.RC1", ["--cce-aicore-arch=dav-c220-vec", "-xcce", "--cce-auto-sync"]),
+    ],
+)
+def test_flags_follow_the_soc_and_cann(card, soc, cann, wanted):
+    assert flags(soc, cann)[: len(wanted)] == wanted
+
+
+def test_every_flag_can_be_overridden(card, monkeypatch):
+    ours = flags("Ascend910B3", "9.0.0", auto_sync=False)
+    assert "--cce-auto-sync=off" in ours
+    monkeypatch.setenv("WORKBENCH_BISHENG_FLAGS", "{default} '-DA=b c'")
+    assert flags("Ascend910B3", "9.0.0", auto_sync=False) == [*ours, "-DA=b c"]
+    monkeypatch.setenv("WORKBENCH_BISHENG_FLAGS", "-O1")
+    assert flags("Ascend910B3", "9.0.0") == ["-O1"]
+    with pytest.raises(wb.WorkbenchError, match="unknown argument: '-O1'"):
+        run_plan(launch(), backend="npu")
+
+
+def test_the_chip_is_the_nearest_profile_with_the_cards_own_sizes():
+    assert Card("Ascend910B4-1", "", "").chip == wb.chip("910B4-1")
+    assert Card("Ascend310P3", "", "", cube_cores=8, vector_cores=7).chip.vector_cores == 8
+    new = Card("Ascend950DT_9572", "", "", vector_cores=16).chip
+    assert (new.name, new.family, new.vector_cores) == ("950DT_9572", "950", 16)
+    with pytest.raises(wb.WorkbenchError, match="Supported families"):
+        Card("Ascend910B", "", "").chip  # noqa: B018
+
+
+def test_an_old_cann_gets_the_sync_address_and_a_refused_launch_syntax_is_retried(card):
+    card.replace(cann="8.2.RC1", middle="0")
+    np.testing.assert_array_equal(run_plan(launch(), backend="npu").outputs[0], expected(ramp(4)))
+
+
+@pytest.mark.parametrize(
+    ("source", "chip", "wanted"),
+    [
+        ("__global__ __aicore__ void k() {\n}", "910B3", ["AIV_ONLY"]),
+        ("__global__ __aicore__ void k() {\n}", "310P", ["AICORE"]),
+        ("__global__ __aicore__ void k() { // SyncAll();\n}", "910B3", ["AIV_ONLY"]),
+        ("__global__ __vector__ void k() {\n}", "910B3", []),
+        ("#define ENTRY(name) __global__ __aicore__ void name() {}\nENTRY(k)", "910B3", ["AIV_ONLY"]),
+        (
+            "__global__ __aicore__ void k() { KERNEL_TASK_TYPE_DEFAULT(\nKERNEL_TYPE_AIV_ONLY); SyncAll<true>(); }",
+            "910B3",
+            ["MIX_AIV_1_0"],
+        ),
+    ],
+)
+def test_the_entry_gets_one_task_type_and_keeps_its_lines(source, chip, wanted):
+    tree, _ = launcher_for(bind(wb.Launch(wb.Kernel.from_source(source))), None, wb.chip(chip), "asc")
+    text = tree.files[tree.main].decode()
+    assert [part.partition(")")[0] for part in text.split("KERNEL_TYPE_")[1:]] == wanted
+    assert text.count("\n") == source.count("\n")
+
+
+def test_asking_for_the_card_without_torch_npu_is_an_error_and_no_simulation(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch_npu", None)
+    monkeypatch.setenv("WORKBENCH_NPU_REPEATS", "2")
+    done = cli("run", "softmax", "--backend", "npu")
+    assert (done.code, done.out) == (2, "")
+    assert "ascend-workbench[npu]" in done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("NPU_TIMER", "clock"), ("NPU_REPEATS", "0"), ("NPU_DEVICES", "a"), ("NPU_SCOUT", "?"), ("BISHENG_FLAGS", "'")],
+)
+def test_a_bad_setting_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(f"WORKBENCH_{name}", value)
+    with pytest.raises(wb.WorkbenchError, match=name):
+        Settings.from_environment()
+
+
+def test_doctor_builds_launches_and_times_and_prints_each_command(card, cli):
+    done = cli("doctor", "--backend", "npu")
+    assert done.code == 0, done.out
+    for words in ("bisheng --npu-arch=dav-2201", "TASK_QUEUE_ENABLE=0", "Ascend910B3", "(measured, with profiler)"):
+        assert words in done.out
+
+
+def test_doctor_says_what_is_missing_and_that_the_simulator_works(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch_npu", None)
+    monkeypatch.delenv("ASCEND_HOME_PATH", raising=False)
+    done = cli("doctor")
+    assert done.code == 0
+    assert all(words in done.out for words in ("set_env.sh", "needs torch_npu", "The simulator works"))
+    asked = cli("doctor", "--backend", "npu", "--json")
+    assert (asked.code, asked.json["works"]) == (1, {"sim": True, "npu": False})
+
+
+def test_doctor_names_a_missing_device(card, cli):
+    card.replace(devices=0)
+    assert "sees 0 devices" in cli("doctor").out

@@ -1,0 +1,106 @@
+// Stands in for CANN's header in a direct build: the simulator's, with CANN's traps and without the operator build.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <utility>
+
+#define GetUserWorkspace SimulatedUserWorkspace
+#define GetSysWorkSpacePtr SimulatedSysWorkSpacePtr
+#include_next "kernel_operator.h"
+#include "wbsim/launch.h"
+#undef GetUserWorkspace
+#undef GetSysWorkSpacePtr
+
+#undef __CCE_KT_TEST__
+#undef DT_FLOAT
+#undef DT_FLOAT16
+#undef GET_TILING_DATA
+#undef GET_TILING_DATA_WITH_STRUCT
+#undef GET_TILING_DATA_MEMBER
+#undef BEGIN_TILING_DATA_DEF
+#undef TILING_DATA_FIELD_DEF
+#undef END_TILING_DATA_DEF
+#define TILING_KEY_VAR g_tilingKey
+
+namespace AscendC {
+inline GM_ADDR GetUserWorkspace(GM_ADDR) { return (GM_ADDR)uintptr_t(16 << 20); }
+inline GM_ADDR GetSysWorkSpacePtr() { return nullptr; }
+inline void SetSyncBaseAddr(uint64_t address) {
+    if (address != 0xC2C) __builtin_trap();
+}
+}  // namespace AscendC
+
+extern "C" inline int32_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t*) { return *address = 0xC2C, 0; }
+
+namespace stand_in {
+
+// A stream is the address of the stand-in torch_npu's callback. Each argument is its bytes, or with size 0 a pointer.
+struct Argument {
+    const void* address;
+    uint64_t size;
+};
+using Stream = void (*)(const char* library, const char* name, int arch, int auto_sync, uint32_t blocks,
+                        const Argument* arguments, int count);
+
+template <class T>
+Argument argument(const T& value) {
+    if constexpr (std::is_pointer_v<T>) {
+        return {(const void*)value, 0};
+    } else {
+        return {&value, sizeof value};
+    }
+}
+
+template <class... Parameters>
+struct Launch {
+    template <class Middle>
+    Launch(void (*entry)(Parameters...), const char* name, int arch, int auto_sync, uint32_t blocks, Middle,
+           void* stream)
+        : entry(entry), name(name), arch(arch), auto_sync(auto_sync), blocks(blocks), stream((Stream)stream) {}
+
+    void operator()(Parameters... values) {
+        const Argument arguments[] = {argument(values)..., {}};
+        Dl_info library;
+        dladdr((void*)entry, &library);
+        stream(library.dli_fname, name, arch, auto_sync, blocks, arguments, sizeof...(values));
+    }
+
+    void (*entry)(Parameters...);
+    const char* name;
+    int arch, auto_sync;
+    uint32_t blocks;
+    Stream stream;
+};
+
+// In the engine's process, buffer 0 starts with a buffer's number and an offset for each argument.
+template <class T>
+__attribute__((always_inline)) inline T fetch(uint8_t* const* buffers, size_t index) {
+    const uint64_t* place = (const uint64_t*)buffers[0] + 2 * index;
+    uint8_t* address = buffers[place[0]] + place[1];
+    if constexpr (std::is_pointer_v<T>) {
+        return (T)address;
+    } else {
+        return wbsim::read_as<T>(address);
+    }
+}
+
+template <class... Parameters, size_t... kIndices>
+__attribute__((always_inline)) inline void call(void (*entry)(Parameters...), uint8_t* const* buffers,
+                                                std::index_sequence<kIndices...>) {
+    entry(fetch<Parameters>(buffers, kIndices)...);
+}
+
+template <class... Parameters>
+std::index_sequence_for<Parameters...> indices(void (*)(Parameters...));
+
+}  // namespace stand_in
+
+#define STAND_IN_ENTRY(...)                                                                 \
+    extern "C" {                                                                            \
+    uint64_t wb_scalar_ops;                                                                 \
+    }                                                                                       \
+    WB_EXPORT uint64_t* wb_prepare(uint8_t* const*) { return &wb_scalar_ops; }              \
+    WB_EXPORT __attribute__((no_sanitize_coverage)) void wb_launch(uint8_t* const* buffers) { \
+        stand_in::call(&__VA_ARGS__, buffers, decltype(stand_in::indices(&__VA_ARGS__)){}); \
+    }

@@ -1,0 +1,175 @@
+"""The card: device memory, the host-side task queue, L2, a clock and faults. The simulator's engine runs kernels.
+
+Keys of the script, beside `soc`, `cann` and `devices`:
+  chip      overrides of the profile, which is the truth about this card
+  faults    by a launch's block count: exception, brick, hang, segfault, refuse, flaky, zero, nan or instant
+  scales    by block count, a factor on its time
+  noise     each time is up to this share longer
+  ramp      launches until the clock is at full speed, after the card has been idle
+  outliers  every n-th launch takes ten times as long
+  profiler  false where it cannot parse
+"""
+
+import ctypes
+import json
+import os
+import random
+import signal
+import time
+import traceback
+import weakref
+import zlib
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from workbench import chips
+from workbench.backends.sim.engine_build import engine
+from workbench.backends.sim.job import EngineDied, Job
+from workbench.backends.sim.toolchain import compiler
+from workbench.kernel.arguments import InOut
+from workbench.kernel.plan import Options
+
+FILE = Path(os.environ["STAND_IN_CARD"])
+BRICKED = FILE.with_name("bricked")
+DEFAULTS = {"soc": "Ascend910B3", "cann": "9.0.0", "devices": 1, "chip": {}, "faults": {}, "scales": {}, "noise": 0}
+LAUNCH_GAP_US = 4.0
+_int, _text = ctypes.c_int, ctypes.c_char_p
+_CALLBACK = ctypes.CFUNCTYPE(None, _text, _text, _int, _int, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint64), _int)
+
+
+@cache
+def _chip(soc, overrides):
+    return chips.chip(soc, **dict(overrides))
+
+
+class Card:
+    def __init__(self):
+        self.is_queued = os.environ.get("TASK_QUEUE_ENABLE", "1") != "0"
+        self.queue, self.rows, self.results, self.allocations = [], [], {}, weakref.WeakValueDictionary()
+        self.number, self.now_us, self.error, self.is_warm, self.busy_launches, self.plans = 0, 1e6, None, False, 0, 0
+        self.random = random.Random(0)
+        self.engine = engine(compiler())
+        ctypes.CDLL(str(self.engine.library), ctypes.RTLD_GLOBAL)
+        self._callback = _CALLBACK(self._launch_or_die)
+        self.stream = ctypes.cast(self._callback, ctypes.c_void_p).value
+
+    @property
+    def script(self):
+        return DEFAULTS | json.loads(FILE.read_text())
+
+    @property
+    def chip(self):
+        script = self.script
+        return _chip(script["soc"], tuple(script["chip"].items()))
+
+    def log(self, **entry):
+        with FILE.with_name("log").open("a") as file:
+            print(json.dumps({"pid": os.getpid(), "device": self.number, **entry}), file=file)
+
+    def open(self, number):
+        self.number = number
+
+    def allocate(self, shape, dtype):
+        memory = np.zeros(int(np.prod(shape)) * dtype.itemsize, np.uint8)
+        self.allocations[memory.ctypes.data] = memory
+        self.busy_launches *= memory.nbytes < 4096
+        return memory.view(dtype).reshape(shape)
+
+    def enqueue(self, name, work, read_bytes=0):
+        self.queue.append((name, work, read_bytes))
+        if not self.is_queued:
+            self.drain()
+
+    def drain(self):
+        while self.queue:
+            name, work, read_bytes = self.queue.pop(0)
+            work()
+            if name:
+                self.is_warm = read_bytes < self.chip.l2_bytes
+                self._spend(name, 20.0, 40)
+
+    def synchronize(self):
+        self.drain()
+        if self.error == "hang":
+            time.sleep(547)
+        if self.error:
+            raise RuntimeError(
+                f"npuSynchronizeDevice: NPU function error: AclrtSynchronizeDeviceWithTimeout, error code is 507035\n"
+                f"EZ9999: Inner Error!\n  errorStr: {self.error}\n"
+            )
+
+    def _spend(self, name, duration_us, blocks):
+        self.rows.append((name, self.now_us + LAUNCH_GAP_US, duration_us, blocks))
+        self.now_us += LAUNCH_GAP_US + np.nan_to_num(duration_us)
+
+    def _launch_or_die(self, *arguments):
+        try:
+            self._launch(*arguments)
+        except Exception:
+            traceback.print_exc()
+            os._exit(70)
+
+    def _launch(self, library, name, arch, auto_sync, blocks, arguments, count):
+        script, name = self.script, name.decode()
+        fault = script["faults"].get(str(blocks))
+        self.log(name=name, blocks=blocks, is_warm=self.is_warm)
+        is_first = self.busy_launches == 0
+        self.busy_launches += 1
+        if fault == "flaky" and is_first:
+            self.plans += 1
+        if fault == "refuse":
+            return
+        if fault == "segfault":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if fault == "brick":
+            BRICKED.touch()
+        if fault in ("exception", "hang") or BRICKED.exists() or arch != self.chip.arch:
+            self.error = "hang" if fault == "hang" else "The DDR address of the MTE instruction is out of range."
+            return
+        does_nothing = fault == "flaky" and is_first and self.plans % 3 == 0
+        time_us = 5.0 if does_nothing else self._execute(os.fsdecode(library), auto_sync, blocks, arguments, count)
+        time_us *= script["scales"].get(str(blocks), 1) * (1 + script["noise"] * self.random.random())
+        time_us *= 1.3 if self.busy_launches <= script.get("ramp", 0) else 1
+        time_us *= 10 if self.busy_launches % script.get("outliers", 1 << 60) == 0 else 1
+        self._spend(f"{name}_0", {"zero": 0.0, "nan": np.nan, "instant": 0.001}.get(fault, time_us), blocks)
+        self.is_warm = True
+
+    def _execute(self, library, auto_sync, blocks, arguments, count):
+        """As on a card, a whole allocation can be read and written, and only a fatal finding is an error."""
+        places, values, buffers = [], b"", {}
+        for address, size in np.ctypeslib.as_array(arguments, (count + 1, 2))[:count].tolist():
+            if size:
+                places += [0, 16 * count + len(values)]
+                values += ctypes.string_at(address, size)
+            elif address:
+                start = max(start for start in self.allocations if start <= address)
+                buffers.setdefault(start, self.allocations[start])
+                places += [2 + list(buffers).index(start), address - start]
+            else:
+                places += [1, 0]
+        table, memories = np.uint64(places).tobytes() + values, list(buffers.values())
+        key = (library, blocks, table, self.is_warm, self.chip, *map(zlib.crc32, memories))
+        if key not in self.results:
+            args = (np.frombuffer(table, np.uint8), None, *map(InOut, memories))
+            launch = SimpleNamespace(args=args, blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync))
+            binding = SimpleNamespace(slots=[SimpleNamespace(name="")] * len(args), values=[None] * len(args))
+            job = Job([launch], [binding], [library], Options(self.chip, "warm" if self.is_warm else "cold"))
+            try:
+                report = job.run(self.engine)
+            except EngineDied:
+                report = {"finished": False}
+            if not report["finished"]:
+                self.error = "The vector core stopped."
+                return 1.0
+            self.results = dict(list(self.results.items())[-3:])
+            self.results[key] = report["latency_ns"] / 1e3, job.arena.outputs()
+        time_us, outputs = self.results[key]
+        for memory, output in zip(memories, outputs, strict=True):
+            memory[:] = output
+        return time_us
+
+
+card = Card()

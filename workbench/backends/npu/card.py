@@ -1,0 +1,49 @@
+"""What a card says of itself, and the chip profile that goes with it."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from workbench import chips
+from workbench.chips import Chip
+from workbench.errors import BackendError
+
+# A bare Ascend910B, with no digit, is a first-generation chip.
+_FAMILIES = {
+    r"Ascend910B\d": "A2",
+    r"Ascend910_93": "A3",
+    r"Ascend950|Ascend910_95": "950",
+    r"Ascend310P": "310P",
+    r"Ascend310B": "310B",
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    soc: str
+    cann: str
+    """Empty where torch_npu is too old to tell, as are the three figures below."""
+    torch_npu: str
+    cube_cores: int = 0
+    vector_cores: int = 0
+    l2_bytes: int = 0
+
+    @property
+    def chip(self) -> Chip:
+        """The nearest bundled profile of its family, with the card's own core count and L2."""
+        family = next((family for pattern, family in _FAMILIES.items() if re.match(pattern, self.soc)), None)
+        if family is None:
+            raise BackendError(f"The card is a {self.soc}. Supported families: {', '.join(_FAMILIES.values())}.")
+        known = [(soc, chip) for chip in map(chips.chip, chips.names()) for soc in chip.soc_names]
+        _, nearest = max(
+            (pair for pair in known if pair[1].family == family),
+            key=lambda pair: SequenceMatcher(None, pair[0], self.soc).ratio(),
+        )
+        # A 310P runs vector kernels on its AI cores. What it calls vector cores are separate units.
+        own = {"vector_cores": self.cube_cores if family == "310P" else self.vector_cores, "l2_bytes": self.l2_bytes}
+        chip = chips.chip(
+            nearest, **{key: value for key, value in own.items() if value and value != getattr(nearest, key)}
+        )
+        if self.soc in chip.soc_names:
+            return chip
+        return chip.model_copy(update={"name": self.soc.removeprefix("Ascend"), "soc_names": (self.soc,)})

@@ -1,0 +1,87 @@
+"""What a device's worker is asked, and what it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from workbench.kernel.arguments import InOut
+from workbench.kernel.binding import Binding
+from workbench.kernel.plan import Launch, Tensor, tensors_of
+
+
+@dataclass(frozen=True)
+class Call:
+    """One launch of a built kernel."""
+
+    library: Path
+    name: str
+    blocks: int
+    arguments: tuple[int | bytes | None, ...]
+    """The number of a buffer, the packed values of a scalar or a tiling struct, or a null pointer."""
+    tilings_in_memory: tuple[int, ...]
+    """Which arguments are structs that the kernel reads through a pointer."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """A buffer's place in the arena."""
+
+    name: str
+    start: int
+    end: int
+    is_input: bool
+    is_restored: bool
+
+
+@dataclass(frozen=True)
+class Request:
+    calls: tuple[Call, ...]
+    regions: tuple[Region, ...]
+    arena_bytes: int
+    timer: str
+    repeats: int
+    flush_bytes: int
+    """How much to read before each launch, to empty L2. Nothing leaves it warm."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    samples_us: tuple[float, ...] = ()
+    problems: tuple[tuple[str, str], ...] = ()
+    """The kind of each finding, and its message."""
+    has_faulted: bool = False
+    """The device is not to be trusted until it has been proven again."""
+    has_no_profile: bool = False
+
+
+def calls_of(launches: Sequence[Launch], bindings: Sequence[Binding], libraries: Sequence[Path]) -> tuple[Call, ...]:
+    """Buffers are numbered as `tensors_of` lists them."""
+    numbers = {id(tensor): number for number, tensor in enumerate(tensors_of(launches))}
+    return tuple(
+        Call(
+            library,
+            binding.entry.name,
+            launch.blocks,
+            tuple(
+                numbers.get(id(argument)) if value is None else value
+                for argument, value in zip(launch.args, binding.values, strict=True)
+            ),
+            tuple(index for index, slot in enumerate(binding.slots) if slot.kind == "tiling" and slot.is_pointer),
+        )
+        for launch, binding, library in zip(launches, bindings, libraries, strict=True)
+    )
+
+
+def regions_of(launches: Sequence[Launch], bindings: Sequence[Binding], offsets: Sequence[int]) -> tuple[Region, ...]:
+    names: dict[int, str] = {}
+    for launch, binding in zip(launches, bindings, strict=True):
+        for argument, slot in zip(launch.args, binding.slots, strict=True):
+            names.setdefault(id(argument), slot.name)
+
+    def region(tensor: Tensor, start: int) -> Region:
+        is_input, is_restored = isinstance(tensor, np.ndarray), isinstance(tensor, InOut)
+        return Region(names[id(tensor)], start, start + tensor.nbytes, is_input, is_restored)
+
+    return tuple(map(region, tensors_of(launches), offsets))

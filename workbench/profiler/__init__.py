@@ -1,0 +1,1 @@
+"""The CSV files that the Ascend profilers write."""
