@@ -39,7 +39,8 @@ _FIT = "Shorten the count, mask or strides, or give the buffer more bytes in Ini
 # fmt: off
 KINDS: Mapping[str, Kind] = {
     "infeasible": _fatal("infeasible", "The operator's host side refuses the config", "Choose other knob values."),
-    "compile_error": _fatal("compile_error", "The source does not compile", "Mend the source or the constants."),
+    "compile_error": _fatal("compile_error", "The source does not compile",
+                            "Mend the source or the constants. docs/calls.md lists the calls that the simulator has."),
     "unsupported_call": _fatal("compile_error", "A Cube, Matmul, SIMT or register-level call",
                                "Only vector kernels can be simulated."),
     "wrong_result": _fatal("wrong_result", "An output misses the precision rule",

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import workbench as wb
-from tests.backends.sim.calls.bench import Bench
+from tests.backends.sim.calls.bench import BYTES, Bench
 
 QUEUE = "TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, 1, 64); auto t = q.AllocTensor<T>();"
 STATE = "q.GetTensorCountInQue() * 1000 + q.HasTensorInQue() * 100 + q.VacantInQue() * 10 + q.HasIdleBuffer()"
@@ -23,6 +23,11 @@ CASES = {
     "constexpr auto e = HardEvent::V_MTE2; auto id = pipe.AllocEventID<e>(); kept = 10 * pipe.FetchEventID(e);"
     "pipe.ReleaseEventID<e>(id); kept += pipe.FetchEventID(e)": 10,
     "LocalMemAllocator<> ub; ub.Alloc<T>(9); kept = ub.Alloc<T, 8>().GetSize() * 1000 + ub.GetCurAddr()": 8096,
+    "if ASCEND_IS_AIV { kept += 1; } if ASCEND_IS_AIC { kept += 2; } if ASCEND_IS_NOT_AIC { kept += 4; }": 5,
+    "kept = Std::min(3, 4) * 100 + Std::max(3, 4) * 10 + sizeof(Conditional<false, T, half>::type)": 342,
+    'assert(d.GetSize() > 1, "%d", 1); KERNEL_LOG(KERNEL_ERROR, "9"); kept = get_block_num() + get_block_idx()': 1,
+    "LocalTensor<T> t; PopStackBuffer<T, TPosition::LCM>(t); kept = t.GetLength()": 196352 - 4 * BYTES,
+    "d.SetBufferLen(64); kept = d.GetSize()": 16,
     "SetVectorMask<T>(1); ResetMask(); Adds<T, false>(d, a, T(1), MASK_PLACEHOLDER, 1, {}); kept = d(63)": 64,
 }
 LOAD, USE = "DataCopy(b, global, {1, 8, 0, 0}, {});", "Adds(d, b, T(1), 64)"
@@ -32,7 +37,8 @@ FLAGS = {
     "pipe_barrier(PIPE_ALL);": "ok",
     "pipe_barrier(PIPE_V);": "race",
 }
-BENCH = Bench({**{case: case for case in CASES}, **{flags: LOAD + flags + USE for flags in FLAGS}, "Trap": "Trap()"})
+TRAPS = ("Trap()", "assert(kept)")
+BENCH = Bench({**{case: case for case in (*CASES, *TRAPS)}, **{flags: LOAD + flags + USE for flags in FLAGS}})
 A = np.arange(64, dtype=np.float32)
 
 
@@ -49,8 +55,9 @@ def test_every_spelling_of_a_flag_orders_the_pipes(flags):
     assert_array_equal(run.outputs[0].view(np.float32)[:64], A + 1)
 
 
-def test_trap_ends_the_run():
-    assert BENCH.launch("Trap", np.float32).status == "crash"
+@pytest.mark.parametrize("trap", TRAPS)
+def test_a_trap_ends_the_run(trap):
+    assert BENCH.launch(trap, np.float32).status == "crash"
 
 
 def test_what_is_not_supported_does_not_compile():

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import erf, expit
 
 from tests.backends.sim.calls.bench import Bench, random_values
 
@@ -11,6 +12,9 @@ UNARY = {
     "Atan": (np.arctan, 1280, 3072),
     "Tanh": (np.tanh, 256, 1024),
     "Sigmoid": (lambda x: 0.5 + np.tanh(x / 2) / 2, 256, 256),
+    "Erf": (erf, 768, 2048),
+    "Gelu": (lambda x: x * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))) / 2, 768, 768),
+    "FasterGelu": (lambda x: x * expit(1.702 * x), 768, 768),
     "Sign": (lambda x: np.nan_to_num(np.sign(x)), 768, 768),
     "Round": (np.rint, 0, 256),
     "Trunc": (np.trunc, 256, 512),
@@ -26,9 +30,10 @@ POWERS = {
 }
 BENCH = Bench(
     {
-        **{name: f"{name}(d, a, p[0])" for name in (*UNARY, "Log")},
+        **{name: f"{name}(d, a, p[0])" for name in (*UNARY, "Log", "Silu", "Gelu<T, true>", "Gelu<T, true, true>")},
         **{f"{name} given": f"{TMP} {name}(d, a, tmp, p[0])" for name in UNARY},
-        **{f"{name} in place": f"{name}(d, d, p[0])" for name in ("Sin", "Trunc")},
+        **{f"{name} in place": f"{name}(d, d, p[0])" for name in ("Sin", "Trunc", "Gelu", "Silu")},
+        "Swish": "Swish(d, a, p[0], T(0.5f))",
         **{name: f"{name}(d, a, T(1.5f), p[0])" for name in ("ClampMin", "ClampMax")},
         "whole": "a.SetSize(p[0]); Cos(d, a)",
         "scratch on source": "Tanh(d, a, bytes(a), p[0])",
@@ -62,6 +67,18 @@ def test_a_function_matches_numpy_in_its_least_scratch(name, dtype):
 def test_angles_hold_over_the_documented_range(name, reference):
     x = np.random.default_rng(1).uniform(-65504, 65504, 4000).astype(np.float32)
     assert_close(BENCH(name, np.float32, a=x, p=[x.size]), reference(x.astype(float)))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_swish_and_the_options_of_gelu(dtype):
+    x = random_values(np.random.default_rng(4), dtype, 333)
+    wide, gelu = x.astype(float), UNARY["Gelu"][0](x.astype(float))
+    assert_close(BENCH("Silu", dtype, a=x, p=[333]), wide * expit(wide))
+    assert_close(BENCH("Swish", dtype, a=x, p=[333]), wide * expit(wide / 2))
+    assert_close(BENCH("Gelu in place", dtype, d=x, p=[333]), gelu)
+    assert_close(BENCH("Gelu<T, true>", dtype, a=x, p=[333]), gelu, steps=1)
+    rough = BENCH("Gelu<T, true, true>", dtype, a=x, p=[333])[:333]
+    assert 1e-3 < abs(rough[x > 0] / gelu[x > 0] - 1).max() < 5e-3
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -100,6 +117,7 @@ def test_more_scratch_is_faster():
     [
         ("Sin given", ["scratch_too_small"]),
         ("Sin in place", ["overlap"]),
+        ("Silu in place", ["overlap"]),
         ("scratch on source", ["overlap"]),
         ("Trunc in place", []),
     ],

@@ -48,3 +48,5 @@ using AscendC::PRINTF;
 
 #define ascendc_assert(condition, ...) \
     ((condition) ? void() : ::wbsim::trap("assertion failed: " #condition, ::wbsim::Site(__FILE__, __LINE__)))
+#undef assert
+#define assert(...) ascendc_assert(__VA_ARGS__)

@@ -36,16 +36,18 @@
 #define __out_pipe__(...)
 #define GM_ADDR __gm__ uint8_t*
 
-#define ASCEND_IS_AIV true
-#define ASCEND_IS_AIC false
-#define ASCEND_IS_NOT_AIV false
-#define ASCEND_IS_NOT_AIC true
+// Written without brackets: `if ASCEND_IS_AIV { ... }`.
+#define ASCEND_IS_AIV constexpr(true)
+#define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_NOT_AIV constexpr(false)
+#define ASCEND_IS_NOT_AIC constexpr(true)
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 // These vanish on the device.
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
+#define KERNEL_LOG(...)
 
 // The operator build defines ORIG_DTYPE_<PARAMETER> as one of these, for use in #if.
 #define DT_FLOAT 0

@@ -187,6 +187,14 @@ class TPipe : public wbsim::Allocator {
     bool is_open_ = false;
 };
 
+// All UB above the last buffer.
+template <class T, TPosition kPosition>
+WB_INLINE bool PopStackBuffer(LocalTensor<T>& tensor, WB_SITE) {
+    static_assert(wbsim::is_in_ub(kPosition), "this buffer is in cube memory, and only vector kernels are supported");
+    tensor.span = wbsim::hidden_scratch(ONE_BLK_SIZE, site);
+    return true;
+}
+
 template <Hardware kMemory = Hardware::UB>
 class LocalMemAllocator {
   public:

@@ -26,6 +26,11 @@ WB_INLINE constexpr uint64_t sbitset1(uint64_t value, int64_t bit) { return valu
 
 namespace AscendC {
 
+namespace Std {
+using ::max;
+using ::min;
+}  // namespace Std
+
 // These are uint32 functions on the device too, so wider arguments are cut.
 WB_INLINE constexpr uint32_t DivCeil(wbsim::Narrow<uint32_t> a, wbsim::Narrow<uint32_t> b) {
     return b == 0 ? 0 : (a + b - 1) / b;

@@ -37,6 +37,8 @@ WB_INLINE void set_atomic_for(Atomic mode, Site site) {
 }
 }  // namespace wbsim
 
+WB_INLINE int64_t get_block_idx() { return wbsim::block_index(); }
+WB_INLINE int64_t get_block_num() { return wbsim::block_count(); }
 WB_INLINE void pipe_barrier(pipe_t pipe, WB_SITE) { wbsim::barrier(wbsim::Pipe(pipe), site); }
 WB_INLINE void set_flag(pipe_t from, pipe_t to, int id, WB_SITE) {
     wbsim::set_flag({wbsim::Pipe(from), wbsim::Pipe(to)}, id, site);

@@ -89,6 +89,7 @@ class LocalTensor {
     WB_INLINE uint32_t GetSize() const { return span.bytes / sizeof(T); }
     WB_INLINE uint32_t GetLength() const { return span.bytes; }
     WB_INLINE void SetSize(uint32_t elements) { span.bytes = elements * sizeof(T); }
+    WB_INLINE void SetBufferLen(uint32_t bytes) { span.bytes = bytes; }
     WB_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
         return reinterpret_cast<uint64_t>(wbsim::ub_pointer((*this)[offset].span));
     }

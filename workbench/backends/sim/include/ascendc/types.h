@@ -186,6 +186,8 @@ constexpr int32_t AIC = 1, AIV = 2, g_coreType = AIV;
 
 template <class A, class B>
 struct IsSameType : std::is_same<A, B> {};
+template <bool kCondition, class A, class B>
+struct Conditional : std::conditional<kCondition, A, B> {};
 
 namespace Std {
 using std::conditional;

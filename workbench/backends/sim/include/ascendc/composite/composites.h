@@ -1,6 +1,7 @@
 // Calls that the device builds from basic instructions, as these do, so that their scratch and their time count.
 #pragma once
 
+#include "ascendc/composite/activations.h"
 #include "ascendc/composite/fill.h"
 #include "ascendc/composite/functions.h"
 #include "ascendc/composite/pattern_reduce.h"

@@ -66,6 +66,21 @@ inline void hyperbolic_tangent(const Floats& y, const Floats& x, const Pass& pas
     Div(y, y, e, n);
 }
 
+// x P(x^2) / Q(x^2), a minimax fit with a relative error of 2e-8 up to 3.92, past which erf rounds to 1.
+inline void error_function(const Floats& y, const Floats& x, const Pass& pass) {
+    constexpr float kP[] = {1.12837915f, 0.190407284f, 0.0527488343f, 0.00376565323f, 0.000284883752f, 2.05008349e-06f};
+    constexpr float kQ[] = {1, 0.502076802f, 0.114109452f, 0.0149692885f, 0.00116254473f, 3.80917301e-05f};
+    const Floats square = pass[0], sum = pass[1];
+    const int32_t n = pass.count;
+    Mins(y, x, 3.92f, n);
+    Maxs(y, y, -3.92f, n);
+    Mul(square, y, y, n);
+    pass.polynomial(sum, square, kP);
+    Mul(y, y, sum, n);
+    pass.polynomial(sum, square, kQ);
+    Div(y, y, sum, n);
+}
+
 inline void sign(const Floats& y, const Floats& x, const Pass& pass) {
     const Floats t = pass.load(0, x);
     const auto positive = pass[1].ReinterpretCast<uint8_t>(), negative = positive[pass.plane_floats * 2];
@@ -147,6 +162,7 @@ WB_IN_FLOAT(Sin, sine<false>, 2, kIsReuseSource ? 512 : 768, 2048, false)
 WB_IN_FLOAT(Cos, sine<true>, 2, kIsReuseSource ? 512 : 768, 2048, false)
 WB_IN_FLOAT(Atan, arctangent, 2, 1280, 3072, true)
 WB_IN_FLOAT(Tanh, hyperbolic_tangent, 1, 256, 1024, true)
+WB_IN_FLOAT(Erf, error_function, 2, 768, 2048, false)
 WB_IN_FLOAT(Sign, sign, 2, 768, 768, false)
 WB_IN_FLOAT(Round, to_integer<RoundMode::CAST_RINT>, 0, 0, 256, true)
 WB_IN_FLOAT(Trunc, to_integer<RoundMode::CAST_TRUNC>, 0, 256, 512, true)
