@@ -115,6 +115,43 @@ def test_the_strict_pass_finds_arithmetic_that_the_scalar_unit_lacks(check):
 
 
 @pytest.mark.needs_clang
+def test_the_strict_pass_finds_constructs_that_the_device_lacks(check):
+    check(
+        """struct Shape {  //! virtual
+            __aicore__ virtual int Size() { return 1; }
+        };
+        __aicore__ inline int Even(int n);
+        __aicore__ inline int Odd(int n) { return n ? Even(n - 1) : 0; }
+        __aicore__ inline int Even(int n) { return n ? Odd(n - 1) : 1; }  //! recursion
+        template <int N> __aicore__ inline int Sum() { if constexpr (N) return N + Sum<N - 1>(); else return 0; }
+        constexpr int Log2(int n) { return n > 1 ? 1 + Log2(n / 2) : 0; }
+        __global__ __aicore__ void k(__gm__ float* x, int n, float f, bfloat16_t b) {
+            Shape shape;
+            auto plain = [&](int i) { return n + i; };  //! lambda
+            auto marked = [&](int i) __aicore__ { return n + i; };
+            constexpr int bits = Log2(8);
+            n = shape.Size() + Odd(n) + Sum<3>() + plain(1) + marked(bits);
+            f = static_cast<float>(b);  //! bfloat16 and float
+            b = bfloat16_t(f);  //! bfloat16 and float
+            b = bfloat16_t(0.5f);
+            b = ToBfloat16(ToFloat(b));
+            int* cell = new int;  //! heap
+        }"""
+    )
+
+
+def test_a_template_parameter_can_be_the_tiling_struct(check):
+    report = check(
+        """struct Even { uint32_t tiles; };
+        template <typename Tiling>
+        __global__ __vector__ void k(GM_ADDR x, Tiling tiling) { printf("%d", tiling.tiles); }
+        void Launch() { k<Even><<<1, nullptr, stream>>>(x, Even{2}); }""",
+        "--no-strict",
+    )
+    assert report["entries"] == ["k<Even>"]
+
+
+@pytest.mark.needs_clang
 @pytest.mark.parametrize(("path", "entry"), BUNDLED)
 def test_every_bundled_kernel_passes_the_strict_pass(path, entry, tmp_path):
     found = survey(SourceTree.load(path), entry)

@@ -10,6 +10,7 @@ from workbench.errors import WorkbenchError, unknown_name
 from workbench.kernel.source.device import with_aliases
 from workbench.kernel.source.outline import Declaration, Macro, declarations, macros, parse, template_end, undecorated
 from workbench.kernel.source.overrides import literal
+from workbench.kernel.source.structs import find_struct
 from workbench.kernel.source.template_keys import template_arguments
 from workbench.kernel.source.text import NAME, closing, split_commas, squeeze
 from workbench.kernel.source.tree import SourceTree
@@ -70,9 +71,23 @@ def _find(tree: SourceTree, wanted: str | None, key: int | tuple[tuple[str, str]
             raise WorkbenchError(f"The entry {entry.name} is not a template, so it takes no template arguments.")
         return entry
     if bracket:
-        return replace(entry, expression=f"{entry.expression}<{arguments}")
+        parameters = _with_structs(tree, entry, split_commas(arguments.removesuffix(">")))
+        return replace(entry, expression=f"{entry.expression}<{arguments}", parameters=parameters)
     values = template_arguments(tree, entry.name, entry.template_parameters, key)
     return replace(entry, expression=f"{entry.expression}<{', '.join(values)}>")
+
+
+def _with_structs(tree: SourceTree, entry: Entry, arguments: list[str]) -> tuple[Parameter, ...]:
+    """The parameters, with the source's own structs in place of the template parameters that stand for them."""
+    structs = {
+        name: argument
+        for declared, argument in zip(entry.template_parameters, arguments, strict=False)
+        for name in NAME.findall(declared.partition("=")[0])[-1:]
+        if find_struct(tree, argument)
+    }
+    return tuple(
+        replace(one, type=NAME.sub(lambda word: structs.get(word[0], word[0]), one.type)) for one in entry.parameters
+    )
 
 
 @lru_cache(maxsize=256)
