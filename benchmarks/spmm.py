@@ -17,7 +17,7 @@ import workbench as wb
 from workbench import bundled
 
 SPACE = wb.Space.load(bundled.folder("search_spaces") / "spmm.toml")
-TUNED = wb.TunedConfig.load(bundled.folder("results") / "spmm.json").knobs
+TUNED = wb.TunedConfig.load(bundled.folder("results") / "spmm.json")
 P02 = {"rows": 169_343, "nnz": 1_160_000, "columns": 128, "beta": 1}
 P03 = {"rows": 2_449_029, "nnz": 61_900_000, "columns": 256}
 # Published times of cuSPARSE on an A100, on the real graphs. Ours are seeded power-law matrices of the same size.
@@ -32,17 +32,18 @@ WORKLOADS: Mapping[str, list[dict[str, Any]]] = {
 }
 
 
-def verified(workload: wb.Workload | str, knobs: Mapping[str, Any] = TUNED) -> wb.Run:
-    run = SPACE.evaluate(workload, SPACE.config(**knobs), advice=False, timeout_s=3600)
+def verified(workload: wb.Workload, **changes: Any) -> wb.Run:
+    """Runs the config that the export gives for this width, as `wb.ops` would."""
+    knobs = (TUNED.select(**workload) or TUNED).knobs
+    run = SPACE.evaluate(workload, SPACE.config(**{**knobs, **changes}), advice=False, timeout_s=3600)
     if run.status != "ok":
         sys.exit("\n".join(map(str, run.findings)))
     return run
 
 
 def balance() -> None:
-    tuned = verified("power_law")
-    others = {name: value for name, value in TUNED.items() if name != "long_row_cutoff"}
-    plain = verified("power_law", {**others, "bucket_edges": "given", "buckets_per_core": 1})
+    tuned = verified(SPACE.workload("power_law"))
+    plain = verified(SPACE.workload("power_law"), bucket_edges="given", buckets_per_core=1, long_row_cutoff=0)
     assert tuned.latency_us and plain.latency_us and tuned.breakdown
     busy_us = [max(core.busy_us.values()) for core in tuned.breakdown.cores]
     print(

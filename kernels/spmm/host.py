@@ -49,8 +49,9 @@ class Spmm(wb.Operator):
         b = _random(rng, (inner, count) if op_b == "N" else (count, inner), dtype)
         b = np.asfortranarray(b) if workload.get("order", "row") == "column" else b
         inputs = {"a": a, "b": wb.ops.Dense.of(b), "op_a": op_a, "op_b": op_b, "alpha": workload.get("alpha", 1)}
-        if beta := workload.get("beta", 0):
-            inputs |= {"beta": beta, "input": _random(rng, (rows, count), tiling.result_dtype(dtype))}
+        inputs["beta"] = workload.get("beta", 0)
+        if inputs["beta"]:
+            inputs["input"] = _random(rng, (rows, count), tiling.result_dtype(dtype))
         return inputs
 
     def tensor_bytes(self, workload: wb.Workload) -> int:
@@ -60,11 +61,11 @@ class Spmm(wb.Operator):
 
     def buffer_size(self, inputs: Inputs, config: wb.Config, chip: wb.Chip) -> int:
         problem, sizes = self._tiled(inputs, config, chip)
-        return Schedule(problem.a, problem.op_a != "N", sizes).workspace_bytes()
+        return Schedule(problem.a, problem.op_a != "N", sizes, inputs.get("beta")).workspace_bytes()
 
     def preprocess(self, inputs: Inputs, config: wb.Config, chip: wb.Chip, workspace: Any = None) -> NDArray[np.uint8]:
         problem, sizes = self._tiled(inputs, config, chip)
-        schedule = Schedule(problem.a, problem.op_a != "N", sizes)
+        schedule = Schedule(problem.a, problem.op_a != "N", sizes, inputs.get("beta"))
         needed = schedule.workspace_bytes()
         checked = np.zeros(needed, np.uint8) if workspace is None else _checked_workspace(workspace, needed)
         schedule.write(checked)

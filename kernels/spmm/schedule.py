@@ -13,15 +13,15 @@ from .tiling import Tiling
 MAGIC, VERSION = 0x4D4D5053, 1
 HEADER_WORDS = 16
 TILING_WORDS = 24
-# In non-zeros: a row loads its input if beta says so, which is not known yet, and a slice waits once for memory.
-ROW_COST, SLICE_COST = 0.5, 16
+SLICE_COST = 16  # in gathers: a slice waits once for memory
 Indices = NDArray[np.int64]
 
 
 class Schedule:
     """The list of work for op(A): the pieces of its long rows, and then its other rows, longest first."""
 
-    def __init__(self, a: "wb.ops.Csr", is_transposed: bool, tiling: Tiling) -> None:
+    def __init__(self, a: "wb.ops.Csr", is_transposed: bool, tiling: Tiling, beta: complex | None) -> None:
+        """`beta` only helps the balance. It is None where it is not known yet."""
         self.a, self.is_transposed, self.tiling = a, is_transposed, tiling
         if is_transposed:
             row_lengths = np.bincount(a.columns, minlength=a.shape[1] + a.base)[a.base :]
@@ -53,7 +53,8 @@ class Schedule:
         elif tiling.bucket_edges == "nonzeros":
             alike = np.diff(changes)
             slice_share = np.repeat(-(-alike // tiling.lanes) / np.maximum(alike, 1), alike)
-            self.bin_edge = _balanced_edges(self.lengths + ROW_COST + SLICE_COST * slice_share, tiling.buckets)
+            input_gathers = 0.5 if beta is None else float(beta != 0)
+            self.bin_edge = _balanced_edges(self.lengths + input_gathers + SLICE_COST * slice_share, tiling.buckets)
         self.run_starts = np.unique(np.r_[changes, self.bin_edge, self.pieces])  # ends with the length of the list
 
     def workspace_bytes(self) -> int:
