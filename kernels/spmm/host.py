@@ -30,10 +30,7 @@ class Spmm(wb.Operator):
     def inputs(self, workload: wb.Workload, rng: np.random.Generator) -> dict[str, Any]:
         dtype = _dtype_of(workload)
         if "matrix" in workload:
-            given = matrices.read(Path(workload["matrix"]).expanduser())
-            if np.iscomplexobj(given.data) and dtype.kind != "c":
-                raise wb.WorkbenchError(f'{workload["matrix"]} holds complex numbers. Give it dtype = "complex64".')
-            a = wb.ops.Csr(given.indptr, given.indices, given.data.astype(dtype), given.shape)
+            a = matrices.read(Path(workload["matrix"]).expanduser(), dtype)
         else:
             shape = workload["rows"], workload.get("inner", workload["rows"])
             offsets, columns = matrices.generate(workload.get("pattern", "uniform"), shape, workload["nnz"], rng)
@@ -47,7 +44,9 @@ class Spmm(wb.Operator):
         op_a, op_b = (str(workload.get(name, "N")).upper() for name in ("op_a", "op_b"))
         (rows, inner), count = a.shape if op_a == "N" else a.shape[::-1], workload["columns"]
         b = _random(rng, (inner, count) if op_b == "N" else (count, inner), dtype)
-        b = np.asfortranarray(b) if workload.get("order", "row") == "column" else b
+        if (order := str(workload.get("order", "row")).lower()) not in ("row", "column"):
+            raise wb.WorkbenchError(f'A workload\'s order is "row" or "column", not {order!r}.')
+        b = np.asfortranarray(b) if order == "column" else b
         inputs = {"a": a, "b": wb.ops.Dense.of(b), "op_a": op_a, "op_b": op_b, "alpha": workload.get("alpha", 1)}
         inputs["beta"] = workload.get("beta", 0)
         if inputs["beta"]:
@@ -68,6 +67,8 @@ class Spmm(wb.Operator):
         schedule = Schedule(problem.a, problem.op_a != "N", sizes, inputs.get("beta"))
         needed = schedule.workspace_bytes()
         checked = np.zeros(needed, np.uint8) if workspace is None else _checked_workspace(workspace, needed)
+        if not checked.flags.writeable:
+            raise wb.ops.OperandError("The workspace is read-only, so it cannot be preprocessed into.")
         schedule.write(checked)
         return checked
 
@@ -92,11 +93,11 @@ class Spmm(wb.Operator):
         def row_major(dense: "wb.ops.Dense") -> tuple[Any, int]:
             if dense.order == "row":
                 return dense.memory, dense.ld
-            copy = wb.Workspace(dense.array.nbytes)
-            launches.append(
-                transposing(dense.memory, copy, dense.shape[::-1], dense.ld, dense.dtype.itemsize, sizes.blocks)
-            )
-            return copy, dense.shape[1]
+            size = dense.dtype.itemsize
+            pitch = tiling.copy_pitch(problem.algorithm, dense.shape[1], size)
+            copy = wb.Workspace(dense.shape[0] * pitch * size)
+            launches.append(transposing(dense.memory, copy, dense.shape[::-1], (dense.ld, pitch), size, sizes.blocks))
+            return copy, pitch
 
         types, (rows, columns) = tiling.TYPES[problem.a.dtype.name], problem.shape
         b, b_pitch = row_major(problem.b)
@@ -123,7 +124,9 @@ class Spmm(wb.Operator):
             wb.Launch(kernel, workspace, b, addend_memory, product, partials, arguments, blocks=sizes.blocks)
         )
         if product is not out:
-            launches.append(transposing(product, out, (rows, columns), columns, problem.dtype.itemsize, sizes.blocks))
+            launches.append(
+                transposing(product, out, (rows, columns), (columns, rows), problem.dtype.itemsize, sizes.blocks)
+            )
         return launches
 
     def reference(self, inputs: dict[str, Any]) -> NDArray[Any]:

@@ -15,14 +15,14 @@ _WORDS = {1: ("int8_t", 1), 2: ("uint16_t", 1), 4: ("uint32_t", 1), 8: ("uint32_
 
 
 def transposing(
-    source: Any, dst: Any, shape: tuple[int, int], pitch: int, element_bytes: int, blocks: int
+    source: Any, dst: Any, shape: tuple[int, int], pitches: tuple[int, int], element_bytes: int, blocks: int
 ) -> wb.Launch:
-    """`source` holds `shape` in row-major order, with rows `pitch` elements apart. `dst` gets its dense transpose."""
+    """`source` holds `shape` in row-major order, and `dst` gets its transpose. `pitches` are the two row pitches."""
     word, parts = _WORDS[element_bytes]
     defines = {"WORD": word, "PARTS": parts, "THROUGH_HALF": element_bytes == 1}
     kernel = wb.Kernel(Path(__file__).with_name("transpose.cpp"), defines=defines)
     tiles = -(-shape[0] // SIDE) * -(-shape[1] // SIDE)
-    return wb.Launch(kernel, source, _offsets(element_bytes), dst, *shape, pitch, blocks=max(1, min(blocks, tiles)))
+    return wb.Launch(kernel, source, _offsets(element_bytes), dst, *shape, *pitches, blocks=max(1, min(blocks, tiles)))
 
 
 @cache

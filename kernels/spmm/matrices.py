@@ -1,5 +1,8 @@
 """The sparsity patterns of the workloads: seeded generators, and the user's own files."""
 
+import gzip
+import io
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -42,17 +45,38 @@ def generate(
     return np.r_[0, np.cumsum(lengths)], columns
 
 
-def read(path: Path) -> Any:
-    """A SciPy CSR array from a Matrix Market or `.npz` file."""
+def read(path: Path, dtype: np.dtype[Any]) -> "wb.ops.Csr":
+    """A Matrix Market or SciPy `.npz` file, with its values rounded to `dtype`."""
     try:
-        matrix = scipy.sparse.load_npz(path) if path.suffix.lower() == ".npz" else scipy.io.mmread(path)
-        return scipy.sparse.csr_array(matrix)
+        matrix = scipy.sparse.load_npz(path) if path.suffix.lower() == ".npz" else scipy.io.mmread(_market_text(path))
+        given = scipy.sparse.csr_array(matrix)
     except Exception as error:  # SciPy's readers raise many kinds
         raise wb.WorkbenchError(f"Cannot read {path} as a Matrix Market or SciPy .npz matrix: {error}") from None
+    if np.iscomplexobj(given.data) and dtype.kind != "c":
+        raise wb.WorkbenchError(f'{path} holds complex numbers. Give it dtype = "complex64".')
+    with np.errstate(all="ignore"):
+        values = given.data.astype(dtype)
+        lost = values != given.data if dtype.kind == "i" else np.isfinite(given.data) & ~np.isfinite(values)
+    if lost.any():
+        raise wb.WorkbenchError(f"{path} holds {given.data[lost][0]}, which {dtype} cannot. Give it a wider dtype.")
+    return wb.ops.Csr(given.indptr, given.indices, values, given.shape)
+
+
+def _market_text(path: Path) -> io.BytesIO:
+    """SciPy's reader crashes on a last line that does not end, and reads only the start of `1,5` or `1.5D+03`."""
+    data = path.read_bytes()
+    data = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+    comments = re.match(rb"(?:\s*%.*)*", data)
+    if odd := re.compile(rb"[,dD]").search(data, comments.end() if comments else 0):
+        line = data.count(b"\n", 0, odd.start()) + 1
+        raise ValueError(f"line {line} has a {odd[0].decode()!r}. Separate numbers by spaces, and write them as 1.5e3.")
+    return io.BytesIO(data.rstrip() + b"\n")
 
 
 def sample_rows(a: "wb.ops.Csr", count: int) -> "wb.ops.Csr":
     """Rows spread evenly through the order of length, so that the sample keeps the matrix's mix of rows."""
+    if count < 1:
+        raise wb.WorkbenchError(f"sample_rows must be at least 1, not {count}.")
     lengths = np.diff(a.row_offsets)
     count = min(count, len(lengths))
     rows = np.sort(np.argsort(lengths, kind="stable")[(2 * np.arange(count) + 1) * len(lengths) // (2 * count)])

@@ -9,10 +9,14 @@ import numpy as np
 
 import workbench as wb
 
-from .tiling import PRESETS, TYPES, result_dtype
+from .tiling import CUTOFFS, TYPES, result_dtype
 
 OPERATIONS = ("N", "T", "H")  # as it is, transposed, conjugate-transposed
 MOST_COLUMNS = 1 << 24
+
+
+class Unsupported(wb.ops.OperandError, wb.Infeasible):
+    """To a caller it is a bad combination, and to a search a config that does not apply."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,11 @@ class Problem:
         b = b if op_b == "N" else b.transposed()
         if algorithm == "DEFAULT":
             algorithm = "ALG1" if b.order == "column" else "ALG2"
-        if algorithm not in PRESETS:
-            raise wb.ops.OperandError(f"The algorithm is DEFAULT, {', '.join(PRESETS)}, not {algorithm!r}.")
+        if algorithm not in CUTOFFS:
+            raise wb.ops.OperandError(f"The algorithm is DEFAULT, {', '.join(CUTOFFS)}, not {algorithm!r}.")
         if algorithm == "ALG3" and (op_a != "N" or op_b == "H"):
             refusal = f"ALG3 takes only an untransposed A and no conjugated B, and was given op_a={op_a}, op_b={op_b}."
-            raise wb.Infeasible(f"{refusal} Use ALG1 or ALG2.")
+            raise Unsupported(f"{refusal} Use ALG1 or ALG2.")
         problem = cls(a, b, op_a, op_b, algorithm)
         (rows, inner), (b_rows, columns) = problem.a_shape, b.shape
         if inner != b_rows:
@@ -65,16 +69,22 @@ class Problem:
         return result_dtype(self.a.dtype)
 
     def scalar(self, name: str, value: Any) -> complex:
-        if not isinstance(value, numbers.Number | np.generic):
+        """As the kernel will hold it. A tensor or array of no dimensions counts as a number."""
+        value = value.item() if getattr(value, "shape", None) == () else value
+        if not isinstance(value, numbers.Complex):
             raise wb.ops.OperandError(f"{name} must be a number, not {type(value).__name__}.")
-        number = complex(value)  # type: ignore[arg-type]
+        number = complex(value)
         if number.imag and self.dtype.kind != "c":
             raise wb.ops.OperandError(
                 f"{name} may be complex only for complex64 operands, and these are {self.a.dtype}."
             )
         if self.dtype.kind == "i" and not (number.real.is_integer() and abs(number.real) < 2**31):
             raise wb.ops.OperandError(f"For int8 operands {name} must be a whole number that fits int32, not {value}.")
-        return number
+        with np.errstate(over="ignore"):
+            held = number if self.dtype.kind == "i" else complex(np.complex64(number))
+        if np.isfinite(number) and not np.isfinite(held):
+            raise wb.ops.OperandError(f"{name} is {value}, which cannot be converted to float32 without overflow.")
+        return held
 
     def addend(self, given: Any) -> "wb.ops.Dense":
         """`input`, as [M, N], or as [1, N] where every row is the same."""

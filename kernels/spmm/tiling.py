@@ -13,13 +13,9 @@ MOST_TILE_SCALARS = 2016  # a repeat stride is at most 255 blocks
 WINDOW_BYTES = 2 * 4096
 NO_CUTOFF = 1 << 31
 
-# What each algorithm fills in, where a knob is left at 0. A column-major B is transposed by a launch of its own, and
-# ALG1's narrow tiles then keep each panel of the copy in L2. ALG2 gathers whole rows. ALG3 splits long rows too.
-PRESETS: Mapping[str, Mapping[str, int]] = {
-    "ALG1": {"column_tile": 128, "long_row_cutoff": NO_CUTOFF},
-    "ALG2": {"column_tile": MOST_TILE_SCALARS, "long_row_cutoff": NO_CUTOFF},
-    "ALG3": {"column_tile": MOST_TILE_SCALARS, "long_row_cutoff": 1024},
-}
+# What each algorithm fills in where the knob is left at 0. Only ALG3 splits long rows unasked.
+CUTOFFS: Mapping[str, int] = {"ALG1": NO_CUTOFF, "ALG2": NO_CUTOFF, "ALG3": 1024}
+LINE_BYTES = 512
 
 
 @dataclass(frozen=True)
@@ -65,6 +61,16 @@ def result_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.int32) if dtype == np.int8 else dtype
 
 
+def copy_pitch(algorithm: str, columns: int, element_bytes: int) -> int:
+    """Elements between the rows of a column-major operand's row-major copy.
+
+    ALG1 spends memory on rows that cross no more 512 B lines than they must, since each line costs a gather a request.
+    """
+    row_bytes = max(columns, 1) * element_bytes
+    unit = min(LINE_BYTES, 1 << (row_bytes - 1).bit_length()) if algorithm == "ALG1" else element_bytes
+    return _round_up(row_bytes, unit) // element_bytes
+
+
 def ub_bytes(types: Types, tile: int, lanes: int, batch: int, buffers: int) -> int:
     """What the kernel's constructor declares."""
     sums, gathered, values = (
@@ -84,10 +90,10 @@ def choose(types: Types, columns: int, algorithm: str, config: Mapping[str, Any]
     blocks = config["blocks"]
     if blocks > chip.vector_cores:
         raise wb.Infeasible(f"SyncAll would hang: {blocks} blocks do not fit on {chip.vector_cores} cores at once.")
-    knobs = {name: config[name] or preset for name, preset in PRESETS[algorithm].items()}
+    cutoff = config["long_row_cutoff"] or CUTOFFS[algorithm]
     batch, buffers = config["batch"], config["buffers"]
     lanes, unit = min(MOST_LANES, batch // 2), 32 // types.element_bytes
-    widest = _round_up(min(max(columns, 1), knobs["column_tile"]) * types.parts, unit)
+    widest = _round_up(min(max(columns, 1), config["column_tile"] or MOST_TILE_SCALARS) * types.parts, unit)
     budget = config["ub_budget"] * chip.ub_bytes
     tiles = range(min(widest, MOST_TILE_SCALARS), 0, -unit)
     tile = next((tile for tile in tiles if ub_bytes(types, tile, lanes, batch, buffers) <= budget), 0)
@@ -98,7 +104,7 @@ def choose(types: Types, columns: int, algorithm: str, config: Mapping[str, Any]
         scalars = columns * types.parts
         tile = _round_up(-(-scalars // -(-scalars // tile)), unit)
     buckets = config["buckets_per_core"] * blocks
-    return Tiling(blocks, buckets, config["bucket_edges"], knobs["long_row_cutoff"], tile, lanes, batch, buffers)
+    return Tiling(blocks, buckets, config["bucket_edges"], cutoff, tile, lanes, batch, buffers)
 
 
 def _round_up(value: int, unit: int) -> int:

@@ -15,7 +15,7 @@ constexpr uint32_t SIDE = 64;  // elements along each side of a tile
 
 // dst[column][row] = src[row][column]. An element is PARTS Words. `offsets` says where in a tile each word comes from.
 extern "C" __global__ __aicore__ void transpose(GM_ADDR src, GM_ADDR offsets, GM_ADDR dst, uint32_t rows,
-                                                uint32_t columns, uint32_t pitch) {
+                                                uint32_t columns, uint32_t pitch, uint32_t dstPitch) {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
     constexpr uint32_t ROW = SIDE * PARTS, WORDS = SIDE * ROW, SIZE = PARTS * sizeof(WORD);
     TPipe pipe;
@@ -63,8 +63,8 @@ extern "C" __global__ __aicore__ void transpose(GM_ADDR src, GM_ADDR offsets, GM
         inQueue.FreeTensor(in);
         out = outQueue.DeQue<WORD>();
         const DataCopyExtParams store{static_cast<uint16_t>(width), height * SIZE, (SIDE - height) * SIZE / 32,
-                                      (rows - height) * SIZE, 0};
-        DataCopyPad(to[(uint64_t(column) * rows + row) * PARTS], out, store);
+                                      (dstPitch - height) * SIZE, 0};
+        DataCopyPad(to[(uint64_t(column) * dstPitch + row) * PARTS], out, store);
         outQueue.FreeTensor(out);
     }
     offsetQueue.FreeTensor(sources);

@@ -149,6 +149,30 @@ def test_a_workload_can_be_the_users_own_file(space, tmp_path):
         space.run(wb.Workload("bad", {"matrix": str(tmp_path / "bad.mtx"), "columns": 9}))
 
 
+@pytest.mark.parametrize(
+    ("entry", "parameters", "message"),
+    [
+        ("1 1 1,5", {}, "line 4 has a ','"),
+        ("1 1 1.5D+03", {}, "line 4 has a 'D'"),
+        ("1 1 1000.5", {"dtype": "int8"}, "holds 1000.5"),
+        ("1 1 1e6", {"dtype": "float16"}, "float16 cannot"),
+        ("1 1 2 ", {"order": "diagonal"}, "not 'diagonal'"),
+        ("1 1 2 ", {"sample_rows": 0}, "at least 1"),
+    ],
+)
+def test_what_would_be_misread_is_refused(space, tmp_path, entry, parameters, message):
+    (tmp_path / "m.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n% made, by hand\n2 2 1\n{entry}")
+    with pytest.raises(wb.WorkbenchError, match=message):
+        space.run(wb.Workload(entry, {"matrix": str(tmp_path / "m.mtx"), "columns": 9, **parameters}))
+
+
+def test_alg1_favours_column_major_and_is_its_default():
+    space = wb.Space.load("spmm", "910B3")
+    workload = wb.Workload("columns", {"rows": 1000, "nnz": 30000, "columns": 500, "order": "Column"})
+    latency_us = {name: space.run(workload, algorithm=name).latency_us for name in ("DEFAULT", "ALG1", "ALG2")}
+    assert latency_us["DEFAULT"] == latency_us["ALG1"] < 0.95 * latency_us["ALG2"]
+
+
 def test_a_row_sample_keeps_the_mix_of_lengths(space):
     whole = {"pattern": "power_law", "rows": 4000, "nnz": 40000, "columns": 4}
     full, sample = (

@@ -40,6 +40,15 @@ def test_one_preprocessing_serves_many_computes():
     assert workspace.tobytes() == before
 
 
+def test_changing_the_matrix_afterwards_cannot_reach_the_kernel():
+    changed = A.copy()
+    steps = Spmm(changed, B)
+    changed.indices[0] = 99
+    assert_allclose(
+        steps.compute(steps.preprocess(), B, C * np.nan, alpha=np.array(2), beta=1e-60), 2 * (A @ B), atol=1e-5
+    )
+
+
 def test_repeated_preprocessing_holds_no_more_memory():
     steps = Spmm(scipy.sparse.vstack([A] * 300, format="csr"), B)
     workspace = steps.preprocess()
@@ -88,6 +97,8 @@ def short_workspace(step):
         (lambda: sparse_addmm(C, A, B[:, 0]), "must be a matrix"),
         (lambda: sparse_addmm(C[:7], A, B, beta=0), "does not broadcast"),
         (lambda: sparse_addmm(C.astype(float), A, B), "input must be float32"),
+        (lambda: sparse_addmm(C, A, B, alpha=1e300), "without overflow"),
+        (lambda: Spmm(A, B).preprocess(np.frombuffer(bytes(1 << 16), np.uint8)), "read-only"),
         (lambda: sparse_addmm(C, A, B, alpha=1j), "complex only for complex64"),
     ],
 )

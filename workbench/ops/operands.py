@@ -20,7 +20,10 @@ class OperandError(WorkbenchError, RuntimeError):
 
 @dataclass(frozen=True, eq=False, init=False)
 class Csr:
-    """A sparse matrix in compressed rows. Indices count from `base`; columns may be unsorted, and repeats add up."""
+    """A sparse matrix in compressed rows. Indices count from `base`; columns may be unsorted, and repeats add up.
+
+    It keeps a copy of the arrays, so what was checked cannot change.
+    """
 
     row_offsets: NDArray[np.int32]
     columns: NDArray[np.int32]
@@ -57,11 +60,9 @@ class Csr:
             raise OperandError(
                 f"A's column index {indices[at]}, at position {at}, is outside {base} to {inner + base - 1}."
             )
-        checked = (
-            np.ascontiguousarray(offsets, np.int32),
-            np.ascontiguousarray(indices, np.int32),
-            np.ascontiguousarray(data),
-        )
+        checked = (offsets.astype(np.int32), indices.astype(np.int32), data.copy())
+        for array in checked:
+            array.flags.writeable = False
         _freeze(self, *checked, (rows, inner), int(base))
 
     @property
@@ -78,7 +79,7 @@ class Csr:
 
     @cached_property
     def checksum(self) -> int:
-        """Of the contents, as they were when it was first asked for."""
+
         return zlib.crc32(
             self.values.view(np.uint8).data, zlib.crc32(self.columns.data, zlib.crc32(self.row_offsets.data))
         )
