@@ -1,6 +1,6 @@
 """The bundled operators as plain functions. Each runs its Ascend C kernel with the tuned config for the shape.
 
-They take NumPy arrays, which run on the simulator, and torch tensors. Every function also takes these keywords:
+NumPy arrays and CPU tensors run on the simulator, and NPU tensors on their card. Every function also takes:
 
 - `chip`: the chip to simulate. The default is the one that the operator was tuned on.
 - `impl`: "kernel", "torch" for the plain torch formula, or "auto": the kernel, except that torch tensors which it
@@ -8,6 +8,7 @@ They take NumPy arrays, which run on the simulator, and torch tensors. Every fun
 - `config`: an exported JSON config to use in place of the bundled one.
 """
 
+from workbench.ops.aten import register_sparse_addmm
 from workbench.ops.attention import attention_core, fused_bias_softmax, graph_softmax
 from workbench.ops.dense import add, colonywise_scale, relu, sigmoid, softmax, tanh
 from workbench.ops.operands import Csr, Dense, OperandError
@@ -23,6 +24,7 @@ __all__ = [
     "colonywise_scale",
     "fused_bias_softmax",
     "graph_softmax",
+    "register_sparse_addmm",
     "relu",
     "sigmoid",
     "softmax",

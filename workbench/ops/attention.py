@@ -31,7 +31,7 @@ def graph_softmax(
 
         return GraphSoftmax.apply(kernel, backward, src, index)
 
-    return dispatch(impl, [src, index], kernel, _graph_formula, differentiable)
+    return dispatch(impl, [src, index], kernel, _graph_formula, differentiable, on_host=(0,))
 
 
 def fused_bias_softmax(

@@ -5,17 +5,17 @@ from typing import Any
 
 import torch
 
-from workbench.ops.tensors import to_numpy, to_torch
+from workbench.ops.tensors import call_kernel
 
 
 def _call(kernel: Callable[..., Any], *tensors: Any) -> Any:
-    return to_torch(kernel(*(None if tensor is None else to_numpy(tensor) for tensor in tensors)), tensors[0].device)
+    return call_kernel(kernel, tensors, tensors[0].device)
 
 
 class GraphSoftmax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, kernel: Callable[..., Any], backward: Callable[..., Any], src: Any, index: Any) -> Any:
-        y = _call(kernel, src, index)
+        y = call_kernel(kernel, [src, index], src.device, on_host=(0,))
         ctx.backward_kernel = backward
         ctx.save_for_backward(y, index)
         return y

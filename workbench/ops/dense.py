@@ -60,7 +60,7 @@ def colonywise_scale(
     def formula(x: Any, coeff: Any) -> Any:
         return (x.movedim(colony_dim, -1) * coeff.reshape(x.shape[colony_dim])).movedim(-1, colony_dim)
 
-    return dispatch(impl, [x, coefficients], kernel, formula)
+    return dispatch(impl, [x, coefficients], kernel, formula, on_host=(1,))
 
 
 def _activation(function: str, operands: list[Any], chip: ChipLike | None, impl: str, config: ConfigPath | None) -> Any:

@@ -72,7 +72,7 @@ class Spmm:
         addend = input if input is None or isinstance(input, Dense) else to_numpy(input)
         scaling = {"input": addend, "alpha": alpha, "beta": beta, "out_order": order}
         launches = self._tuned.space.plan({**self._inputs, "b": dense, "workspace": workspace, **scaling}, self._config)
-        result = self._tuned.launch(launches).outputs[0]
+        result = self._tuned.launch(launches)
         return result if order == "row" else result.T
 
 
@@ -111,7 +111,7 @@ def sparse_addmm(
     values = mat1.values() if _is_torch_csr(mat1) else None
     if _is_torch_csr(mat1) and impl == "auto":
         _as_csr(mat1)  # torch would read bad indices unchecked
-    return dispatch(impl, [input, mat2, values], kernel, formula)
+    return dispatch(impl, [input, mat2, values], kernel, formula, on_host=(0, 1, 2))
 
 
 def _is_torch_csr(matrix: Any) -> bool:

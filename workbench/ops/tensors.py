@@ -9,7 +9,8 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import WorkbenchError, unknown_name
+from workbench.errors import BackendError, WorkbenchError, unknown_name
+from workbench.ops.card import OnCard, on_card
 
 IMPLS = ("auto", "kernel", "torch")
 
@@ -42,12 +43,29 @@ def to_torch(value: Any, device: Any = None) -> Any:
     return torch.from_numpy(array).to(device)
 
 
+def call_kernel(kernel: Callable[..., Any], tensors: Sequence[Any], device: Any, on_host: Sequence[int] = ()) -> Any:
+    """On an NPU, floating-point operands stay there, except at the places `on_host`, whose values the plan reads."""
+    card = OnCard(device) if device.type == "npu" else None
+
+    def array_for(place: int, tensor: Any) -> NDArray[Any]:
+        stays = place not in on_host and tensor.is_floating_point() and not tensor.is_sparse_csr
+        return card.placeholder(tensor) if card and stays else to_numpy(tensor)
+
+    token = on_card.set(card)
+    try:
+        arrays = [None if tensor is None else array_for(place, tensor) for place, tensor in enumerate(tensors)]
+        return to_torch(kernel(*arrays), device)
+    finally:
+        on_card.reset(token)
+
+
 def dispatch(
     impl: str,
     operands: Sequence[Any],
     kernel: Callable[..., NDArray[Any]],
     formula: Callable[..., Any],
     differentiable: Callable[..., Any] | None = None,
+    on_host: Sequence[int] = (),
 ) -> Any:
     """The result, as a tensor if any operand is one. Operands may be None.
 
@@ -71,11 +89,11 @@ def dispatch(
         return formula(*given)
     try:
         if not (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)):
-            return to_torch(kernel(*(None if tensor is None else to_numpy(tensor) for tensor in given)), device)
+            return call_kernel(kernel, given, device, on_host)
         if differentiable is None:
             raise WorkbenchError('This kernel has no backward pass. Detach its operands, or use impl="torch".')
         return differentiable(*given)
-    except WorkbenchError:
-        if impl == "kernel":
+    except WorkbenchError as error:
+        if impl == "kernel" or (device.type == "npu" and isinstance(error, BackendError)):
             raise
     return formula(*given)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from numpy.typing import NDArray
 
@@ -13,7 +13,7 @@ from workbench import bundled, chips
 from workbench.errors import WorkbenchError
 from workbench.export.config import TunedConfig
 from workbench.kernel.plan import Launch
-from workbench.kernel.run import Run
+from workbench.ops.card import on_card
 from workbench.space.knobs import Config, Value
 from workbench.space.operator import Infeasible, load_operator
 from workbench.space.space import Space
@@ -29,7 +29,7 @@ class KernelFailed(RuntimeError):
 
 @dataclass(frozen=True)
 class Tuned:
-    space: Space
+    simulated: Space
     exported: TunedConfig
 
     @classmethod
@@ -39,21 +39,30 @@ class Tuned:
             raise WorkbenchError(f"{config} was tuned for {exported.space}, and this operator needs {name}.")
         return cls(_space(name, None if chip is None else chips.chip(chip)), exported)
 
+    @property
+    def space(self) -> Space:
+        """For the card's own chip, where the operands are on one."""
+        card = on_card.get()
+        return self.simulated if card is None else _space(self.exported.space, card.chip)
+
     def run(self, inputs: dict[str, Any], **shape: Any) -> NDArray[Any]:
         """`shape` describes the inputs as the space's workloads do."""
-        return self.launch(self.first_feasible(lambda config: self.space.plan(inputs, config), shape)).outputs[0]
+        return self.launch(self.first_feasible(lambda config: self.space.plan(inputs, config), shape))
 
     def run_companion(self, class_name: str, inputs: dict[str, Any]) -> NDArray[Any]:
         """Runs another operator of the same file, such as the backward pass, which is not tuned."""
         operator = load_operator(self.space.operator_file, class_name)
         planned = operator.plan(inputs, self.space.config(), self.space.chip)
-        return self.launch([planned] if isinstance(planned, Launch) else planned).outputs[0]
+        return self.launch([planned] if isinstance(planned, Launch) else planned)
 
-    def launch(self, launches: Sequence[Launch]) -> Run:
+    def launch(self, launches: Sequence[Launch]) -> NDArray[Any]:
+        """The first output. On a card it is a tensor."""
+        if card := on_card.get():
+            return cast("NDArray[Any]", card.launch(launches)[0])
         run = self.space.launch(launches, advice=False, timeout_s=TIMEOUT_S)
         if run.status != "ok":
             raise KernelFailed("\n".join([f"{self.space.name} is {run.status}:", *map(str, run.findings)]))
-        return run
+        return run.outputs[0]
 
     def first_feasible(
         self, attempt: Callable[[Config], _Planned], shape: Mapping[str, Any], pinned: Mapping[str, Value] | None = None

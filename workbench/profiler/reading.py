@@ -95,7 +95,8 @@ class _Table:
                 raise self._error("it has more cells than the header. Put quotes round a cell that holds a separator")
             if "duration" in self.columns:
                 # A total that a spreadsheet's user has added below the table is no launch.
-                if not self._text("start") and (not self._text("name") or filled[0].strip().lower() == "total"):
+                is_bare = len(filled) == 1 and not self._text("name")
+                if is_bare or (filled[0].strip().lower() == "total" and not self._text("start")):
                     continue
                 duration_us = self._number("duration")
             else:

@@ -6,7 +6,7 @@ import numpy as np
 
 __version__ = "2.9.0"
 uint8, int32, int64, float16, float32 = map(np.dtype, ("uint8", "int32", "int64", "float16", "float32"))
-strided = "strided"
+bfloat16, strided = "bfloat16", "strided"
 _card = None
 
 
@@ -23,7 +23,7 @@ class Tensor:
     """Work on a device goes through torch_npu's queue, so its memory changes only when that drains."""
 
     layout = strided
-    requires_grad = False
+    requires_grad = is_sparse_csr = False
 
     def __init__(self, array, where="cpu"):
         kind, _, index = str(where).partition(":")
@@ -33,6 +33,9 @@ class Tensor:
     def to(self, where):
         if str(where) == "cpu":
             return self.cpu()
+        return self if str(where) == str(self.device) else self._copy_on(where)
+
+    def _copy_on(self, where):
         return empty(self.shape, dtype=self.dtype, device=where).copy_(self)
 
     def cpu(self):
@@ -47,7 +50,7 @@ class Tensor:
         return self._array
 
     def clone(self):
-        return self.to(self.device)
+        return self._copy_on(self.device)
 
     def copy_(self, source):
         values = source._array.copy() if source.device.type == "cpu" else source._array
@@ -63,17 +66,23 @@ class Tensor:
     def detach(self):
         return self
 
+    resolve_conj = resolve_neg = detach
+
+    def is_floating_point(self):
+        return self.dtype.kind == "f"
+
     def contiguous(self):
         return self if self._array.flags.c_contiguous else self.clone()
 
-    def view(self, dtype):
-        return Tensor(self._array.view(dtype), self.device)
-
-    def reshape(self, *shape):
-        return Tensor(self._array.reshape(*shape), self.device)
+    def __setitem__(self, index, source):
+        self[index].copy_(source)
 
     def __getitem__(self, index):
         return Tensor(self._array[index], self.device)
+
+
+def is_grad_enabled():
+    return True
 
 
 def from_numpy(array):

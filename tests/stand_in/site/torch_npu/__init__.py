@@ -1,5 +1,6 @@
 """Stands in for torch_npu. The file named by STAND_IN_CARD says what the card is, and how it misbehaves."""
 
+import contextlib
 import types
 
 import torch
@@ -42,7 +43,7 @@ def get_device_properties(device):
 npu = types.SimpleNamespace(
     Event=Event,
     current_stream=Stream,
-    current_device=lambda: card.number,
+    device=lambda number: contextlib.nullcontext(),
     device_count=lambda: card.script["devices"],
     get_device_properties=get_device_properties,
     set_device=card.open,

@@ -1,0 +1,28 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.stand_in.fixtures import FOLDER
+
+
+def run_script(*names, **environment):
+    path = os.pathsep.join([str(FOLDER / "site"), *sys.path])
+    command = [sys.executable, Path(__file__).with_name("ops_on_card.py"), *names]
+    return subprocess.run(
+        command, env={**os.environ, "PYTHONPATH": path, **environment}, capture_output=True, text=True
+    )
+
+
+def test_npu_tensors_run_on_the_card_and_only_what_the_plan_reads_leaves_it(card):
+    done = run_script("add", "graph_softmax")
+    assert done.returncode == 0, done.stderr
+    log = [json.loads(line) for line in (card.folder / "log").read_text().splitlines()]
+    assert sum("name" in entry for entry in log) == 2
+    sum_bytes, src_bytes, index_bytes = 4 * 4 * 4 * 32 * 4, 50 * 8 * 4, 50 * 8
+    assert [entry["download"] for entry in log if "download" in entry] == [sum_bytes, src_bytes, index_bytes, src_bytes]
+
+
+def test_a_missing_compiler_is_an_error_and_not_a_quiet_formula(card):
+    assert "WORKBENCH_BISHENG is 'absent'" in run_script("add", WORKBENCH_BISHENG="absent").stderr
