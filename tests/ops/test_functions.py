@@ -142,3 +142,10 @@ def test_auto_uses_the_formula_only_where_the_kernel_cannot_serve():
         assert torch.equal(wb.ops.sigmoid(unfit), unfit.sigmoid())
         with pytest.raises(wb.WorkbenchError):
             wb.ops.sigmoid(unfit, impl="kernel")
+
+
+def test_a_chip_with_a_bundled_config_of_its_own_gets_it():
+    assert [Tuned.of("colonywise_scale", chip, None).exported.chip for chip in ("310B", "910_9381")] == [
+        "310B",
+        "910_93",
+    ]

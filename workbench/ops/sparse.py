@@ -16,7 +16,8 @@ class Spmm:
     """`alpha * op(A) @ op(B) + beta * input`, for one sparse A and any B shaped like `b`.
 
     Ask for `buffer_size()`, `preprocess` into a workspace of that size once, and `compute` as often as you like. `op_a`
-    and `op_b` are "N", "T" or "H". A combination that the algorithm does not support is refused here.
+    and `op_b` are "N", "T" or "H". A combination that the algorithm does not support is refused here. Giving the
+    `beta` that `compute` will get only helps to balance the cores.
     """
 
     def __init__(
@@ -27,11 +28,12 @@ class Spmm:
         op_a: str = "N",
         op_b: str = "N",
         algorithm: str = "DEFAULT",
+        beta: complex = 0,
         chip: ChipLike | None = None,
         config: ConfigPath | None = None,
     ) -> None:
         self._tuned = Tuned.of("spmm", chip, config)
-        self._inputs: dict[str, Any] = {"a": _as_csr(a), "b": _as_dense(b), "op_a": op_a, "op_b": op_b}
+        self._inputs: dict[str, Any] = {"a": _as_csr(a), "b": _as_dense(b), "op_a": op_a, "op_b": op_b, "beta": beta}
         self._operator: Any = self._tuned.space.operator
         sparse, dense = self._inputs["a"], self._inputs["b"]
         shape = {"rows": sparse.shape[0], "nnz": sparse.nnz, "columns": dense.shape[1], "dtype": sparse.dtype.name}
@@ -91,7 +93,7 @@ def sparse_addmm(
     Tuned.of("spmm", chip, config)
 
     def kernel(input: NDArray[Any], mat2: NDArray[Any], _values: object) -> NDArray[Any]:
-        steps = Spmm(mat1, mat2, chip=chip, config=config)
+        steps = Spmm(mat1, mat2, beta=beta, chip=chip, config=config)
         return steps.compute(steps.preprocess(), mat2, input, alpha=alpha, beta=beta)
 
     def formula(input: Any, mat2: Any, _values: object) -> Any:

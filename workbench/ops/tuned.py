@@ -29,21 +29,26 @@ class KernelFailed(RuntimeError):
 
 @dataclass(frozen=True)
 class Tuned:
-    simulated: Space
-    exported: TunedConfig
+    name: str
+    chip: chips.Chip | None
+    own: TunedConfig | None
 
     @classmethod
     def of(cls, name: str, chip: chips.ChipLike | None, config: ConfigPath | None) -> "Tuned":
-        exported = _bundled_config(name) if config is None else TunedConfig.load(config)
-        if exported.space != name:
-            raise WorkbenchError(f"{config} was tuned for {exported.space}, and this operator needs {name}.")
-        return cls(_space(name, None if chip is None else chips.chip(chip)), exported)
+        own = None if config is None else TunedConfig.load(config)
+        if own is not None and own.space != name:
+            raise WorkbenchError(f"{config} was tuned for {own.space}, and this operator needs {name}.")
+        return cls(name, None if chip is None else _space(name, chips.chip(chip)).chip, own)
 
     @property
     def space(self) -> Space:
         """For the card's own chip, where the operands are on one."""
         card = on_card.get()
-        return self.simulated if card is None else _space(self.exported.space, card.chip)
+        return _space(self.name, self.chip if card is None else card.chip)
+
+    @property
+    def exported(self) -> TunedConfig:
+        return self.own or _bundled_config(self.name, self.space.chip.name)
 
     def run(self, inputs: dict[str, Any], **shape: Any) -> NDArray[Any]:
         """`shape` describes the inputs as the space's workloads do."""
@@ -89,8 +94,10 @@ class Tuned:
 
 
 @cache
-def _bundled_config(name: str) -> TunedConfig:
-    return TunedConfig.load(bundled.folder("results") / f"{name}.json")
+def _bundled_config(name: str, chip_name: str) -> TunedConfig:
+    """The one that was tuned on this chip, if there is one."""
+    general, own = (bundled.folder("results") / f"{stem}.json" for stem in (name, f"{name}-{chip_name}"))
+    return TunedConfig.load(own if own.is_file() else general)
 
 
 @lru_cache(maxsize=64)

@@ -87,7 +87,9 @@ class _Table:
         for self._cells in reader:
             self._line = self._header_line + reader.line_num
             filled = [cell for cell in self._cells if cell.strip()]
-            if not filled or self._cells == self._header or (len(filled) == 1 and filled[0].startswith("#")):
+            # A row with no digit at all is empty, a row of units, or a remark.
+            has_figures = any(map(str.isdigit, "".join(filled)))
+            if not has_figures or self._cells == self._header or (len(filled) == 1 and filled[0].startswith("#")):
                 continue
             if len(self._cells) <= max(self.columns.get(key, 0) for key in ("name", "duration")):
                 raise self._error("it has too few cells. The file may have been cut short")

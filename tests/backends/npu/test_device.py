@@ -91,7 +91,7 @@ def test_timers_are_never_mixed(card):
     card.behave(profiler=False)
     with pytest.raises(BackendError, match="WORKBENCH_NPU_TIMER=events"):
         run(launch())
-    card.replace(profiler=False)
+    card.replace(profiler="raises")
     assert backends.get("npu").versions()["timer"] == "events"
     card.behave(profiler=True)
     done = run(launch())

@@ -63,6 +63,8 @@ def test_an_old_cann_gets_the_sync_address_and_a_refused_launch_syntax_is_retrie
         ("__global__ __aicore__ void k() {\n}", "910B3", ["AIV_ONLY"]),
         ("__global__ __aicore__ void k() {\n}", "310P", ["AICORE"]),
         ("__global__ __aicore__ void k() { // SyncAll();\n}", "910B3", ["AIV_ONLY"]),
+        ("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }", "910B3", ["MIX_AIC_1_2"]),
+        ("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0); }", "910B3", ["MIX_AIV_1_0"]),
         ("__global__ __vector__ void k() {\n}", "910B3", []),
         ("#define ENTRY(name) __global__ __aicore__ void name() {}\nENTRY(k)", "910B3", ["AIV_ONLY"]),
         (

@@ -63,9 +63,13 @@ class Bench:
         """Settled by the first proof, and never changed after it."""
         self.probe_us = 0.0
         self._idle: queue.Queue[int] = queue.Queue()
-        for number, device in self._devices.items():
-            self._prove(device, may_fall_back=not settings.timer and number == settings.devices[0])
-            self._idle.put(number)
+        try:
+            for number, device in self._devices.items():
+                self._prove(device, may_fall_back=not settings.timer and number == settings.devices[0])
+                self._idle.put(number)
+        except BaseException:
+            self.close()  # A notebook keeps the traceback, and with it the workers.
+            raise
 
     def run(self, plan: Built, l2: str, timeout_s: float) -> Answer:
         number = self._idle.get()

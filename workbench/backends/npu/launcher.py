@@ -16,7 +16,8 @@ from workbench.kernel.unit import assignment, source_lines
 Dialect = Literal["asc", "cce"]
 HEADER = Path(__file__).parent / "include" / "wb_direct_launch.h"
 
-_HARDWARE_SYNC = re.compile(r"\bSyncAll\s*(?:<[^;()]*>)?\s*\(\s*\)|\bCrossCoreSetFlag\b")
+_HARDWARE_SYNC = re.compile(r"\bSyncAll\s*(?:<[^;()]*>)?\s*\(\s*\)|\b(?:CrossCoreSetFlag|KERNEL_TYPE_MIX_AIV_1_0)\b")
+_CUBE_TYPE = re.compile(r"\bKERNEL_TYPE_(?:MIX_)?AIC_")
 _TASK_TYPE = re.compile(r"(?<!define )\bKERNEL_TASK_TYPE(?:_DEFAULT)?\s*\([^;()]*\)")
 
 
@@ -34,6 +35,8 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
         task_type = "AICORE" if chip.family == "310P" else "MIX_AIV_1_0" if is_synced else "AIV_ONLY"
         opening = f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{task_type});"
     files = {path: _opened(text, binding.entry.name, opening, needs_address) for path, text in binding.tree.texts()}
+    if any(_CUBE_TYPE.search(text.masked) for _, text in binding.tree.texts()):
+        files, needs_address = dict(binding.tree.files), False  # Only its author knows what such a kernel needs.
 
     lines = ["#define WB_ORIG_DTYPES"] if any(name.startswith("ORIG_DTYPE") for name in binding.defines) else []
     lines += ['#include "kernel_operator.h"', f'#include "{HEADER.name}"', *source_lines(binding, tiling_key)]

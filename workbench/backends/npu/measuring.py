@@ -56,7 +56,15 @@ def measure(request: Request, arena: NDArray[np.uint8], device: str, on_checked:
     if request.timer == "events":
         return Reply(tuple(_with_events(prepare, launch) for _ in range(request.repeats)), problems)
 
-    durations_us = _with_profiler(prepare, launch, request)
+    try:
+        durations_us = _with_profiler(prepare, launch, request)
+    except Exception as error:
+        # A fault of the device's shows again here. Anything else was the profiler's own.
+        torch.npu.synchronize()
+        if "error code is" in str(error):
+            raise
+        print(f"The profiler raised {type(error).__name__}: {error}", flush=True)
+        durations_us = None
     if durations_us is None:
         return Reply(problems=problems, has_no_profile=True)
     if len(durations_us) != (expected := request.repeats * len(launchers)):

@@ -7,7 +7,7 @@ Keys of the script, beside `soc`, `cann` and `devices`:
   noise     each time is up to this share longer
   ramp      launches until the clock is at full speed, after the card has been idle
   outliers  every n-th launch takes ten times as long
-  profiler  false where it cannot parse
+  profiler  false where it cannot parse, or "raises" where it cannot start
 """
 
 import ctypes

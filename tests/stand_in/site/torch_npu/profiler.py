@@ -39,6 +39,8 @@ class profile:
         self._is_on, self._on_trace_ready = ProfilerActivity.NPU in activities, on_trace_ready
 
     def __enter__(self):
+        if card.script.get("profiler") == "raises":
+            raise RuntimeError("The profiler is in use.")
         card.rows.clear()
         return self
 
