@@ -1,7 +1,7 @@
 """The default sampler: Bayesian optimisation that proposes only legal, untried configs."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from optuna import Study
@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from workbench.space.grid import Grid, Point
 from workbench.tuning.candidates import Candidates
-from workbench.tuning.surrogate import Floats, Points, Surrogate, aspects_of, fit_weights
+from workbench.tuning.surrogate import Floats, Points, Surrogate, aspects_of, fit_weights, prior_weights
 
 OPENING_TRIALS = 10
 LEAST_PASSED = 3
@@ -22,10 +22,23 @@ LEADERS = 4
 CLIMBS = 3
 MOST_MODELLED = 256
 MOST_FITTED = 128
-MARGINS = (0.0, 0.3)
-"""Every other proposal counts only gains above a margin, in deviations of merit, so as not to polish one peak."""
-FLOOR_QUANTILE = 0.3
-"""How bad the worst configs are does not matter, and modelling it would blur the differences among the good ones."""
+
+
+class Tactic(NamedTuple):
+    learnt: bool
+    """Weigh the knobs as the trials suggest. Otherwise all count alike, in case one only matters somewhere untried."""
+    floor: float
+    """This share of the trials, the worst, count as equally bad, so that they do not blur the good ones."""
+    margin: float
+    """Only a gain above this many deviations of merit counts, which keeps the search from polishing one peak."""
+
+
+LEARNT_FLOOR = 0.3
+PLAIN = Tactic(learnt=False, floor=0, margin=0)
+TACTICS = (PLAIN, Tactic(True, LEARNT_FLOOR, 0), PLAIN, Tactic(True, LEARNT_FLOOR, 0.3))
+"""No one model suits every space, so proposals take these in turn."""
+TRIALS_PER_KNOB = 4
+"""With fewer, there is too little to learn the knobs' weights from."""
 
 
 class Exhausted(OptunaError):
@@ -72,12 +85,14 @@ class LegalSampler(BaseSampler):
         if len(trials) < OPENING_TRIALS or np.isfinite(costs[:, 0]).sum() < LEAST_PASSED:
             return _least_like(pool, points[-MOST_MODELLED:])
 
-        tried, merits = points[finished], _merits(costs, rng.dirichlet(np.ones(costs.shape[1])))
+        can_learn = len(costs) >= TRIALS_PER_KNOB * len(self._grid.knobs)
+        learnt, floor, margin = TACTICS[len(trials) % len(TACTICS)] if can_learn else PLAIN
+        tried, merits = points[finished], _merits(costs, rng.dirichlet(np.ones(costs.shape[1])), floor)
+        weights = self._weights(tried, costs) if learnt else prior_weights(self._aspects)
         kept = _most_telling(merits, MOST_MODELLED)
-        model = Surrogate(self._aspects, self._weights(tried, costs), tried[kept], merits[kept], points[~finished])
+        model = Surrogate(self._aspects, weights, tried[kept], merits[kept], points[~finished])
         leaders = [tuple(point) for point in tried[kept[:LEADERS]].tolist()]
         pool += candidates.one_step_from(leaders) + candidates.two_steps_from(leaders[0], RANDOM_CANDIDATES // 2)
-        margin = MARGINS[len(trials) % len(MARGINS)]
         promise = model.expected_improvement(np.array(pool), margin)
         for _ in range(CLIMBS):
             if not (steps := candidates.one_step_from(pool[at] for at in np.argsort(-promise)[:LEADERS])):
@@ -90,7 +105,7 @@ class LegalSampler(BaseSampler):
         count = len(tried) - len(tried) % max(len(tried) // 10, 2)
         evidence = tried[:count].tobytes() + costs[:count].tobytes()
         if self._fit is None or self._fit[0] != evidence:
-            merits = _merits(costs[:count], np.full(costs.shape[1], 1 / costs.shape[1]))
+            merits = _merits(costs[:count], np.full(costs.shape[1], 1 / costs.shape[1]), LEARNT_FLOOR)
             kept = _most_telling(merits, MOST_FITTED)
             self._fit = (evidence, fit_weights(self._aspects, tried[kept], merits[kept]))
         return self._fit[1]
@@ -112,7 +127,7 @@ def _costs(trials: Sequence[FrozenTrial]) -> Floats:
     return costs
 
 
-def _merits(costs: Floats, mix: Floats) -> Floats:
+def _merits(costs: Floats, mix: Floats, floor: float) -> Floats:
     """Speed as a share of the best. Two objectives are mixed anew for each proposal, to work along their front."""
     passed = np.isfinite(costs[:, 0])
     costs = costs[passed]
@@ -127,7 +142,7 @@ def _merits(costs: Floats, mix: Floats) -> Floats:
     speeds = np.exp(-excess[:, 0])
     merits = np.zeros(len(passed))
     merits[passed] = speeds
-    return np.maximum(merits, np.quantile(speeds, FLOOR_QUANTILE) if np.ptp(speeds) else 0)
+    return np.maximum(merits, np.quantile(speeds, floor) if np.ptp(speeds) else 0)
 
 
 def _most_telling(merits: Floats, count: int) -> Points:

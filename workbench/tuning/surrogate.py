@@ -18,8 +18,8 @@ TYPICAL_DISTANCE = 0.3
 SPREAD = 0.5
 """The prior's deviation in log weight: of all weights together, of one knob's, and of each alone."""
 NOISE = 0.01
-SAME, ROUGH, SMOOTH, POWER = 0.4, 0.3, 1.0, 0.3
-FEW_VALUES = 6
+FINE_STEPS = 16
+"""A knob with more values than this is taken to change smoothly from one to the next."""
 FIT_STEPS = 8
 
 
@@ -51,22 +51,28 @@ def aspects_of(knobs: Sequence[Knob]) -> list[Aspect]:
             continue
         ranks = numbers.argsort().argsort() / (count - 1)
         is_power = np.isin(np.frexp(numbers)[0], (0, 0.5)).astype(float)
-        # The finer a knob's steps, the less it says that two values are not the same.
-        aspects.append(Aspect(column, np.arange(count + 1.0), share=SAME * min(FEW_VALUES / count, 1)))
-        aspects.append(Aspect(column, np.append(ranks, ranks[default]), share=ROUGH))
-        aspects.append(Aspect(column, np.append(ranks, ranks[default]), smooth=True, share=SMOOTH))
-        if np.ptp(is_power):
-            aspects.append(Aspect(column, np.append(is_power, is_power[default]), share=POWER))
+        is_fine = count > FINE_STEPS
+        ways = [(np.arange(count + 1.0), False, (FINE_STEPS / count) ** 2 if is_fine else 1.0)]
+        ways += [
+            (np.append(ranks, ranks[default]), smooth, 3.0 if smooth else 1.0) for smooth in sorted({False, is_fine})
+        ]
+        ways += [(np.append(is_power, is_power[default]), False, 1.0)] if np.ptp(is_power) else []
+        aspects += [Aspect(column, positions, smooth, share / len(ways)) for positions, smooth, share in ways]
     return aspects
 
 
+def prior_weights(aspects: Sequence[Aspect]) -> Floats:
+    """The weight of each aspect before any evidence, and last the noise. All knobs count alike."""
+    knobs = len({aspect.column for aspect in aspects})
+    return np.array([*(2 * TYPICAL_DISTANCE / knobs * aspect.share for aspect in aspects), NOISE])
+
+
 def fit_weights(aspects: Sequence[Aspect], points: Points, merits: Floats) -> Floats:
-    """The most probable weight of each aspect, and last the noise, under a prior that treats all knobs alike."""
+    """The most probable weights, given the trials."""
     columns = np.array([aspect.column for aspect in aspects])
     same_knob = columns[:, None] == columns
     apart = np.stack([aspect.between(points[:, aspect.column], points[:, aspect.column]).ravel() for aspect in aspects])
-    typical = np.log(TYPICAL_DISTANCE * 2 / len(set(columns)) * np.array([aspect.share for aspect in aspects]))
-    centre = np.append(typical, np.log(NOISE))
+    centre = np.log(prior_weights(aspects))
     prior = linalg.block_diag(SPREAD**2 * (1 + same_knob + np.eye(len(aspects))), np.eye(1))
     root = np.linalg.cholesky(prior)
     targets, count = _standardised(merits), len(points)
