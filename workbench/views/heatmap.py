@@ -1,6 +1,7 @@
 """The best latency at each pair of values of two knobs."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,7 +19,7 @@ from workbench.views import style
 from workbench.views.importance import effects
 from workbench.views.levels import Levels, varied
 
-MAX_LEVELS = 24
+MAX_LEVELS = 14
 MAX_LABELLED_COLUMNS = 9
 Cell = tuple[int, int]
 
@@ -71,7 +72,7 @@ def knob_heatmap(study: Study, x: str | None = None, y: str | None = None) -> go
         _marks("Pruned or ruled out", beaten, {"color": style.GREY, "symbol": "triangle-up"}) if beaten else None,
         _marks("All failed", failed, {"color": style.RED, "symbol": "x"}) if failed else None,
     ]
-    unknown = " (too many configs to find the illegal ones)" if heat.illegal is None else ""
+    unknown = "<br><sup>There are too many configs to find the illegal ones.</sup>" if heat.illegal is None else ""
     columns, rows = _cell_axis(heat.x), _cell_axis(heat.y)
     shown = [trace for trace in traces if trace is not None]
     return style.figure(f"Best latency by two knobs{unknown}", shown, showlegend=True, xaxis=columns, yaxis=rows)
@@ -107,17 +108,24 @@ def _cell_axis(levels: Levels) -> dict[str, Any]:
 def _colours(heat: Heat, measured: bool) -> go.Heatmap:
     rows = [[heat.best.get((x, y)) for x in range(len(heat.x.labels))] for y in range(len(heat.y.labels))]
     unit = f"µs, {style.timing(measured)}"
+    latencies = [trial.latency_us or 0 for trial in heat.best.values()]
+    scale, ticks = (math.log10, style.log_ticks(latencies)) if style.is_wide(latencies) else (float, {})
     return go.Heatmap(
-        z=[[trial and trial.latency_us for trial in row] for row in rows],
+        z=[[trial and scale(trial.latency_us or 0) for trial in row] for row in rows],
         customdata=[[trial and trial.number for trial in row] for row in rows],
         text=[[f"{trial.latency_us:,.1f}" if trial else "" for trial in row] for row in rows],
         texttemplate="%{text}" if len(heat.x.labels) <= MAX_LABELLED_COLUMNS else None,
         colorscale=style.FAST_TO_SLOW,
-        colorbar={"title": {"text": unit, "side": "right", "font_size": 12}, "thickness": 10, "outlinewidth": 0},
+        colorbar={
+            "title": {"text": unit, "side": "right", "font_size": 12},
+            "thickness": 10,
+            "outlinewidth": 0,
+            **ticks,
+        },
         xgap=2,
         ygap=2,
         hoverongaps=False,
-        hovertemplate=f"<b>Trial %{{customdata}}</b>: %{{z:,.2f}} {unit}<extra></extra>",
+        hovertemplate=f"<b>Trial %{{customdata}}</b>: %{{text}} {unit}<extra></extra>",
     )
 
 

@@ -63,7 +63,9 @@ def failures(study: Study) -> go.Figure:
     """How many trials failed, for each reason. Hovering gives the first one's message."""
     title, by_reason = "Failures by reason", losers(study)
     if not by_reason:
-        return style.blank(title, "None." if study.trials else style.why_empty(study), height_px=HEIGHT_PX)
+        return style.blank(
+            title, "No trial has failed." if study.trials else style.why_empty(study), height_px=HEIGHT_PX
+        )
     counts, firsts = [len(trials) for trials in by_reason.values()], [trials[0] for trials in by_reason.values()]
     bars = go.Bar(
         x=counts,

@@ -1,5 +1,7 @@
 """Every passing trial as a line through its knobs."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -7,7 +9,7 @@ from workbench.tuning.study import Study
 from workbench.views import style
 from workbench.views.levels import Levels, varied
 
-MAX_LEVELS = 16
+MAX_LEVELS = 12
 
 
 def parallel_coordinates(study: Study) -> go.Figure:
@@ -15,7 +17,7 @@ def parallel_coordinates(study: Study) -> go.Figure:
     title, passed = "Parallel coordinates", [trial for trial in study.trials if trial.status == "ok"]
     if not passed:
         return style.blank(title, style.why_empty(study))
-    latencies_us = np.array([trial.latency_us for trial in passed])
+    latencies_us = [trial.latency_us or 0 for trial in passed]
     dimensions = [
         {
             "label": style.text(axis.name),
@@ -32,7 +34,7 @@ def parallel_coordinates(study: Study) -> go.Figure:
             "values": np.array([trial.ub_bytes / style.KIB for trial in passed]),
             "tickformat": ".4~g",
         },
-        {"label": f"µs, {style.timing(study.measured)}", "values": latencies_us, "tickformat": ".4~g"},
+        {"label": f"µs, {style.timing(study.measured)}", **_latency_scale(latencies_us)},
     ]
     lines = go.Parcoords(
         dimensions=dimensions,
@@ -42,4 +44,10 @@ def parallel_coordinates(study: Study) -> go.Figure:
         tickfont_size=11,
         rangefont={"color": style.CLEAR, "shadow": "none"},
     )
-    return style.figure(title, [lines], height_px=420, margin={"l": 72, "r": 64, "t": 116, "b": 24})
+    return style.figure(title, [lines], height_px=420, margin={"l": 104, "r": 64, "t": 116, "b": 24})
+
+
+def _latency_scale(latencies_us: list[float]) -> dict[str, Any]:
+    if style.is_wide(latencies_us):
+        return {"values": np.log10(latencies_us), **style.log_ticks(latencies_us)}
+    return {"values": np.array(latencies_us), "tickformat": ".4~g"}

@@ -1,6 +1,7 @@
 """One look for every figure. It has no background of its own, so it suits a light page and a dark one."""
 
 import html
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -80,10 +81,23 @@ def why_empty(study: Study) -> str:
     return "No trial has passed." if study.trials else "No trials yet."
 
 
+def is_wide(latencies_us: Sequence[float]) -> bool:
+    """True where a few slow configs would flatten the rest on a linear scale."""
+    return bool(latencies_us) and max(latencies_us) > 8 * min(latencies_us)
+
+
+def log_ticks(latencies_us: Sequence[float]) -> dict[str, Any]:
+    """Round latencies as the ticks of a scale whose values are their logarithms to base 10."""
+    low, high = min(latencies_us), max(latencies_us)
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    ticks = [tick for decade in decades for step in (1, 2, 5) if low <= (tick := step * 10.0**decade) <= high]
+    return {"tickvals": [math.log10(tick) for tick in ticks], "ticktext": [f"{tick:,g}" for tick in ticks]}
+
+
 def latency_axis(measured: bool, latencies_us: Sequence[float]) -> dict[str, Any]:
-    """Logarithmic where a few slow configs would otherwise flatten the rest."""
-    wide = bool(latencies_us) and max(latencies_us) > 5 * min(latencies_us)
-    scale = {"type": "log", "minorloglabels": "complete"} if wide else {"type": "linear"}
+    scale = (
+        {"type": "log", "minorloglabels": "complete", "dtick": "D2"} if is_wide(latencies_us) else {"type": "linear"}
+    )
     return {"title": f"Latency (µs, {timing(measured)})", **scale}
 
 

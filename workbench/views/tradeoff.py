@@ -68,13 +68,19 @@ def latency_vs_ub(study: Study) -> go.Figure:
     strip = bool(data.pruned or data.failed)
     latencies = [trial.latency_us for trial in study.trials if trial.latency_us]
     figure = style.figure(
-        TITLE,
-        [_points(name, trials, marker) for name, trials, marker in groups if trials],
-        height_px=420,
+        TITLE if latencies else f"{TITLE}: no trial has passed",
+        [_points(name, trials, marker, many) for name, trials, marker in groups if trials],
+        height_px=420 if latencies else 220,
         showlegend=True,
-        xaxis={"title": "UB use (KiB)", "anchor": "y"},
+        xaxis={"title": "UB use (KiB)", "anchor": "y" if latencies else "y2"},
         yaxis={**style.latency_axis(study.measured, latencies), "domain": [0, 0.88 if strip else 1]},
-        yaxis2={"domain": [0.92, 1], "tickvals": [0], "ticktext": ["no latency"], "fixedrange": True, "visible": strip},
+        yaxis2={
+            "domain": [0.92 if latencies else 0, 1],
+            "tickvals": [0],
+            "ticktext": ["no latency"],
+            "fixedrange": True,
+            "visible": strip,
+        },
     )
     figure.update_traces(_STEPS, {"name": "Pareto front"})
     for name, limit_bytes in data.limits_bytes.items():
@@ -85,12 +91,13 @@ def latency_vs_ub(study: Study) -> go.Figure:
 def compare_studies(first: Study, second: Study) -> go.Figure:
     """The trials and the Pareto front of two studies, on the same axes."""
     title, traces = "Two studies: latency against UB use", []
+    many = len(first.trials) + len(second.trials) > MAX_DETAILED_POINTS
     for letter, study, colour, symbol in (("A", first, style.SKY, "circle"), ("B", second, style.ORANGE, "square")):
         data, marker = Tradeoff.of(study), {"color": colour, "symbol": symbol}
         name = style.text(f"{letter}: {study.path.name} ({style.timing(study.measured)})")
         if data.passed:
-            cloud = _points(name, data.passed, {**marker, "size": 6, "opacity": 0.4}) | {"showlegend": False}
-            front = _points(name, data.front, {**marker, "size": 9}) | _STEPS
+            cloud = _points(name, data.passed, {**marker, "size": 6, "opacity": 0.4}, many) | {"showlegend": False}
+            front = _points(name, data.front, {**marker, "size": 9}, many) | _STEPS
             traces += [cloud | {"legendgroup": letter}, front | {"legendgroup": letter}]
     if not traces:
         return style.blank(title, "No trial has passed in either study.", height_px=420)
@@ -101,11 +108,12 @@ def compare_studies(first: Study, second: Study) -> go.Figure:
     return style.figure(title, traces, height_px=420, showlegend=True, xaxis_title="UB use (KiB)", yaxis=axis)
 
 
-def _points(name: str, trials: Sequence[Trial], marker: dict[str, Any]) -> dict[str, Any]:
+def _points(name: str, trials: Sequence[Trial], marker: dict[str, Any], webgl: bool) -> dict[str, Any]:
+    """WebGL covers whatever is drawn without it, so a figure uses it for all its points or for none."""
     timed, detailed = trials[0].latency_us is not None, len(trials) <= MAX_DETAILED_POINTS
     outcome = f"%{{y:,.2f}} µs ({style.timing(trials[0].measured)})" if timed else name.lower()
     return {
-        "type": "scatter" if detailed else "scattergl",
+        "type": "scattergl" if webgl else "scatter",
         "name": name,
         "mode": "markers",
         "marker": marker,

@@ -76,12 +76,6 @@ class Panel(ipywidgets.VBox):
         self._drawn = object()
         self.refresh()
 
-    def outdated(self) -> bool:
-        """True once the inputs have changed under a drawing, which may then stop: the next will start anew."""
-        if changed := self.inputs() != self._drawn:
-            self.redraw()
-        return changed
-
     def show_instead(self, text: str) -> None:
         self.note.say(text)
         self.body.layout.display = "none" if text else None

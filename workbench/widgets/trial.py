@@ -17,7 +17,7 @@ class TrialPanel(Panel):
         super().__init__(state)
         self.number = ipywidgets.BoundedIntText(description="Trial")
         self.workload = ipywidgets.Dropdown(description="Workload")
-        self.card, self.stored, self.inside = ipywidgets.HTML(), ipywidgets.HTML(), Inside()
+        self.card, self.stored, self.inside = ipywidgets.HTML(), ipywidgets.HTML(), Inside(self.note.fail)
         self._shown: object = None
         self._setting_number = False
         self.number.observe(self._typed, "value")
@@ -49,7 +49,7 @@ class TrialPanel(Panel):
             study.require_current()
             same_timing = backends.get(study.space.backend).versions() == study.manifest.versions
             default_us = scoring.latencies(study.default.results).get(workload) if number and same_timing else None
-            self.inside.evaluate(study.space, workload, study.space.grid.config(trial.knobs), default_us, self.outdated)
+            self.inside.evaluate(study.space, workload, study.space.grid.config(trial.knobs), default_us)
         except WorkbenchError as error:
             self.inside.layout.display = "none"
             kept = trial.results[workload].findings if workload in trial.results else ()

@@ -17,7 +17,7 @@ class TryPanel(Panel):
         super().__init__(state)
         self.workload = ipywidgets.Dropdown(description="Workload")
         self.knobs: dict[str, Any] = {}
-        self._knob_rows, self.inside = columns([], "narrow"), Inside()
+        self._knob_rows, self.inside = columns([], "narrow"), Inside(self.note.fail)
         self._default_us: dict[str, float | None] = {}
         self.workload.observe(self.refresh, "value")
         buttons = [
@@ -44,7 +44,7 @@ class TryPanel(Panel):
         if not is_default and workload not in self._default_us:
             run = space.evaluate(workload, space.config(), advice=False)
             self._default_us[workload] = run.latency_us if run.status == "ok" else None
-        self.inside.evaluate(space, workload, config, None if is_default else self._default_us[workload], self.outdated)
+        self.inside.evaluate(space, workload, config, None if is_default else self._default_us[workload])
 
     def _chosen(self) -> dict[str, Value]:
         return {name: control.value for name, control in self.knobs.items()}
