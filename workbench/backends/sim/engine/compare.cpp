@@ -59,6 +59,8 @@ uint64_t execute_compare(Instruction& instruction, const VectorCall& call) {
     instruction.reads(a);
     if (has_tensor) instruction.reads(b);
     instruction.writes(bits);
+    check_packed_results(instruction, bits, shape.repeats, a);
+    if (has_tensor) check_packed_results(instruction, bits, shape.repeats, b);
     const int mode = checked_mode(instruction, call.code);
 
     alignas(64) uint8_t first[kRepeatBytes], second[kRepeatBytes];

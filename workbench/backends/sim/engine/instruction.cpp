@@ -178,6 +178,21 @@ __attribute__((noinline)) void check_overlap(Instruction& instruction, const Foo
            "the destination and a source of %s overlap in {buffer}: %s", instruction.primitive.name, fault);
 }
 
+void check_packed_results(Instruction& instruction, const Footprint& dst, uint32_t repeats, const Footprint& source) {
+    if (repeats < 2 || !may_overlap(dst, source)) return;
+    bool is_overwritten = false;
+    for (uint32_t repeat = 1; repeat < repeats; ++repeat) {
+        const uint64_t written_end = dst.ref.address + dst.extent() * repeat / repeats;
+        for_each_block(source, repeat, [&](uint32_t, uint32_t block, uint32_t) {
+            is_overwritten |= block * kBlockBytes < written_end && dst.ref.address < (block + 1) * kBlockBytes;
+        });
+    }
+    if (!is_overwritten) return;
+    report({"overlap", name_of(instruction.core, dst.ref)},
+           "the destination and a source of %s overlap in {buffer}: a repeat reads what an earlier one wrote",
+           instruction.primitive.name);
+}
+
 void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source) {
     if (!may_overlap(dst, source)) return;
     bool shares = false;

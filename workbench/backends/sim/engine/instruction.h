@@ -57,6 +57,8 @@ enum class Overlap { kNothing, kReadingEarlierResults, kAnyWithinRepeat };
 void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source, Overlap allowed);
 // The same, after a quick look. Returns whether the source has to be copied before each repeat is written.
 bool check_source(Instruction& instruction, const Footprint& dst, const Footprint& source, bool may_accumulate);
+// For a destination that is packed, each repeat's results after the last's. Reports results that a later repeat reads.
+void check_packed_results(Instruction& instruction, const Footprint& dst, uint32_t repeats, const Footprint& source);
 void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source);
 
 // The count forms that most kernels spend their calls on, without the work that masks, strides and overlaps need. Each

@@ -135,6 +135,8 @@ uint64_t execute_gather_mask(Instruction& instruction, const VectorCall& call) {
     const Footprint dst = Footprint::bytes(call.dst.ref, kept.size());
     if (!kept.empty()) {
         instruction.writes(dst);
+        // How much each repeat keeps is even only under a fixed pattern.
+        if (pattern) check_packed_results(instruction, dst, repeats, source);
         std::memcpy(instruction.ub + dst.ref.address, kept.data(), kept.size());
     }
     instruction.finish(double(repeats) * double(divide_up(width, lanes)), size);
@@ -173,6 +175,7 @@ uint64_t execute_transpose(Instruction& instruction, const VectorCall& call) {
                     dst = Footprint::bytes(call.dst.ref, sizeof tile);
     instruction.reads(source);
     instruction.writes(dst);
+    if (dst.ref.address != source.ref.address) forbid_overlap(instruction, dst, source);
     std::memcpy(tile, instruction.ub + source.ref.address, sizeof tile);
     for (int row = 0; row < 16; ++row) {
         for (int column = 0; column < 16; ++column) turned[column][row] = tile[row][column];
@@ -195,6 +198,8 @@ void move_blocks(UbRef to, UbRef from, uint32_t bursts, uint32_t blocks, uint32_
     const Footprint dst = Footprint::rows(to, bursts, bytes, bytes + dst_gap * kBlockBytes);
     instruction.reads(source);
     instruction.writes(dst);
+    // A copy towards lower addresses reads each block before it is overwritten.
+    if (to.address > from.address) forbid_overlap(instruction, dst, source);
     for (uint32_t burst = 0; burst < bursts; ++burst) {
         std::memmove(instruction.ub + dst.address(burst, 0), instruction.ub + source.address(burst, 0), bytes);
     }

@@ -25,6 +25,8 @@ uint64_t execute_sort32(Instruction& instruction, const VectorCall& call) {
     instruction.reads(scores);
     instruction.reads(indices);
     instruction.writes(dst);
+    check_packed_results(instruction, dst, repeats, Footprint::rows(call.a.ref, repeats, kGroup * size, kGroup * size));
+    check_packed_results(instruction, dst, repeats, Footprint::rows(call.b.ref, repeats, kGroup * 4, kGroup * 4));
 
     uint8_t* ub = instruction.ub;
     for (uint32_t first = 0; first < repeats * kGroup; first += kGroup) {

@@ -92,6 +92,27 @@ CASE(reduction_writes_ahead_of_its_source) {
     WholeReduceSum(a[faulty ? 64 : 8], a, 64, 4, 1, 1, 8);  // <- overlap aBuf
 }
 
+CASE(compare_writes_ahead_of_its_source) {
+    Compare(aBuf.Get<uint8_t>()[faulty ? 256 : 0], a, b, CMPMODE::LT, N);  // <- overlap aBuf
+}
+
+CASE(gather_mask_writes_ahead_of_its_source) {
+    uint64_t kept;
+    GatherMask(a[faulty ? 64 : 0], a, 1, false, 0, {1, 4, 8, 0}, kept);  // <- overlap aBuf
+}
+
+CASE(sort32_in_place) {
+    Sort32(faulty ? a : c, a, bBuf.Get<uint32_t>(), 2);  // <- overlap aBuf
+}
+
+CASE(transpose_shifted_in_place) {
+    Transpose(aBuf.Get<half>()[faulty ? 16 : 0], aBuf.Get<half>());  // <- overlap aBuf
+}
+
+CASE(copy_within_ub_onto_its_own_tail) {
+    DataCopy(a[faulty ? 64 : 128], a, 128);  // <- overlap aBuf
+}
+
 CASE(float_to_int_without_rounding) {
     Cast(ci, a, faulty ? RoundMode::CAST_NONE : RoundMode::CAST_RINT, 8);  // <- illegal_cast cBuf
 }
