@@ -137,7 +137,7 @@ CASE(select_on_integers) {
 }
 
 CASE(and_covers_half_of_the_words) {
-    if (faulty) And(ci, ai, ai, 16);  // <- wrong_lane_width
+    if (faulty) And(ci, ai, ai, 16);  // <- wrong_lane_width cBuf
     if (!faulty) And(cBuf.Get<uint16_t>(), aBuf.Get<uint16_t>(), aBuf.Get<uint16_t>(), 32);
 }
 

@@ -92,7 +92,7 @@ constexpr unsigned kBitwise = kTypes<int16_t, uint16_t> | (kIs950 ? kIntegers : 
 template <Op kOp, class T>
 WB_INLINE void bitwise_counted(UbSpan dst, UbSpan a, UbSpan b, int32_t count, Site site) {
     using Lane = std::conditional_t<is_in<T>(kBitwise), T, uint16_t>;
-    if constexpr (sizeof(Lane) != sizeof(T)) report_lane_width(sizeof(T), site);
+    if constexpr (sizeof(Lane) != sizeof(T)) report_lane_width(sizeof(T), dst.ref, site);
     counted(opcode<kOp, kBitwise, Lane>(), dst, a, bits_of(b.ref), count, site);
 }
 

@@ -79,7 +79,7 @@ void leave_composite();
 
 // Faults that only the headers can see.
 void report_wrapped(int64_t value, int64_t becomes, int bits, Site site);
-void report_lane_width(uint32_t element_bytes, Site site);
+void report_lane_width(uint32_t element_bytes, UbRef dst, Site site);
 void report_parameter(const char* message, Site site);
 void report_unsupported(const char* call, Site site);
 [[noreturn]] void trap(const char* message, Site site);
