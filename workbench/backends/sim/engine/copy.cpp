@@ -102,6 +102,9 @@ void time_copy(Core& core, const CopyCall& call, const GmBuffer& buffer, bool in
 }  // namespace
 
 WB_HOT void copy(const CopyCall& call, Site site) {
+    // A gather's bytes are rarely in the host's cache. They can arrive while the checks run.
+    for (uint32_t byte = 0; byte < std::min(call.burst_bytes, 1024u); byte += 64)
+        __builtin_prefetch(call.gm.pointer + byte);
     Core& core = at(site);
     const char* name = call.is_pad ? "DataCopyPad" : "DataCopy";
     const bool loads = call.pipe == kMte2;
