@@ -30,6 +30,8 @@ def summary(study: Study, reused: int) -> dict[str, Any]:
         "holdout_speedup": study.speedup_on("holdout"),
         "pareto_front": [trial_summary(trial) for trial in study.pareto_front],
         "winner_holds": study.sensitivity.holds if study.sensitivity else None,
+        "ties": [trial.number for trial in study.ties],
+        "rank_correlation": study.rank_correlation,
         "versions": study.manifest.versions,
     }
 
@@ -84,6 +86,10 @@ def print_summary(study: Study, reused: int) -> None:
             print(f"On the {role} workloads it is {speedup:.2f}x as fast.")
     if study.sensitivity:
         print(study.sensitivity)
+    if study.ties:
+        print(f"The card cannot tell it from {', '.join(f'trial {trial.number}' for trial in study.ties)}: a tie.")
+    if (correlation := study.rank_correlation) is not None:
+        print(f"The rank correlation of simulated with measured times is {correlation:.2f}.")
     if best.waived:
         print(f"It passes only because the space waives: {', '.join(best.waived)}.")
     print(f"The study is in {study.path}.")

@@ -49,11 +49,14 @@ class Space:
         """Read a TOML file, or a bundled space by name. `chip` replaces the one that the file names."""
         path = _locate(name_or_path)
         backends.get(backend)
-        profile = None if chip is None else chips.chip(chip)
+        profile = None if chip is None else backends.chip_on(backend, chips.chip(chip), chips.chip())
         with _blame(str(path)):
             file = read_space_file(path)
             beside = path.parent / file.chip
-            space = cls.of(path, file, profile or chips.chip(beside if beside.is_file() else file.chip), backend)
+            named = profile or chips.chip(beside if beside.is_file() else file.chip)
+        profile = backends.chip_on(backend, None, named)
+        with _blame(str(path)):
+            space = cls.of(path, file, profile, backend)
             if missing := [file for file in space.data_files if not file.is_file()]:
                 raise WorkbenchError(f"`files` names {missing[0]}, which is not a file.")
             supported = space.operator.chips

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from workbench.space.knobs import Value
-from workbench.tuning import scoring
+from workbench.tuning import finals, scoring
 from workbench.tuning.evaluation import Outcome, Task
+from workbench.tuning.guidance import Spared
 from workbench.tuning.ledger import Ledger
 from workbench.tuning.proposer import Proposer
 from workbench.tuning.scoring import Standings
@@ -35,27 +36,37 @@ class Coordinator:
         for trial in ledger.study.trials:
             self._learn(trial)
 
-    def search(self, may_start: Callable[[int], bool], first: Sequence[Mapping[str, Value]] = ()) -> Iterator[Trial]:
+    def search(
+        self,
+        may_start: Callable[[int], bool],
+        first: Sequence[Mapping[str, Value]] = (),
+        spared: Sequence[Spared] = (),
+        only_first: bool = False,
+    ) -> Iterator[Trial]:
         """Yield each new trial once it is on disk.
 
-        `may_start(n)` says whether the budget allows an n-th trial. The configs in `first` follow the default.
+        `may_start(n)` says whether the budget allows an n-th trial. The configs in `first` follow the default, and
+        those in `spared` never run.
         """
         if not self._ledger.study.trials:
             # The default runs alone, spread over the workers: every later trial is held against it.
             default = self._space.config().active
             tasks = [Task(self._space, default, (name,), strict=True) for name in self._searched]
             yield self._record(default, self.run_all(tasks))
+        self._spare(spared)
         wanted = (
-            config for knobs in (*first, *self._variants()) if (config := self._proposer.insist(knobs)) is not None
+            config
+            for knobs in (first if only_first else (*first, *self._variants()))
+            if (config := self._proposer.insist(knobs)) is not None
         )
         running, dry = 0, False
         while True:
             while not dry and running < self._workers.count and may_start(len(self._ledger.study.trials) + running + 1):
-                config = next(wanted, None) or self._proposer.ask()
+                config = next(wanted, None) or (None if only_first else self._proposer.ask())
                 if config is None:
                     dry = True
                     break
-                standings = self._standings if self._space.objective.stop_early else None
+                standings = self._standings if self._space.objective.stop_early and not only_first else None
                 self._submit(Task(self._space, config.active, self._searched, standings))
                 running += 1
             if not running:
@@ -63,7 +74,7 @@ class Coordinator:
             finished = self._collect()
             running -= len(finished)
             yield from [self._record(task.knobs, [outcome]) for task, outcome in finished]
-        if (dry or self._proposer.exhausted) and not self._ledger.study.exhausted:
+        if (dry or self._proposer.exhausted) and not (spared or only_first) and not self._ledger.study.exhausted:
             self._ledger.note("exhausted", True)
 
     def confirm(self) -> None:
@@ -73,6 +84,15 @@ class Coordinator:
             self._confirm(default)
         while (leader := self._ledger.study.best) is not None and not leader.confirmed:
             self._confirm(leader)
+
+    def hold_finals(self) -> None:
+        """Time a measured study's leaders again. That can put another trial ahead, which then gets its own turn."""
+        for _ in range(finals.MOST_HEATS):
+            study = self._ledger.study
+            if not study.measured or study.best is None or study.finals is not None:
+                return
+            self._run_heat(finals.finalists(study.trials))
+            self.confirm()
 
     def vary_assumed_costs(self) -> None:
         """Note whether a simulated winner survives the profile's assumed costs being halved and doubled."""
@@ -99,6 +119,31 @@ class Coordinator:
             outcomes.update(self._collect())
         return [outcomes[task] for task in tasks]
 
+    def _run_heat(self, entrants: Sequence[Trial]) -> None:
+        turns, weights = finals.turns(entrants), scoring.weights(self._space)
+        outcomes = self.run_all([Task(self._space, trial.knobs, self._searched) for trial in turns])
+        rounds_us = {}
+        for trial in entrants:
+            rounds = [outcome.results for turn, outcome in zip(turns, outcomes, strict=True) if turn is trial]
+            relapses = {name: result for one in rounds for name, result in one.items() if result.status != "ok"}
+            if not relapses:
+                rounds_us[trial.number] = tuple(
+                    scoring.geometric_mean(scoring.latencies(one), weights) for one in rounds
+                )
+            self._amend(
+                replace(trial, results={**trial.results, **(relapses or finals.pooled(rounds))}), bool(relapses)
+            )
+        self._ledger.note("finals", asdict(finals.Finals(len(self._ledger.study.trials), rounds_us)))
+
+    def _spare(self, configs: Sequence[Spared]) -> None:
+        """The sampler learns of each as if it had been as much slower on the card as it was in the simulator."""
+        tried = [trial.knobs for trial in self._ledger.study.trials]
+        for config in configs:
+            if config.knobs not in tried:
+                score = config.slowdown and config.slowdown * (self._standings.best_us or 0)
+                values = (score, config.ub_bytes)[: 1 + self._space.objective.pareto] if score else None
+                self._proposer.tell(config.knobs, values)
+
     def _variants(self) -> list[dict[str, Value]]:
         """Each variant with its hand-picked defaults, so that a few unlucky random configs cannot bury it."""
         knobs = self._space.knobs
@@ -120,8 +165,11 @@ class Coordinator:
             relapses = {n: r for one in self.run_all(repeats) for n, r in one.results.items() if r.status != "ok"}
         self._telling |= {name for name in others if name in results and not self._passes({name: results[name]})}
         results |= relapses
-        trial = self._standings.judge(self._space, replace(trial, results=results, confirmed=True))
-        if relapses:
+        self._amend(replace(trial, results=results, confirmed=True), bool(relapses))
+
+    def _amend(self, trial: Trial, is_flaky: bool) -> None:
+        trial = self._standings.judge(self._space, trial)
+        if is_flaky:
             trial = replace(trial, flaky=True, reason=f"Flaky: it passed once and failed a repeat. {trial.reason}")
         self._standings = self._standings.after(trial)
         self._ledger.amend(trial)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from workbench.errors import WorkbenchError
+from workbench.errors import BackendError, WorkbenchError
 from workbench.kernel.run import Run, Status
 from workbench.space.expressions import SpaceError
 from workbench.space.knobs import Value
@@ -75,7 +75,7 @@ def _run(task: Task, workload: str, sources: Sources) -> Run:
             schedule_seed=task.schedule_seed,
         )
     except WorkbenchError as error:
-        if task.strict or isinstance(error, SpaceError) or isinstance(error.__context__, OSError):
+        if task.strict or isinstance(error, SpaceError | BackendError) or isinstance(error.__context__, OSError):
             raise
         run = space.failed_run("crash" if isinstance(error, OperatorError) else "infeasible", str(error))
     if run.status == "ok" and not 0 < (run.latency_us or 0) < math.inf:

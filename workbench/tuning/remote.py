@@ -9,8 +9,9 @@ from workbench import backends
 from workbench.kernel.cache import built
 from workbench.tuning.evaluation import Task
 from workbench.tuning.project import Project, under
+from workbench.tuning.threads import ThreadWorkers
 from workbench.tuning.trial import Result
-from workbench.tuning.workers import LocalWorkers
+from workbench.tuning.workers import LocalWorkers, Workers
 
 _one_at_a_time = threading.Lock()
 
@@ -36,8 +37,8 @@ def run_task(pickled: bytes) -> bytes:
 
 
 @cache
-def _child(backend: str) -> LocalWorkers:
-    return LocalWorkers(backend, 1)
+def _child(backend: str) -> Workers:
+    return (ThreadWorkers if backends.get(backend).measured else LocalWorkers)(backend, 1)
 
 
 def _at_home(result: Result, root: str) -> Result:

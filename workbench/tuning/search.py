@@ -19,12 +19,14 @@ from workbench.space.knobs import Value
 from workbench.space.space import Space
 from workbench.tuning.cluster import ClusterWorkers
 from workbench.tuning.coordinator import Coordinator, Stopped
+from workbench.tuning.guidance import Spared, spared_configs
 from workbench.tuning.ledger import Ledger, Restart
 from workbench.tuning.manifest import Sweep
 from workbench.tuning.proposer import Proposer
 from workbench.tuning.study import Study
+from workbench.tuning.threads import ThreadWorkers
 from workbench.tuning.trial import Trial
-from workbench.tuning.warm_start import best_configs
+from workbench.tuning.warm_start import CONFIGS, best_configs
 from workbench.tuning.workers import LocalWorkers, Workers
 
 DEFAULT_TRIALS = 60
@@ -68,11 +70,21 @@ class Search:
     """The address of a Dask scheduler, whose workers then run the trials."""
     fresh: bool = False
     """Set aside the study that is in `out`, and begin a new one."""
+    confirm: Study | str | os.PathLike[str] | None = None
+    """A simulated study. Only the default and its best configs run: five of them, unless `trials` says otherwise."""
+    guide: Study | str | os.PathLike[str] | None = None
+    """A simulated study. Its best configs run first, and its hopeless ones not at all."""
 
     error: BaseException | None = field(default=None, init=False)
     """What ended a search in the phase `failed`."""
 
     def __post_init__(self) -> None:
+        if sum(earlier is not None for earlier in (self.start_from, self.confirm, self.guide)) > 1:
+            raise WorkbenchError("Give only one of start_from, confirm and guide.")
+        if (self.confirm is not None or self.guide is not None) and not self.space.measured:
+            raise WorkbenchError('Only a search on a card confirms or is guided. Add --backend npu (backend="npu").')
+        if self.trials is None and self.confirm is not None:
+            self.trials = 1 + CONFIGS
         if self.trials is None and self.time_s is None:
             self.trials = DEFAULT_TRIALS
         for name, value, least in (("trials", self.trials, 1), ("jobs", self.jobs, 1), ("seed", self.seed, 0)):
@@ -90,6 +102,7 @@ class Search:
         self._coordinator: Coordinator | None = None
         self._reused = 0
         self._first: list[Mapping[str, Value]] = []
+        self._spared: list[Spared] = []
         self._started = self._ended = 0.0
 
     def run(self) -> Study:
@@ -146,8 +159,10 @@ class Search:
         space = replace(self.space)  # A copy loads the operator anew, in case it has been edited.
         restart: Restart = "never" if self.out is not None else "if_stale"
         out = self.out if self.out is not None else Path("studies", f"{space.name}-{space.chip.name}-{space.backend}")
-        if (earlier := self.start_from) is not None:
-            self._first = best_configs(earlier if isinstance(earlier, Study) else Study.open(earlier), space)
+        if given := self.start_from or self.confirm or self.guide:
+            earlier = given if isinstance(given, Study) else Study.open(given)
+            self._first = best_configs(earlier, space, int(self.trials or 0) if self.confirm else CONFIGS)
+            self._spared = spared_configs(earlier, space) if self.guide else []
         with ExitStack() as resources:
             workers = self._workers(space)
             resources.callback(workers.close)
@@ -163,7 +178,8 @@ class Search:
     def _workers(self, space: Space) -> Workers:
         if self.scheduler is not None:
             return ClusterWorkers(self.scheduler, space, self.jobs)
-        return LocalWorkers(space.backend, self.jobs or min(_usable_cores(), DEFAULT_MAX_JOBS))
+        kind = ThreadWorkers if space.measured else LocalWorkers
+        return kind(space.backend, self.jobs or min(_usable_cores(), DEFAULT_MAX_JOBS))
 
     def _work(self, resources: ExitStack, ledger: Ledger, workers: Workers) -> None:
         end: Phase = "stopped"
@@ -177,11 +193,12 @@ class Search:
                     Sweep(started=now, first_trial=self._reused, seed=self.seed, jobs=workers.count, sampler=sampler)
                 )
                 coordinator = self._coordinator = Coordinator(ledger, workers, proposer, self._stop)
-                for trial in coordinator.search(self._may_start, self._first):
+                for trial in coordinator.search(self._may_start, self._first, self._spared, bool(self.confirm)):
                     if self.on_trial is not None:
                         self.on_trial(trial)
                 self._phase = "confirming"
                 coordinator.confirm()
+                coordinator.hold_finals()
                 coordinator.vary_assumed_costs()
             end = "done"
         except Stopped:

@@ -12,7 +12,8 @@ from workbench.errors import WorkbenchError
 from workbench.kernel.run import Run
 from workbench.space.space import Space
 from workbench.space.workloads import Role
-from workbench.tuning import scoring
+from workbench.tuning import agreement, scoring
+from workbench.tuning.finals import Finals
 from workbench.tuning.folder import DATABASE, MANIFEST, StudyFolder
 from workbench.tuning.manifest import Manifest
 from workbench.tuning.sensitivity import Sensitivity
@@ -78,6 +79,26 @@ class Study:
             return None
         found = TypeAdapter(Sensitivity).validate_python(self.notes["sensitivity"])
         return found if (found.winner, found.trials) == (self.best.number, len(self.trials)) else None
+
+    @property
+    def finals(self) -> Finals | None:
+        """The rounds in which a measured winner was timed again. None if simulated, or not yet held."""
+        if "finals" not in self.notes or self.best is None:
+            return None
+        found = TypeAdapter(Finals).validate_python(self.notes["finals"])
+        return found if found.trials == len(self.trials) and self.best.number in found.rounds_us else None
+
+    @property
+    def ties(self) -> list[Trial]:
+        """The finalists that the card could not tell from the winner."""
+        finals = self.finals
+        tied = finals.ties(self.trial().number) if finals else []
+        return [trial for trial in scoring.ranked(self.trials) if trial.number in tied]
+
+    @property
+    def rank_correlation(self) -> float | None:
+        """Between measured trials and their scouts' simulated times. None for fewer than three."""
+        return agreement.rank_correlation(agreement.pairs_of(self.space, self.trials))
 
     @property
     def speedup(self) -> float | None:

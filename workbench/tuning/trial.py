@@ -23,6 +23,9 @@ class Result:
     assumed_share: float = 0.0
     """The share of simulated time that rests on assumed chip parameters."""
     findings: tuple[Finding, ...] = ()
+    p90_us: float | None = None
+    """Of a measured run, as is the time that its scout simulated."""
+    simulated_us: float | None = None
 
     @classmethod
     def of(cls, run: Run) -> "Result":
@@ -35,6 +38,8 @@ class Result:
             scratch_bytes=run.scratch_bytes,
             assumed_share=run.breakdown.assumed_share if run.breakdown else 0.0,
             findings=tuple(errors_first[:MAX_FINDINGS]),
+            p90_us=run.measurement.p90_us if run.measurement else None,
+            simulated_us=run.measurement.simulated_us if run.measurement else None,
         )
 
     @property

@@ -11,9 +11,9 @@ from workbench.tuning.study import Study
 CONFIGS = 5
 
 
-def best_configs(earlier: Study, space: Space) -> list[Mapping[str, Value]]:
+def best_configs(earlier: Study, space: Space, count: int = CONFIGS) -> list[Mapping[str, Value]]:
     """The earlier study's best, as near as this space allows. Only configs carry over, never their times."""
-    leaders = scoring.ranked(earlier.trials)[:CONFIGS]
+    leaders = scoring.ranked(earlier.trials)[:count]
     if not leaders:
         raise WorkbenchError(f"Cannot start from {earlier.path}: no trial in it passed.")
     if not earlier.space.knobs.keys() & space.knobs.keys():

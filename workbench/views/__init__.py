@@ -1,5 +1,6 @@
 """Figures. Each is a plain function of a study or a run, and returns a plotly figure."""
 
+from workbench.views.agreement import simulated_vs_measured
 from workbench.views.heatmap import knob_heatmap
 from workbench.views.history import best_so_far, failures
 from workbench.views.importance import knob_importance
@@ -18,6 +19,7 @@ __all__ = [
     "latency_vs_ub",
     "parallel_coordinates",
     "pipe_timeline",
+    "simulated_vs_measured",
     "speedups",
     "time_by_line",
     "ub_map",

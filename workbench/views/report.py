@@ -25,6 +25,7 @@ def report_html(study: Study, *, rerun: bool = True) -> str:
             [_data(views.knob_importance(study)), _data(views.knob_heatmap(study))],
             [_data(views.parallel_coordinates(study))],
             [_data(views.speedups(study))],
+            *([[_data(views.simulated_vs_measured(study))]] if study.measured else []),
         ],
         trials=trial_rows(study),
         inside=_inside(study) if rerun and not study.measured else None,

@@ -17,7 +17,8 @@ class SearchPanel(Panel):
         super().__init__(state)
         self.summary = ipywidgets.HTML()
         self.tradeoff, self.best, self.failures = Plot(open_trial), Plot(open_trial), Plot(open_trial)
-        self.body.children = [self.summary, self.tradeoff, columns([self.best, self.failures])]
+        self.agreement = Plot(open_trial)
+        self.body.children = [self.summary, self.tradeoff, columns([self.best, self.failures]), self.agreement]
 
     def draw(self) -> None:
         study = self.state.study
@@ -27,6 +28,9 @@ class SearchPanel(Panel):
             self.tradeoff.show(views.latency_vs_ub(study))
             self.best.show(views.best_so_far(study))
             self.failures.show(views.failures(study))
+            self.agreement.layout.display = None if study.measured else "none"
+            if study.measured:
+                self.agreement.show(views.simulated_vs_measured(study))
 
 
 class UnderstandPanel(Panel):

@@ -46,9 +46,20 @@ def command(
         print_json({**setting, "knobs": dict(config.active), "runs": rows})
     else:
         print(f"{space.name} on {space.chip.name}: {describe(config.active)}\n")
+        spread = {"p90_us": "90th percentile, us"} if space.measured else {}
         print_table(
-            ["Workload", "Status", f"Latency, us ({timing_label(space.measured)})", "Lower bound, us", "UB, bytes"],
-            [[row[key] for key in ("workload", "status", "latency_us", "lower_bound_us", "ub_bytes")] for row in rows],
+            [
+                "Workload",
+                "Status",
+                f"Latency, us ({timing_label(space.measured)})",
+                *spread.values(),
+                "Lower bound, us",
+                "UB, bytes",
+            ],
+            [
+                [row[key] for key in ("workload", "status", "latency_us", *spread, "lower_bound_us", "ub_bytes")]
+                for row in rows
+            ],
         )
         for note in notes:
             print(f"\n{note}")
@@ -61,6 +72,7 @@ def _row(workload: str, run: "Run") -> dict[str, Any]:
         "workload": workload,
         "status": run.status,
         "latency_us": run.latency_us,
+        "p90_us": run.measurement.p90_us if run.measurement else None,
         "lower_bound_us": run.lower_bound_us,
         "ub_bytes": run.ub_bytes,
         "scratch_bytes": run.scratch_bytes,

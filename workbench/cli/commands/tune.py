@@ -31,6 +31,8 @@ def command(
         float | None, typer.Option(metavar="SHARE", help="How much slower any workload may get: 0.03 is 3%.")
     ] = None,
     start_from: Annotated[Path | None, typer.Option(metavar="DIR", help="Try this study's best first.")] = None,
+    confirm: Annotated[Path | None, typer.Option(metavar="DIR", help="Measure only this study's best.")] = None,
+    guide: Annotated[Path | None, typer.Option(metavar="DIR", help="Let this study guide a card's search.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     backend: BackendOption = "sim",
     chip: ChipOption = None,
@@ -47,7 +49,17 @@ def command(
         objective = {name: value for name, value in asked.items() if value is not None}
         space = Space.load(space_name, chip, backend).narrow(choices, workload or None, **objective)
         search = Search(
-            space, trials, seed, jobs, out, time_s=time_s, start_from=start_from, scheduler=scheduler, fresh=fresh
+            space,
+            trials,
+            seed,
+            jobs,
+            out,
+            time_s=time_s,
+            start_from=start_from,
+            scheduler=scheduler,
+            fresh=fresh,
+            confirm=confirm,
+            guide=guide,
         ).start()
         usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
