@@ -58,7 +58,7 @@ def test_every_figure_draws_something_or_says_why_not(name):
     assert len(trial_rows(study)["rows"]) == len(study.trials)
 
 
-@pytest.mark.parametrize("draw", [one for one in FIGURES if one is not views.failures])
+@pytest.mark.parametrize("draw", FIGURES)
 def test_measured_times_are_never_called_simulated(draw):
     text = draw(studies.swept(measured=True)).to_json()
     assert "measured" in text

@@ -80,5 +80,9 @@ def failures(study: Study) -> go.Figure:
         hovertext=["<br>".join(map(style.text, textwrap.wrap(trial.reason, 60, max_lines=6))) for trial in firsts],
         hovertemplate="<b>First: trial %{customdata}</b><br>%{hovertext}<extra></extra>",
     )
-    xaxis = {"title": "Trials", "range": [0, 1.15 * counts[0]], "dtick": 1 if counts[0] < 8 else None}
+    xaxis = {
+        "title": f"Trials ({style.timing(study.measured)})",
+        "range": [0, 1.15 * counts[0]],
+        "dtick": 1 if counts[0] < 8 else None,
+    }
     return style.figure(title, [bars], height_px=HEIGHT_PX, xaxis=xaxis, yaxis=style.named_rows(list(by_reason)))

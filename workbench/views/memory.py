@@ -59,7 +59,10 @@ def ub_map(run: Run) -> go.Figure:
         f"UB map: {used:,} of {capacity:,} B ({used / capacity:.0%})" if capacity else f"UB map: {used:,} B",
         [bars],
         height_px=style.rows_height_px(len(found), 160) - 30,
-        xaxis={"title": "UB address (KiB)", "range": [0, 1.02 * max(used, capacity) / style.KIB]},
+        xaxis={
+            "title": "UB address (KiB)" if run.measured else "UB address (KiB, simulated)",
+            "range": [0, 1.02 * max(used, capacity) / style.KIB],
+        },
         yaxis=style.named_rows([f"{region.name}  ({_size(region)})" for region in found]),
     )
     if capacity:

@@ -22,10 +22,13 @@ def tune_live(space: Space | str | os.PathLike[str], trials: int | None = None, 
     try:
         bar, plot = ProgressBar(), Plot()
         display(ipywidgets.VBox([bar, plot]))
+        drawn = None
         while True:
             ended = not search.running
             bar.show(search.progress, search.study)
-            plot.show(latency_vs_ub(search.study))
+            if search.study is not drawn:
+                drawn = search.study
+                plot.show(latency_vs_ub(drawn))
             study = search.wait(REDRAW_S)
             if ended:
                 return study
