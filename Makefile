@@ -16,8 +16,9 @@ lab: setup
 tune: setup
 	$(BIN)/workbench tune graph_softmax $(ARGS)
 
+# The tests start many Python processes, which should not each compile the package again.
 test: setup
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check
