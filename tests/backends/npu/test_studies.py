@@ -7,6 +7,7 @@ import pytest
 import workbench as wb
 from workbench.errors import BackendError
 from workbench.tuning.finals import Finals
+from workbench.views import cards
 
 
 def space_of(toy, blocks, backend="npu", **knobs):
@@ -50,6 +51,8 @@ def test_finalists_take_turns_and_equals_tie_whatever_the_noise(card, toy):
     card.forget()
     study = wb.tune(space, 3, jobs=1, out=toy.out)
     assert {trial.knobs["blocks"] for trial in (study.best, *study.ties)} == {2, 4}
+    assert "A tie" in cards.study_stats(wb.Study.open(toy.out))
+    assert "90th percentile" in cards.run_card(study.rerun())
     assert study.best.latency_us == pytest.approx(simulated[2], rel=0.01)
     assert study.best.results["small"].p90_us > 3 * study.best.latency_us
     assert all(measured_blocks(card).count(blocks) >= 5 for blocks in (1, 2, 4))
@@ -66,7 +69,8 @@ def test_the_flaky_the_faulting_and_the_impossible_never_win(card, toy):
     by_blocks = {trial.knobs["blocks"]: trial for trial in study.trials}
     assert (by_blocks[8].flaky, by_blocks[16].status, by_blocks[32].status) == (True, "crash", "crash")
     assert study.best == by_blocks[1]
-    with pytest.raises(wb.WorkbenchError):
+    assert wb.TunedConfig.load(study.export(toy.folder / "best.json")).timing == "measured"
+    with pytest.raises(wb.WorkbenchError, match=r"[Ff]laky"):
         study.export(toy.folder / "flaky.json", trial=by_blocks[8])
 
 
