@@ -55,14 +55,33 @@ def test_where_no_config_passes_between_shapes_only_the_tuned_ones_match(toy):
     assert config.select(size=2055) is None
 
 
-def test_a_shape_outside_the_operators_limits_is_no_failure(toy, script):
+def test_an_operator_that_takes_only_aligned_sizes_is_verified_between_shapes_too(toy, script):
     toy.edit(
         "host.py",
         '        x = inputs["x"]',
         '        x = inputs["x"]\n        if x.size % 8: raise wb.WorkbenchError("odd")',
     )
     config = prepare(toy.tune(2)).config
-    assert ([shape["size"] for shape in config.ranges[0].verified], config.notes) == ([1032, 4096, 65536], [])
+    assert ([shape["size"] for shape in config.ranges[0].verified], config.notes) == (
+        [1032, 2056, 4096, 16392, 65536],
+        [],
+    )
+
+
+def test_an_edited_space_or_chip_profile_stops_an_export(toy, script):
+    (toy.folder / "own.toml").write_text('extends = "910B3"\n[parameters]\nclock_mhz = 1700\n')
+    toy.space(chip="own.toml")
+    study = toy.tune(2)
+    toy.edit("double.toml", "operator", "# A comment changes nothing.\noperator")
+    assert prepare(study).config.chip == "own"
+    for name, old, new, message in [
+        ("double.toml", "65536", "32768", "space's workloads.large.size was 65536"),
+        ("own.toml", "1700", "1600", "clock_mhz was 1700"),
+    ]:
+        toy.edit(name, old, new)
+        with pytest.raises(wb.WorkbenchError, match=message):
+            prepare(wb.Study.open(toy.out))
+        toy.edit(name, new, old)
 
 
 @pytest.mark.parametrize("format", ["json", "header", "patch"])

@@ -118,11 +118,16 @@ class _Ranges:
             self._add(point, chosen)
 
     def _add(self, box: Box, trial: Trial) -> None:
-        space, workloads = self.verifier.study.space, [*box.workloads, *box.probes()]
+        probes = self.verifier.probes(box)
+        space, workloads = self.verifier.study.space, [*box.workloads, *probes]
         checks = self.verifier.passed(trial, workloads)
         results = {name: check.result for name, check in checks.items()}
         if trial.can_win and (objection := scoring.Standings().objection(space, results)):
             raise NotVerified(f"Trial {trial.number} breaks the objective on {objection}")
+        if box.probes() and not probes:
+            self.notes.append(
+                f"The operator refused every untuned shape tried from {box.named(box.low)} to {box.named(box.high)}."
+            )
         constants = dict(space.grid.config(trial.knobs).constants)
         if constants not in self.keys:
             self.keys.append(constants)

@@ -43,7 +43,7 @@ def render_patch(config: TunedConfig, verifier: Verifier, trial: Trial) -> str:
 def _require_no_new_failure(verifier: Verifier, trial: Trial) -> None:
     """A constant in the source holds for every shape, so there is no range to fall back in."""
     default = verifier.study.trials[0]
-    for probe in (probe for box in boxes_of(verifier.study.space) for probe in box.probes()):
+    for probe in (probe for box in boxes_of(verifier.study.space) for probe in verifier.probes(box)):
         tuned = verifier.check(trial, probe)
         if tuned and tuned.result.status != "ok":
             untuned = verifier.check(default, probe)

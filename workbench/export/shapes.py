@@ -54,14 +54,36 @@ class Box:
         """One box for each tuned shape, with nothing between them."""
         return [self.within(shape, shape) for shape in sorted(set(map(self.shape_of, self.workloads)))]
 
-    def probes(self) -> list[Workload]:
-        """Untuned shapes at the edges and between the tuned ones. Each takes its other parameters from a neighbour."""
+    def probes(self) -> list[Iterator[Workload]]:
+        """Untuned shapes at the edges and between the tuned ones. Each takes its other parameters from a neighbour.
+
+        Each comes with stand-ins, ever more aligned, for an operator that takes only aligned sizes.
+        """
         tuned = sorted(set(map(self.shape_of, self.workloads)), key=math.prod)
         between = [tuple(map(_between, left, right)) for left, right in pairwise(tuned)]
         if len(between) > MOST_BETWEEN:
             between = [between[n * (len(between) - 1) // (MOST_BETWEEN - 1)] for n in range(MOST_BETWEEN)]
         shapes = dict.fromkeys((self.low, *self._edges(tuned), *between))
-        return [self._workload_at(s) for s in shapes if s not in tuned and math.prod(s) <= self.max_elements]
+        return [self._aligned(s, tuned) for s in shapes if s not in tuned and math.prod(s) <= self.max_elements]
+
+    def _aligned(self, shape: Shape, tuned: Sequence[Shape]) -> Iterator[Workload]:
+        def odd_multiple(axis: int, unit: int) -> int:
+            """It leaves a tail for any larger tile. An extent that a tuned shape has is known to be legal."""
+            extent = shape[axis]
+            nearest = (extent // unit | 1) * unit
+            inside = [
+                one
+                for one in (nearest, nearest - 2 * unit, nearest + 2 * unit)
+                if self.low[axis] <= one <= self.high[axis]
+            ]
+            return inside[0] if inside and all(one[axis] != extent for one in tuned) else extent
+
+        stand_ins = (tuple(odd_multiple(axis, 2**power) for axis in range(len(shape))) for power in range(1, 13))
+        return (
+            self._workload_at(s)
+            for s in dict.fromkeys((shape, *stand_ins))
+            if s not in tuned and math.prod(s) <= self.max_elements
+        )
 
     def _edges(self, tuned: Sequence[Shape]) -> Iterator[Shape]:
         for axis in range(len(self.axes)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from workbench import backends
 from workbench.errors import WorkbenchError
+from workbench.export.shapes import Box
 from workbench.kernel.plan import Launch
 from workbench.kernel.program import Program
 from workbench.space.expressions import SpaceError
@@ -53,6 +54,12 @@ class Verifier:
                 raise NotVerified(f"Trial {trial.number} is {result.status} on {workload.name}. {result.reason}")
             checks[workload.name] = check
         return checks
+
+    def probes(self, box: Box) -> list[Workload]:
+        """Of each of the box's untuned shapes, the first form that the operator takes."""
+        best = self.study.best or self.study.trials[0]
+        taken = (next((one for one in forms if self.check(best, one)), None) for forms in box.probes())
+        return [workload for workload in taken if workload is not None]
 
     def _run(self, trial: Trial, workload: Workload) -> Check | None:
         space = self.study.space

@@ -41,6 +41,8 @@ class Space:
     grid: Grid = field(repr=False)
     workloads: tuple[Workload, ...] = field(repr=False)
     objective: Objective = field(repr=False)
+    chip_file: Path | None = field(default=None, repr=False)
+    """The profile file that `chip` was read from, if the space was given one."""
 
     @classmethod
     def load(
@@ -56,7 +58,10 @@ class Space:
             named = profile or chips.chip(beside if beside.is_file() else file.chip)
         profile = backends.chip_on(backend, None, named)
         with _blame(str(path)):
+            chip_file = beside if chip is None else Path(chip).expanduser() if isinstance(chip, str | Path) else None
             space = cls.of(path, file, profile, backend)
+            if chip_file and chip_file.is_file():
+                space = replace(space, chip_file=chip_file.resolve())
             if missing := [file for file in space.data_files if not file.is_file()]:
                 raise WorkbenchError(f"`files` names {missing[0]}, which is not a file.")
             supported = space.operator.chips

@@ -36,7 +36,11 @@ class Ledger:
                 f"Another search is already running in {path}. Stop it, or use another folder."
             ) from None
         try:
-            self.study = self._open(space, Manifest.of(space, versions, path), restart)
+            now = Manifest.of(space, versions, path)
+            self.study = self._open(space, now, restart)
+            # An edit that leaves the searched part as it was does not make the study stale.
+            if self.study.manifest.as_written != now.as_written:
+                self._update_manifest(as_written=now.as_written, chip_file=now.chip_file)
         except BaseException:
             self.close()
             raise

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from workbench import chips
 from workbench.chips import Chip
-from workbench.space.file import SpaceFile
+from workbench.space.file import SpaceFile, read_space_file
 from workbench.space.space import Space
 from workbench.tuning.sources import Sources
 
@@ -40,6 +40,9 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     """Of what builds and times the kernels."""
     libraries: dict[str, str] = {}
+    chip_file: str | None = None
+    as_written: dict[str, dict[str, Any]] = {}
+    """What the space's file and the chip's file said, before any narrowing."""
     sources: Sources = Sources()
     sweeps: list[Sweep] = []
 
@@ -54,6 +57,8 @@ class Manifest(BaseModel):
             measured=space.measured,
             versions=dict(versions),
             libraries={name: metadata.version(name) for name in ("numpy", "optuna", "scipy")},
+            chip_file=str(space.chip_file) if space.chip_file else None,
+            as_written=_as_written(space.path, space.chip_file),
         )
 
     def to_space(self, folder: Path) -> Space:
@@ -66,6 +71,16 @@ class Manifest(BaseModel):
         """A figure that profiles have gained since comes from today's default, so that an old study still opens."""
         figures = chips.chip(chips.DEFAULT_CHIP).model_dump() | self.chip
         return Chip.model_validate({name: figures[name] for name in Chip.model_fields})
+
+    def edits(self, space_path: Path) -> list[str]:
+        """What has changed since in the files of the space and the chip profile, where they are still there."""
+        now = _as_written(space_path, Path(self.chip_file) if self.chip_file else None)
+        return [
+            edit
+            for owner in self.as_written
+            if owner in now
+            for edit in _differences(owner, self.as_written[owner], now[owner])
+        ]
 
     def changes(self, now: "Manifest") -> list[str]:
         """What differs in `now` that would make this study's results stale."""
@@ -94,6 +109,20 @@ def _as_searched(space: Space) -> dict[str, Any]:
     workloads = [{"name": one.name, "role": one.role, "weight": one.weight, **one} for one in space.workloads]
     resolved = {"chip": space.chip.name, "objective": space.objective.model_dump()}
     return space.file.model_dump() | resolved | {"knobs": knobs, "workloads": workloads}
+
+
+def _as_written(space_path: Path, chip_file: Path | None) -> dict[str, dict[str, Any]]:
+    written: dict[str, dict[str, Any]] = {}
+    if space_path.is_file():
+        file = read_space_file(space_path)
+        tables = json.loads(json.dumps(file.model_dump(exclude_defaults=True), default=str))
+        written["the space's"] = _comparable({"knobs": {}, **tables}) | {
+            "chip": file.chip,
+            "parameters": tables.get("parameters", {}),
+        }
+    if chip_file and chip_file.is_file():
+        written["the chip profile's"] = chips.chip(chip_file).parameters()
+    return written
 
 
 def _comparable(space: Mapping[str, Any]) -> dict[str, Any]:

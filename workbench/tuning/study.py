@@ -137,8 +137,8 @@ class Study:
         return self.space.evaluate(name, self.space.grid.config(chosen.knobs), **{"explain": True, **options})
 
     def require_current(self) -> None:
-        """Raise `StaleStudy` if the operator, a kernel or a header is not as the trials found it."""
-        if changes := self.manifest.sources.changes(self.space.path.parent):
+        """Raise `StaleStudy` if the space, its chip profile or a source file is not as the trials found it."""
+        if changes := [*self.manifest.edits(self.space.path), *self.manifest.sources.changes(self.space.path.parent)]:
             raise StaleStudy(self.path, changes, "Undo that, or tune again.")
 
     def require_writable(self, target: Path) -> None:
