@@ -43,6 +43,22 @@ def test_every_flag_can_be_overridden(card, monkeypatch):
         run_plan(launch(), backend="npu")
 
 
+@pytest.mark.parametrize(("language", "cann", "like"), [("-xcce", "", "8.2.RC1"), ("-xasc", "8.2.RC1", "9.0.0")])
+def test_a_language_among_the_flags_overrides_canns_version(card, monkeypatch, language, cann, like):
+    wanted = [*flags("Ascend910B3", like), language]
+    monkeypatch.setenv("WORKBENCH_BISHENG_FLAGS", f"{{default}} {language}")
+    assert flags("Ascend910B3", cann) == wanted
+
+
+def test_the_system_workspace_is_found_outside_the_namespace(card, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_NPU_SCOUT", "off")
+    kernel = wb.Kernel.from_source(
+        '#include "kernel_operator.h"\n'
+        "__global__ __aicore__ void k(GM_ADDR y) { if (GetSysWorkSpacePtr() == nullptr) return; }"
+    )
+    assert kernel.run(wb.Out(8, np.float32), backend="npu").status == "ok"
+
+
 def test_the_chip_is_the_nearest_profile_with_the_cards_own_sizes():
     assert Card("Ascend910B4-1", "", "").chip == wb.chip("910B4-1")
     assert Card("Ascend310P3", "", "", cube_cores=8, vector_cores=7).chip.vector_cores == 8

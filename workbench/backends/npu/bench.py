@@ -108,6 +108,8 @@ class Bench:
             plan = Built([launch], [binding], [self.toolchain.build(binding, launch.kernel)])
         except CompileFailed as failure:
             advice = "WORKBENCH_BISHENG_FLAGS replaces its flags, and `workbench doctor` prints them"
+            if not self.card.cann:
+                advice += ". torch_npu cannot tell CANN's version: before 8.3, set them to '{default} -xcce'"
             raise BackendError(f"bisheng cannot build a known-good kernel. {advice}.\n{str(failure)[:2000]}") from None
         answer = self._ask(device, plan, "cold", PROBE_TIMEOUT_S)
         if may_fall_back and not answer.reply.samples_us and not answer.reply.has_faulted:

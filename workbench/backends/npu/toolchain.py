@@ -82,10 +82,12 @@ class Toolchain:
 
     @property
     def dialect(self) -> Dialect:
-        """`-xasc` came with CANN 8.3, and does not cover the 310B."""
+        """`-xasc` came with CANN 8.3, and does not cover the 310B. A language among the user's flags decides."""
+        if "-xasc" in self.settings.flags or self.chip.arch not in _CCE_ARCHITECTURES:
+            return "asc"
         release = re.match(r"(\d+)\.(\d+)", self.card.cann)
         is_old = release is not None and (int(release[1]), int(release[2])) < (8, 3)
-        return "cce" if self.chip.arch in _CCE_ARCHITECTURES and (is_old or self.chip.family == "310B") else "asc"
+        return "cce" if "-xcce" in self.settings.flags or is_old or self.chip.family == "310B" else "asc"
 
     def flags(self, auto_sync: bool = True) -> list[str]:
         """The lines that tile-ai/tilelang-ascend builds with, before and after CANN 8.3."""

@@ -48,11 +48,13 @@ __aicore__ inline void read_tiling(T& into, const __gm__ uint8_t* from) {
 
 }  // namespace wbnpu
 
+// Vector kernels only test the system workspace against null. CANN declares this call outside its namespace.
+__aicore__ inline GM_ADDR WbSystemWorkspace() { return (GM_ADDR)uint64_t(256); }
+
 // CANN's GetUserWorkspace ignores its argument, and adds 16 MiB to a base that only the operator framework sets.
 namespace AscendC {
 __aicore__ inline GM_ADDR WbUserWorkspace(GM_ADDR workspace) { return workspace; }
-// Vector kernels only test the system workspace against null.
-__aicore__ inline GM_ADDR WbSystemWorkspace() { return (GM_ADDR)uint64_t(256); }
+using ::WbSystemWorkspace;
 }  // namespace AscendC
 #define GetUserWorkspace WbUserWorkspace
 #define GetSysWorkSpacePtr WbSystemWorkspace
