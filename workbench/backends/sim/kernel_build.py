@@ -26,7 +26,8 @@ def build_kernel(compiler: Compiler, binding: Binding, unit: str, chip: Chip, de
     flags = [*_FLAGS, *(f"-D{name}={value}" for name, value in chip_defines(chip).items())]
     # bisheng refuses narrowing in braces too, but that is for the strict pass to say.
     flags += ["-Wno-c++11-narrowing"] if compiler.is_clang else []
-    flags += ["-O0", "-g"] if debug else ["-O1", "-fno-asynchronous-unwind-tables"]
+    counting = scalar_weights.instrumentation_flag(compiler.is_clang)
+    flags += ["-O0", "-g"] if debug else ["-O1", "-fno-asynchronous-unwind-tables", counting]
     files = [part for path, data in tree.files.items() for part in (str(path), data)]
     key = key_of(
         _RECIPE,
@@ -42,7 +43,7 @@ def build_kernel(compiler: Compiler, binding: Binding, unit: str, chip: Chip, de
     def build(folder: Path) -> None:
         arguments = [*flags, *write_unit(tree, unit, folder)]
         if not debug:
-            arguments += [scalar_weights.instrumentation_flag(compiler.is_clang), "-S", "-o", "-"]
+            arguments += [*_precompiled(compiler, flags), "-S", "-o", "-"]
             assembly = scalar_weights.count_blocks(compiler.run(arguments, folder))
             (folder / "kernel.s").write_bytes(os.fsencode(assembly))
             arguments = ["kernel.s"]
@@ -51,6 +52,19 @@ def build_kernel(compiler: Compiler, binding: Binding, unit: str, chip: Chip, de
         (folder / "kernel.s").unlink(missing_ok=True)
 
     return built("kernels", key, build) / "kernel.so"
+
+
+def _precompiled(compiler: Compiler, flags: list[str]) -> list[str]:
+    """Arguments that spare g++ parsing our headers again. The same for clang would go stale with a file date."""
+    if compiler.is_clang:
+        return []
+
+    def build(folder: Path) -> None:
+        (folder / "headers.h").write_text('#include "kernel_operator.h"\n')
+        compiler.run([*flags, "-I", INCLUDE, "-x", "c++-header", "headers.h"], folder)
+
+    key = key_of(digest_of("include"), str(INCLUDE), *compiler.command, compiler.version, *flags)
+    return ["-include", str(built("headers", key, build) / "headers.h")]
 
 
 def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
