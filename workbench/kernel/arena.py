@@ -18,6 +18,7 @@ POISON = 0xFF  # NaN in every float format
 INTEGER_POISON = 0xCD  # -1 is too likely a right answer
 # A thread keeps an arena up to this size, since fresh pages cost more than simulating a small kernel does.
 _MOST_KEPT_BYTES = 512 << 20
+_LEAST_SHARED_BYTES = 4 << 20
 _kept = threading.local()
 
 Contents = Tensor | bytes
@@ -72,11 +73,10 @@ class Arena:
             if isinstance(contents, bytes):
                 memory[offset:end] = np.frombuffer(contents, np.uint8)
             elif isinstance(contents, np.ndarray | InOut):
-                self._view(contents, offset)[...] = contents.array if isinstance(contents, InOut) else contents
+                _assign(self._view(contents, offset), contents.array if isinstance(contents, InOut) else contents)
             else:
-                memory[offset:end] = (
-                    INTEGER_POISON if isinstance(contents, Out) and contents.dtype.kind in "iu" else POISON
-                )
+                is_integer = isinstance(contents, Out) and contents.dtype.kind in "iu"
+                _assign(memory[offset:end], np.array(INTEGER_POISON if is_integer else POISON, np.uint8))
         memory[end : self.size] = POISON
 
     def prepare_outputs(self) -> None:
@@ -91,7 +91,7 @@ class Arena:
         self.prepare_outputs()
         placed = [(out, offset) for out, offset in zip(self.buffers, self.offsets, strict=True) if isinstance(out, Out)]
         for copy, (out, offset) in zip(self._copies, placed, strict=True):
-            copy[...] = self._view(out, offset)
+            _assign(copy, self._view(out, offset))
         return tuple(self._copies)
 
     def drop_inputs(self) -> None:
@@ -102,6 +102,20 @@ class Arena:
 
     def _view(self, contents: NDArray[Any] | Out, offset: int) -> NDArray[Any]:
         return self._memory.bytes[offset : offset + contents.nbytes].view(contents.dtype).reshape(contents.shape)
+
+
+def _assign(target: NDArray[Any], source: NDArray[Any]) -> None:
+    """One core cannot fill the memory bus, so a large copy is shared with a second thread."""
+    if target.nbytes < _LEAST_SHARED_BYTES or target.ndim == 0:
+        target[...] = source
+        return
+    half, source = len(target) // 2, np.broadcast_to(source, target.shape)
+    other = threading.Thread(target=np.copyto, args=(target[half:], source[half:]))
+    other.start()
+    try:
+        target[:half] = source[:half]
+    finally:
+        other.join()
 
 
 def _whole_pages(size: int) -> int:

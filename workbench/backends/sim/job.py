@@ -4,11 +4,14 @@ import contextlib
 import ctypes
 import json
 import os
+import selectors
 import subprocess
+import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from workbench.backends.sim.engine_build import Engine
 from workbench.kernel.arena import Arena, Contents, is_writable, size_of
@@ -84,26 +87,47 @@ class Job:
     def _in_child(self, engine: Engine, text: bytes) -> tuple[bytes, bytes]:
         timeout_s, pipe = self.options.timeout_s, subprocess.PIPE
         # A session of its own keeps Ctrl-C from looking like a crash. It still dies with this process.
-        with subprocess.Popen(
+        child = subprocess.Popen(
             [engine.runner], stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[self.arena.fd], start_new_session=True
-        ) as child:
-            assert child.stdin
-            try:
-                # The engine loads while the arena fills, and starts when its input ends.
-                self.arena.fill()
+        )
+        assert child.stdin and child.stdout and child.stderr
+        printed = b""
+        try:
+            with child.stdout, child.stderr:
+                # The engine loads and maps the arena while it fills.
                 with contextlib.suppress(BrokenPipeError), child.stdin:
-                    child.stdin.write(text)
-                child.stdin = None
+                    child.stdin.write(text + b"\0")
+                    child.stdin.flush()
+                    self.arena.fill()
                 self.arena.prepare_outputs()
-                printed, stray = child.communicate(timeout=timeout_s + _GRACE_S)
-            except subprocess.TimeoutExpired:
-                raise EngineDied("timeout", f"the run passes its deadline of {timeout_s:g} s") from None
-            finally:
+                printed, stray = _read_all(child.stdout, child.stderr, timeout_s=timeout_s + _GRACE_S)
+        except TimeoutError:
+            raise EngineDied("timeout", f"the run passes its deadline of {timeout_s:g} s") from None
+        finally:
+            if not printed.endswith(b"}"):
                 child.kill()
-        if child.returncode:
-            killed = f"the simulator was killed by signal {-child.returncode}" if child.returncode < 0 else ""
-            raise _death(killed or stray.decode(errors="replace").strip()[-2000:])
+            threading.Thread(target=child.wait, daemon=True).start()
+        if not printed.endswith(b"}"):
+            message = stray.decode(errors="replace").strip()[-2000:]
+            raise _death(message or f"the simulator ended with no report (status {child.wait()})")
         return printed, stray
+
+
+def _read_all(*pipes: IO[bytes], timeout_s: float) -> list[bytes]:
+    """Until each is closed. `Popen.communicate` would also wait for the process to be taken apart."""
+    deadline, read = time.monotonic() + timeout_s, {pipe.fileno(): bytearray() for pipe in pipes}
+    with selectors.DefaultSelector() as selector:
+        for pipe in pipes:
+            selector.register(pipe, selectors.EVENT_READ)
+        while selector.get_map():
+            if (left_s := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            for key, _ in selector.select(min(left_s, 3600)):
+                if data := os.read(key.fd, 1 << 20):
+                    read[key.fd] += data
+                else:
+                    selector.unregister(key.fd)
+    return [bytes(data) for data in read.values()]
 
 
 def _in_this_process(engine: Engine, text: bytes) -> bytes:

@@ -16,28 +16,32 @@ namespace {
 int report_fd = -1;
 
 // Leaves the finished run in `machine`.
-void simulate(const Job& job) {
+template <class Wait>
+void simulate(const Job& job, Wait await_tensors) {
     uint64_t bytes = 0;
     for (const Job::Buffer& buffer : job.buffers) bytes += round_up(buffer.bytes, kLineBytes);
-    const bool rehearses = job.warm_l2 && double(bytes) > job.chip.l2_bytes;
-    std::unique_ptr<Machine> rehearsal;
-    if (rehearses) {
-        rehearsal = std::make_unique<Machine>(job, true);
-        machine = rehearsal.get();
-        machine->run();
+    auto real = std::make_unique<Machine>(job, false);
+    await_tensors();
+    if (job.warm_l2 && double(bytes) > job.chip.l2_bytes) {
+        Machine rehearsal(job, true);
+        machine = &rehearsal;
+        rehearsal.run();
+        real->timing.memory.inherit(rehearsal.timing.memory);
+        machine = nullptr;
+    } else if (job.warm_l2) {
+        real->timing.memory.hold_everything();
     }
     running = nullptr;
-    machine = new Machine(job, false);
-    if (rehearses) machine->timing.memory.inherit(rehearsal->timing.memory);
-    if (job.warm_l2 && !rehearses) machine->timing.memory.hold_everything();
-    rehearsal.reset();
+    machine = real.release();
     machine->run();
 }
 
 [[noreturn]] void send_report() {
     const std::string text = report_of(*machine);
     FILE* out = fdopen(report_fd, "w");
-    const bool sent = out && std::fwrite(text.data(), 1, text.size(), out) == text.size() && std::fflush(out) == 0;
+    const bool sent = out && std::fwrite(text.data(), 1, text.size(), out) == text.size() && std::fclose(out) == 0;
+    // The reader need not wait while this process is taken apart.
+    close(STDOUT_FILENO), close(STDERR_FILENO);
     _exit(sent ? 0 : 1);
 }
 
@@ -101,19 +105,21 @@ void guard_process(double timeout_s) {
 
 #pragma GCC visibility push(default)
 
-// Reads a job on standard input and writes the report to standard output.
+// Reads a job on standard input, up to a zero byte. The input ends once the tensors are in place. Writes the report to
+// standard output.
 extern "C" int wb_serve() {
     using namespace wbsim;
     std::string text;
-    char piece[4096];
-    while (const size_t count = std::fread(piece, 1, sizeof piece, stdin)) text.append(piece, count);
+    for (int byte; (byte = std::getchar()) > 0;) text += char(byte);
     // Whatever else the kernel prints must not mix with the report.
     report_fd = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     try {
         const Job job = parse_job(text);
-        guard_process(job.timeout_s);
-        simulate(job);
+        simulate(job, [&] {
+            std::getchar();
+            guard_process(job.timeout_s);
+        });
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
         return 1;
@@ -128,7 +134,7 @@ extern "C" const char* wb_simulate(const char* text) {
     using namespace wbsim;
     static std::string result;
     try {
-        simulate(parse_job(text));
+        simulate(parse_job(text), [] {});
         result = report_of(*machine);
         delete machine;
     } catch (const std::exception& error) {
