@@ -51,7 +51,9 @@ def colonywise_scale(
 ) -> Any:
     """`x` times one coefficient for each position on the axis `colony_dim`. `coeff` may be a list."""
     tuned = Tuned.of("colonywise_scale", chip, config)
-    coefficients = np.array(coeff, np.float32) if isinstance(coeff, list | tuple) else coeff
+    coefficients = np.array(coeff) if isinstance(coeff, list | tuple) else coeff
+    if coefficients is not coeff and coefficients.dtype.kind in "fiu":
+        coefficients = coefficients.astype(np.float32)
 
     def kernel(x: NDArray[Any], coeff: NDArray[Any]) -> NDArray[Any]:
         inputs = {"x": x, "coeff": coeff, "colony_dim": colony_dim}

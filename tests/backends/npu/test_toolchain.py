@@ -5,7 +5,7 @@ import pytest
 
 import workbench as wb
 from tests.backends.launching import expected, launch, ramp
-from workbench.backends.npu.card import Card
+from workbench.backends.npu.card import Card, physical_ub_bytes
 from workbench.backends.npu.launcher import launcher_for
 from workbench.backends.npu.settings import Settings
 from workbench.backends.npu.toolchain import Toolchain
@@ -135,3 +135,14 @@ def test_doctor_says_what_is_missing_and_that_the_simulator_works(cli, monkeypat
 def test_doctor_names_a_missing_device(card, cli):
     card.replace(devices=0)
     assert "sees 0 devices" in cli("doctor").out
+
+
+def test_ub_comes_from_canns_platform_file(tmp_path):
+    folder = tmp_path / "aarch64-linux/data/platform_config"
+    folder.mkdir(parents=True)
+    (folder / "Ascend910B3.ini").write_text(
+        "[SoCInfo]\nub_size=1\n[AICoreSpec]\nl1_size=2\nub_size=131072\n[Later]\nub_size=3\n"
+    )
+    assert (physical_ub_bytes(tmp_path, "Ascend910B3"), physical_ub_bytes(tmp_path, "Ascend910B4")) == (131072, 0)
+    assert Card("Ascend910B3", "", "", physical_ub_bytes=131072).chip.ub_bytes == 131072 - 256
+    assert Card("Ascend910B3", "", "", physical_ub_bytes=196608).chip == wb.chip("910B3")

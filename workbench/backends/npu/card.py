@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from pathlib import Path
 
 from workbench import chips
 from workbench.chips import Chip
@@ -18,6 +19,14 @@ _FAMILIES = {
 }
 
 
+def physical_ub_bytes(cann_home: Path, soc: str) -> int:
+    """`ub_size` in the SoC's platform file, or 0. The 310B's file repeats the key in a later section."""
+    for file in cann_home.glob(f"*-linux/data/platform_config/{soc}.ini"):
+        if found := re.search(rb"\[AICoreSpec\][^[]*?^ub_size\s*=\s*(\d+)", file.read_bytes(), re.MULTILINE):
+            return int(found[1])
+    return 0
+
+
 @dataclass(frozen=True)
 class Card:
     soc: str
@@ -27,10 +36,12 @@ class Card:
     cube_cores: int = 0
     vector_cores: int = 0
     l2_bytes: int = 0
+    physical_ub_bytes: int = 0
+    """From CANN's platform file, and 0 where there is none."""
 
     @property
     def chip(self) -> Chip:
-        """The nearest bundled profile of its family, with the card's own core count and L2."""
+        """The nearest bundled profile of its family, with the card's own core count, L2 and UB."""
         family = next((family for pattern, family in _FAMILIES.items() if re.match(pattern, self.soc)), None)
         if family is None:
             raise BackendError(f"The card is a {self.soc}. Supported families: {', '.join(_FAMILIES.values())}.")
@@ -41,6 +52,8 @@ class Card:
         )
         # A 310P runs vector kernels on its AI cores. What it calls vector cores are separate units.
         own = {"vector_cores": self.cube_cores if family == "310P" else self.vector_cores, "l2_bytes": self.l2_bytes}
+        # A profile's UB is what a kernel may use, which on A2 is 256 B short of a whole number of KiB.
+        own["ub_bytes"] = self.physical_ub_bytes and self.physical_ub_bytes - -nearest.ub_bytes % 1024
         chip = chips.chip(
             nearest, **{key: value for key, value in own.items() if value and value != getattr(nearest, key)}
         )

@@ -1,6 +1,7 @@
 """Launching through torch_npu. Only a process that may hold the device imports this."""
 
 import ctypes
+import os
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.backends.npu.card import Card
+from workbench.backends.npu.card import Card, physical_ub_bytes
 from workbench.backends.npu.request import Call
 
 # In this order: torch_npu adds torch.npu.
@@ -20,8 +21,11 @@ torch_npu: Any = import_module("torch_npu")
 def describe(device: int) -> Card:
     properties = torch.npu.get_device_properties(device)
     cann_version = getattr(torch_npu.npu.utils, "get_cann_version", str)
-    sizes = (getattr(properties, name, 0) or 0 for name in ("cube_core_num", "vector_core_num", "L2_cache_size"))
-    return Card(properties.name, cann_version() or "", torch_npu.__version__, *sizes)
+    cubes, vectors, l2_bytes = (
+        getattr(properties, name, 0) or 0 for name in ("cube_core_num", "vector_core_num", "L2_cache_size")
+    )
+    ub_bytes = physical_ub_bytes(Path(os.environ.get("ASCEND_HOME_PATH", "")), properties.name)
+    return Card(properties.name, cann_version() or "", torch_npu.__version__, cubes, vectors, l2_bytes, ub_bytes)
 
 
 class Launcher:

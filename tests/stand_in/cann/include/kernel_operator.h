@@ -23,9 +23,11 @@
 #undef END_TILING_DATA_DEF
 #define TILING_KEY_VAR g_tilingKey
 
+inline GM_ADDR GetSysWorkSpacePtr() { return nullptr; }
+
 namespace AscendC {
 inline GM_ADDR GetUserWorkspace(GM_ADDR) { return (GM_ADDR)uintptr_t(16 << 20); }
-inline GM_ADDR GetSysWorkSpacePtr() { return nullptr; }
+using ::GetSysWorkSpacePtr;
 inline void SetSyncBaseAddr(uint64_t address) {
     if (address != 0xC2C) __builtin_trap();
 }

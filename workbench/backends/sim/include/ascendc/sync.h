@@ -39,6 +39,9 @@ WB_INLINE void set_atomic_for(Atomic mode, Site site) {
 
 WB_INLINE int64_t get_block_idx() { return wbsim::block_index(); }
 WB_INLINE int64_t get_block_num() { return wbsim::block_count(); }
+// The system part of the workspace belongs to Matmul and the like. Kernels only test it against null.
+WB_INLINE GM_ADDR GetSysWorkSpacePtr() { return (GM_ADDR)uintptr_t(AscendC::ONE_REPEAT_BYTE_SIZE); }
+
 WB_INLINE void pipe_barrier(pipe_t pipe, WB_SITE) { wbsim::barrier(wbsim::Pipe(pipe), site); }
 WB_INLINE void set_flag(pipe_t from, pipe_t to, int id, WB_SITE) {
     wbsim::set_flag({wbsim::Pipe(from), wbsim::Pipe(to)}, id, site);
@@ -152,7 +155,6 @@ WB_INLINE void InitSocState(WB_SITE) {
 // docs).
 WB_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }
 WB_INLINE void SetSysWorkspace(GM_ADDR) {}
-// The system part belongs to Matmul and the like. Kernels only test it against null.
-WB_INLINE GM_ADDR GetSysWorkSpacePtr() { return (GM_ADDR)uintptr_t(ONE_REPEAT_BYTE_SIZE); }
+using ::GetSysWorkSpacePtr;
 
 }  // namespace AscendC
