@@ -67,6 +67,14 @@ uint64_t execute_elementwise(Instruction& instruction, const VectorCall& call) {
             compute(ub + dst.address(repeat, 0), ub + a.address(repeat, 0), ub + b.address(repeat, 0),
                     shape.width(repeat));
         }
+    } else if (!needs_copies && !shape.has_holes && dst.has_packed_repeats() && a.has_packed_repeats() &&
+               b.block_pitch == 0) {
+        alignas(64) uint8_t spread[kRepeatBytes];
+        for (uint32_t repeat = 0; repeat < shape.repeats; ++repeat) {
+            for (uint32_t byte = 0; byte < kRepeatBytes; byte += kBlockBytes)
+                std::memcpy(spread + byte, ub + b.address(repeat, 0), kBlockBytes);
+            compute(ub + dst.address(repeat, 0), ub + a.address(repeat, 0), spread, shape.width(repeat));
+        }
     } else {
         alignas(64) uint8_t result[kRepeatBytes] = {}, first[kRepeatBytes] = {}, second[kRepeatBytes] = {};
         for (uint32_t repeat = 0; repeat < shape.repeats; ++repeat) {

@@ -98,6 +98,11 @@ struct Footprint {
     template <class Visit>
     void for_each_span(Visit visit) const {
         if (is_dense()) return visit(ref.address, uint32_t(ref.address + dense_bytes));
+        // After Brcb: each repeat broadcasts one whole block, and the blocks follow each other.
+        if (block_pitch == 0 && repeat_pitch == kBlockBytes && !shape.has_holes &&
+            shape.last * element_bytes >= kBlockBytes) {
+            return visit(ref.address, ref.address + shape.repeats * kBlockBytes);
+        }
         for (uint32_t repeat = 0; repeat < (repeat_pitch ? shape.repeats : 1); ++repeat) {
             for_each_piece(repeat, [&](uint32_t lane, uint32_t count) {
                 visit(address(repeat, lane), address(repeat, lane) + count * element_bytes);
