@@ -85,7 +85,7 @@ class Expression:
         return self._truths[key]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_truths", "_key_of")}
+        return {name: value for name, value in vars(self).copy().items() if name not in ("_truths", "_key_of")}
 
     @cached_property
     def _truths(self) -> dict[object, bool]:

@@ -92,7 +92,7 @@ class Grid:
 
     def __getstate__(self) -> dict[str, object]:
         """Workers have no use for the listing."""
-        return {name: value for name, value in vars(self).items() if name != "points"}
+        return {name: value for name, value in vars(self).copy().items() if name != "points"}
 
     @cached_property
     def order(self) -> tuple[Knob, ...]:

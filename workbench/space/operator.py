@@ -93,7 +93,8 @@ def load_operator(file: Path, class_name: str) -> Operator:
 def python_files(operator: Operator) -> list[Path]:
     """The operator's file, and those that it imports from its own folder."""
     prefix = type(operator).__module__.partition(".")[0] + "."
-    files = [module.__file__ for name, module in list(sys.modules.items()) if name.startswith(prefix)]
+    modules = sys.modules.copy()  # Another thread may be importing, and `list(sys.modules.items())` is not atomic.
+    files = [module.__file__ for name, module in modules.items() if name.startswith(prefix)]
     return sorted(Path(file) for file in files if file)
 
 

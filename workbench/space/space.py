@@ -194,7 +194,7 @@ class Space:
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process loads the operator for itself."""
-        return {name: value for name, value in vars(self).items() if name != "operator"}
+        return {name: value for name, value in vars(self).copy().items() if name != "operator"}
 
     def _case(self, workload: str | Workload) -> Case:
         chosen = self.workload(workload) if isinstance(workload, str) else workload
