@@ -23,6 +23,7 @@ test: setup
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
 	$(BIN)/mypy $(PYTHON_SOURCE)
 	$(CLANG_FORMAT) --dry-run --Werror $(CPP_SOURCE)
 	$(STRICT_CXX) $(SIM)/engine/*.cpp

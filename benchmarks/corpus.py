@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import workbench as wb
 from examples.vendor_graph_softmax import wheel
 from workbench.backends.sim.check import check
-from workbench.backends.sim.strict import find_clang
-from workbench.kernel.source import SourceTree
-from workbench.kernel.survey import Survey, survey
+from workbench.build.strict import find_clang
+from workbench.launch.survey import Survey, survey
+from workbench.source import SourceTree
 
 _CPP_TYPES = {"float32": "float", "float16": "half", "bool": "bool"}
 

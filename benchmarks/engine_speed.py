@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 import workbench as wb
-from workbench.backends.sim.kernel_build import build_kernel
-from workbench.backends.sim.toolchain import compiler
 from workbench.backends.sim.unit import unit_text
-from workbench.kernel.binding import bind
+from workbench.build.library import build_kernel
+from workbench.launch.binding import bind
+from workbench.toolchain.compiler import compiler
 
 SOURCE = Path(__file__).with_name("kernels") / "engine_speed.cpp"
 BLOCKS = 40

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.calibration.cases import Case, table
+from workbench.calibration.cases import ProbeCase, table
 from workbench.calibration.fitting import Fit
 from workbench.calibration.published import Published, published, refit, write_fitted
 from workbench.calibration.scores import Scores, score
@@ -90,8 +90,8 @@ def by_row(rows: Sequence[Published], simulated_us: Times) -> Iterable[Sequence[
 
 def microbenchmarks() -> Iterable[Sequence[object]]:
     for row in table("microbenchmarks"):
-        case, profile = Case.from_row(row), chip(row["chip"])
-        twice = Case.from_row({**row, "shape": str(2 * case.shape[0])})
+        case, profile = ProbeCase.from_row(row), chip(row["chip"])
+        twice = ProbeCase.from_row({**row, "shape": str(2 * case.shape[0])})
         each_ns = 1e3 * (twice.simulate_us([profile])[0] - case.simulate_us([profile])[0]) / case.shape[0]
         yield (
             case.name,
@@ -130,7 +130,7 @@ def main() -> None:
         markdown(
             "Single operations", ("Operation", "Chip", "Measured, ns", "Simulated, ns", "Error"), microbenchmarks()
         ),
-        markdown("Every kernel", ("Case", "Chip", "Blocks", "Problem", *times), by_row(rows, simulated_us)),
+        markdown("Every kernel", ("ProbeCase", "Chip", "Blocks", "Problem", *times), by_row(rows, simulated_us)),
     ]
     if is_refit:
         introduction = PAGE.read_text(encoding="utf-8").partition(GENERATED)[0]

@@ -14,9 +14,9 @@ import pandas as pd
 
 import workbench as wb
 from workbench.cli.options import assignments
-from workbench.tuning import scoring
-from workbench.tuning.measurements import Measurements, read_measurements
-from workbench.tuning.replay import replay
+from workbench.tuning.judging import scoring
+from workbench.tuning.sampler.measurements import Measurements, read_measurements
+from workbench.tuning.sampler.replay import replay
 
 SAMPLERS = {"default": None, "tpe": optuna.samplers.TPESampler, "random": optuna.samplers.RandomSampler}
 

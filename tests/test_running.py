@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.backends.sim.toolchain import Compiler
-from workbench.running import run_plan
+from workbench.launch.kernel import run_plan
+from workbench.toolchain.compiler import Compiler
 
 SCALE = """#include "kernel_operator.h"
 #include "factor.h"

@@ -9,17 +9,17 @@ if TYPE_CHECKING:
     from workbench.chips import Chip, chip
     from workbench.errors import WorkbenchError
     from workbench.export.config import TunedConfig
-    from workbench.kernel.arguments import InOut, Out, Tiling, Workspace
-    from workbench.kernel.plan import Launch
-    from workbench.kernel.run import Finding, Run
-    from workbench.running import Kernel
-    from workbench.space import precision
-    from workbench.space.knobs import Config
-    from workbench.space.operator import Infeasible, Operator
+    from workbench.hosts import precision
+    from workbench.hosts.config import Config
+    from workbench.hosts.operator import Infeasible, Operator
+    from workbench.hosts.workload import Workload
+    from workbench.launch.arguments import InOut, Out, Tiling, Workspace
+    from workbench.launch.kernel import Kernel
+    from workbench.launch.plan import Launch
+    from workbench.launch.run import Finding, Run
     from workbench.space.space import Space
-    from workbench.space.workloads import Workload
-    from workbench.tuning.search import Search, tune
-    from workbench.tuning.study import Study
+    from workbench.sweep.search import Search, tune
+    from workbench.sweep.study import Study
     from workbench.tuning.trial import Trial
     from workbench.widgets.live import tune_live
     from workbench.widgets.workbench import Workbench
@@ -29,21 +29,21 @@ _HOMES = {
     "chips": ("Chip", "chip"),
     "errors": ("WorkbenchError",),
     "export.config": ("TunedConfig",),
-    "kernel.arguments": ("InOut", "Out", "Tiling", "Workspace"),
-    "kernel.plan": ("Launch",),
-    "kernel.run": ("Finding", "Run"),
-    "running": ("Kernel",),
-    "space.knobs": ("Config",),
-    "space.operator": ("Infeasible", "Operator"),
+    "launch.arguments": ("InOut", "Out", "Tiling", "Workspace"),
+    "launch.plan": ("Launch",),
+    "launch.run": ("Finding", "Run"),
+    "launch.kernel": ("Kernel",),
+    "hosts.config": ("Config",),
+    "hosts.operator": ("Infeasible", "Operator"),
     "space.space": ("Space",),
-    "space.workloads": ("Workload",),
-    "tuning.search": ("Search", "tune"),
-    "tuning.study": ("Study",),
+    "hosts.workload": ("Workload",),
+    "sweep.search": ("Search", "tune"),
+    "sweep.study": ("Study",),
     "tuning.trial": ("Trial",),
     "widgets.live": ("tune_live",),
     "widgets.workbench": ("Workbench",),
 }
-_MODULES = {"ops": "ops", "precision": "space.precision", "views": "views"}
+_MODULES = {"ops": "ops", "precision": "hosts.precision", "views": "views"}
 
 __all__ = [
     "Chip",

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 import workbench as wb
-from workbench.kernel.cache import built
+from workbench.toolchain.cache import built
 
 REQUIREMENT = "mx-driving==26.2.0.post2"
 SHA256 = "e16254c20b7f545db6c53165d74e60ec56f06fbd0939a699c3a01941d1505da1"

@@ -9,8 +9,8 @@ import pytest
 import workbench as wb
 from tests.backends.launching import expected, launch, ramp
 from tests.stand_in.fixtures import machine  # noqa: F401
-from workbench import backends
-from workbench.running import run_plan
+from workbench.launch import backends
+from workbench.launch.kernel import run_plan
 
 IS_REAL = os.environ.get("WORKBENCH_TEST_CARD") == "1"
 

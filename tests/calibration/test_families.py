@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.calibration.cases import Case
-from workbench.running import run_plan
+from workbench.calibration.cases import ProbeCase
+from workbench.launch.kernel import run_plan
 
 CHIP = wb.chip("910B3")
 
 
 def run(family, dtype, shape, **knobs):
-    case = Case("test", family, dtype, shape, 7, knobs, "cold")
+    case = ProbeCase("test", family, dtype, shape, 7, knobs, "cold")
     launch = case.launch(CHIP)
     result = run_plan(launch, chip=CHIP, waive=case.waive, advice=False)
     assert result.status == "ok"

@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 
 import workbench as wb
-from workbench.calibration.cases import Measurement, card_cases
+from workbench.calibration.cases import TimedCase, card_cases
 from workbench.calibration.fitting import calibrated
 
 CHIP = wb.chip("910B3")
@@ -17,7 +17,7 @@ def test_a_planted_profile_is_recovered():
     planted = {"launch_ns": 2000, "sync_all_ns": 700, "atomic_ns": 40, "gm_miss_ns": 90, "gm_hit_cycles": 12}
     card = wb.chip(CHIP, **planted)
     names = ("empty_one", "sync_all", "atomic_own_lines", "scalar_read_cached", "scalar_read_random", "load_small")
-    rows = [Measurement(CASES[name], CHIP, CASES[name].simulate_us([card])[0]) for name in names]
+    rows = [TimedCase(CASES[name], CHIP, CASES[name].simulate_us([card])[0]) for name in names]
     chip = calibrated(rows, name="ours")
     assert {key: getattr(chip, key) for key in planted} == approx(planted, rel=0.15)
     assert (chip.name, chip.origins["atomic_ns"].basis) == ("ours", "fitted")
@@ -36,4 +36,4 @@ def test_a_planted_profile_is_recovered():
 )
 def test_impossible_measurements_are_refused(rows, message):
     with pytest.raises(wb.WorkbenchError, match=message):
-        calibrated(Measurement(CASES["empty_one"], wb.chip(name), time_us) for name, time_us in rows)
+        calibrated(TimedCase(CASES["empty_one"], wb.chip(name), time_us) for name, time_us in rows)

@@ -1,10 +1,10 @@
 import pytest
 
 from workbench import bundled, chips
-from workbench.backends.sim.strict import find_clang, strict_findings
-from workbench.kernel.binding import bind
-from workbench.kernel.source import SourceTree, find_entries
-from workbench.kernel.survey import survey
+from workbench.build.strict import find_clang, strict_findings
+from workbench.launch.binding import bind
+from workbench.launch.survey import survey
+from workbench.source import SourceTree, find_entries
 
 HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
 BUNDLED = [

@@ -5,10 +5,10 @@ import pytest
 import workbench as wb
 from benchmarks.corpus import variants
 from workbench.backends.sim.check import check
-from workbench.backends.sim.kernel_build import write_unit
-from workbench.backends.sim.toolchain import CompileFailed, compiler
 from workbench.backends.sim.unit import unit_text
-from workbench.kernel.binding import bind
+from workbench.build.library import write_unit
+from workbench.launch.binding import bind
+from workbench.toolchain.compiler import CompileFailed, compiler
 
 SHARDS = 4
 

@@ -7,7 +7,7 @@ import pytest
 
 import workbench as wb
 from examples.vendor_graph_softmax import host, wheel
-from workbench.running import run_plan
+from workbench.launch.kernel import run_plan
 
 SPACE = Path(host.__file__).with_name("space.toml")
 COMPARE_LINE = 215

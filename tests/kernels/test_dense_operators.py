@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.space.precision import mismatch
+from workbench.hosts.precision import mismatch
 
 CHIPS = {
     "fused_bias_softmax": ["910B3", "910_93"],

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.space.operator import load_operator
-from workbench.space.precision import mismatch
+from workbench.hosts.operator import load_operator
+from workbench.hosts.precision import mismatch
 
 SPACE = wb.Space.load("fused_bias_softmax")
 SHARES = """

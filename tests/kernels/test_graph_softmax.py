@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.space.precision import mismatch
+from workbench.hosts.precision import mismatch
 
 SPACE = wb.Space.load("graph_softmax")
 NAMES = [workload.name for workload in SPACE.workloads]

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.running import run_plan
-from workbench.space.operator import load_operator
+from workbench.hosts.operator import load_operator
+from workbench.launch.kernel import run_plan
 
 SPACE = wb.Space.load("graph_softmax")
 GRAD = load_operator(SPACE.operator_file, "GraphSoftmaxGrad")

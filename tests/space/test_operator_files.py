@@ -5,7 +5,7 @@ import itertools
 import sys
 import types
 
-from workbench.space.operator import python_files
+from workbench.hosts.operator import python_files
 
 
 def test_they_are_listed_while_another_thread_imports(toy):

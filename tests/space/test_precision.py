@@ -2,7 +2,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from workbench.space.precision import ErrorThreshold, Exact, Rule, Tolerance, mismatch
+from workbench.hosts.precision import ErrorThreshold, Exact, Rule, Tolerance, mismatch
 
 
 class Anything(Rule):

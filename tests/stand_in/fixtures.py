@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench import backends
+from workbench.launch import backends
 
 __all__ = ["card", "machine"]
 FOLDER = Path(__file__).resolve().parent

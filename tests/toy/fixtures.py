@@ -11,10 +11,10 @@ import tomli_w
 
 import workbench as wb
 from workbench.cli import main
-from workbench.kernel.findings import finding
-from workbench.kernel.run import Run
-from workbench.tuning.evaluation import evaluate
-from workbench.tuning.workers import LocalWorkers
+from workbench.launch.findings import finding
+from workbench.launch.run import Run
+from workbench.tuning.workers.evaluation import evaluate
+from workbench.tuning.workers.local import LocalWorkers
 
 __all__ = ["cli", "script", "toy"]
 
@@ -102,7 +102,7 @@ class InlineWorkers(LocalWorkers):
 def script(monkeypatch):
     backend = Script()
     monkeypatch.setattr("workbench.space.space.run_plan", backend)
-    monkeypatch.setattr("workbench.tuning.search.LocalWorkers", InlineWorkers)
+    monkeypatch.setattr("workbench.sweep.search.LocalWorkers", InlineWorkers)
     return backend
 
 

@@ -32,7 +32,7 @@ def test_a_change_is_named_and_nothing_stale_is_served(toy, tuned, file, old, ne
 
 
 def test_a_changed_profile_or_engine_is_named(toy, tuned, monkeypatch):
-    monkeypatch.setattr("workbench.tuning.workers.LocalWorkers.versions", lambda _: {"engine": "another"})
+    monkeypatch.setattr("workbench.tuning.workers.local.LocalWorkers.versions", lambda _: {"engine": "another"})
     with pytest.raises(wb.WorkbenchError, match=r'(?s)clock_mhz was .* is now 1234.*version of engine .* "another"'):
         wb.tune(wb.Space.load(toy.file, chip=wb.chip("910B3", clock_mhz=1234)), 3, out=toy.out)
 

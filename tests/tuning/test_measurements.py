@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.tuning.measurements import read_measurements
+from workbench.tuning.sampler.measurements import read_measurements
 
 CLEAN = "tile,mode,time_ms,status\n8,a,2.5,ok\n16,a,1.25,ok\n16,b,,compile_error\n32,b,0.5,wrong\n"
 EXPECTED = {(8, "a"): 2.5, (16, "a"): 1.25, (16, "b"): None, (32, "b"): None}

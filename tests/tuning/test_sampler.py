@@ -7,8 +7,8 @@ import optuna
 from workbench.space.expressions import Expression
 from workbench.space.grid import Grid
 from workbench.space.knobs import Knob
-from workbench.tuning.proposer import Proposer
-from workbench.tuning.sampler import LegalSampler
+from workbench.tuning.sampler.bayesian import LegalSampler
+from workbench.tuning.sampler.proposer import Proposer
 
 
 def grid_of(knobs, *constraints):

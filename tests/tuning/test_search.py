@@ -4,7 +4,7 @@ import optuna
 import pytest
 
 import workbench as wb
-from workbench.tuning.search import Search
+from workbench.sweep.search import Search
 
 LEGAL_CONFIGS = 22
 

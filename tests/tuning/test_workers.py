@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import workbench as wb
-from workbench.tuning.evaluation import Task
+from workbench.tuning.workers.evaluation import Task
 
 FAULTS = {
     "none": ("ok", ""),

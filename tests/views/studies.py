@@ -6,7 +6,7 @@ from pathlib import Path
 
 import workbench as wb
 from workbench.space.file import SpaceFile
-from workbench.tuning.manifest import Manifest
+from workbench.tuning.store.manifest import Manifest
 from workbench.tuning.trial import Result
 
 WORKLOADS = {"small": 1.0, "large": 4.0}

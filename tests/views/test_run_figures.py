@@ -4,7 +4,7 @@ import pytest
 
 import workbench as wb
 from workbench import views
-from workbench.kernel.run import Breakdown, Buffer, CoreTime, LineTime, Span
+from workbench.launch.run import Breakdown, Buffer, CoreTime, LineTime, Span
 from workbench.views import cards
 from workbench.views.pipes import MAX_BARS_A_PIPE, stretches
 from workbench.views.style import RED, SKY

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench import backends, chips
+from workbench import chips
 from workbench.backends.npu.bench import PROBE, Bench
 from workbench.backends.npu.settings import Settings
 from workbench.backends.npu.toolchain import cann_home, find_bisheng, find_torch_npu
-from workbench.backends.sim.toolchain import compiler
 from workbench.errors import BackendError, WorkbenchError
-from workbench.kernel.arguments import Out
-from workbench.kernel.plan import Launch, Options
-from workbench.kernel.program import Program
+from workbench.launch import backends
+from workbench.launch.arguments import Out
+from workbench.launch.plan import Launch, Options
+from workbench.launch.program import Program
+from workbench.toolchain.compiler import compiler
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A case is one probe with its sizes and knobs. A measurement is a case's time on a chip."""
+"""A case is one probe with its sizes and knobs. A timed case adds its time on a chip."""
 
 import csv
 from collections.abc import Mapping, Sequence
@@ -11,14 +11,14 @@ import numpy as np
 from workbench.calibration.families import FAMILIES, LINE_BYTES, Problem
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError
-from workbench.kernel.plan import Launch
-from workbench.running import run_plan
+from workbench.launch.kernel import run_plan
+from workbench.launch.plan import Launch
 
 _DTYPES = {"fp16": "float16", "fp32": "float32", "": "float32"}
 
 
 @dataclass(frozen=True)
-class Case:
+class ProbeCase:
     name: str
     family: str
     dtype: str
@@ -70,8 +70,8 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Measurement:
-    case: Case
+class TimedCase:
+    case: ProbeCase
     chip: Chip
     measured_us: float
     uncertainty: float = 0.02
@@ -83,6 +83,6 @@ def table(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def card_cases() -> list[Case]:
+def card_cases() -> list[ProbeCase]:
     """Cases that between them show every parameter that the fitter varies, at sizes that suit any A2, A3 or 950."""
-    return [Case.from_row(row) for row in table("card_cases")]
+    return [ProbeCase.from_row(row) for row in table("card_cases")]

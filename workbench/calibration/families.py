@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from workbench.kernel.arguments import Argument, InOut, Out, Tiling
-from workbench.kernel.plan import Launch
-from workbench.running import Kernel
+from workbench.launch.arguments import Argument, InOut, Out, Tiling
+from workbench.launch.kernel import Kernel
+from workbench.launch.plan import Launch
 
 PROBES = Path(__file__).parent / "probes"
 LINE_BYTES = 512

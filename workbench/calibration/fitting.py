@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.calibration.cases import Measurement
+from workbench.calibration.cases import TimedCase
 from workbench.calibration.families import FAMILIES
 from workbench.chips import Chip
 from workbench.chips.profile import Origin
@@ -36,7 +36,7 @@ class Fit:
     """Where a fit stands. `shifts` and `errors` are logarithms: of value over prior, and simulated over measured."""
 
     unknowns: Sequence[Unknown]
-    measurements: Sequence[Measurement]
+    measurements: Sequence[TimedCase]
     shifts: Vector
     errors: Vector
     slopes: Vector
@@ -72,7 +72,7 @@ class Fit:
         )
 
 
-def fit(measurements: Sequence[Measurement], unknowns: Sequence[Unknown], steps: int = 4) -> Fit:
+def fit(measurements: Sequence[TimedCase], unknowns: Sequence[Unknown], steps: int = 4) -> Fit:
     rows, columns = len(measurements), len(unknowns)
     state = Fit(unknowns, measurements, np.zeros(columns), np.zeros(rows), np.zeros((rows, columns)))
     for step in range(steps + 1):
@@ -86,7 +86,7 @@ def fit(measurements: Sequence[Measurement], unknowns: Sequence[Unknown], steps:
     return state
 
 
-def calibrated(measurements: Iterable[Measurement], name: str | None = None, steps: int = 4) -> Chip:
+def calibrated(measurements: Iterable[TimedCase], name: str | None = None, steps: int = 4) -> Chip:
     """The profile of the one chip that was measured. What the measurements do not show stays as it was."""
     rows = list(measurements)
     if len({row.chip for row in rows}) != 1:
@@ -106,12 +106,12 @@ def calibrated(measurements: Iterable[Measurement], name: str | None = None, ste
     return chip.model_copy(update={**values, "name": name or chip.name, "origins": {**chip.origins, **origins}})
 
 
-def _error(state: Fit, measurement: Measurement) -> float:
+def _error(state: Fit, measurement: TimedCase) -> float:
     [time_us] = measurement.case.simulate_us([state.chip_at(measurement.chip, state.shifts)])
     return math.log(time_us / measurement.measured_us)
 
 
-def _slopes(state: Fit, measurement: Measurement) -> Vector:
+def _slopes(state: Fit, measurement: TimedCase) -> Vector:
     case, chip = measurement.case, measurement.chip
     shown = np.array(
         [item.parameter in FAMILIES[case.family].shows and chip.name in item.chips for item in state.unknowns]

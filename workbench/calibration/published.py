@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import tomli_w
 
-from workbench.calibration.cases import Case, Measurement, table
+from workbench.calibration.cases import ProbeCase, TimedCase, table
 from workbench.calibration.fitting import Fit, Unknown, fit
 from workbench.chips import Chip, catalogue
 
@@ -39,7 +39,7 @@ Fitted = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Published(Measurement):
+class Published(TimedCase):
     grade: str
     """A: the kernel's Ascend C source is public. B: TileLang generated it, and the figure is from a tuning log."""
     sweep: str
@@ -56,7 +56,7 @@ def published(chips: Mapping[str, Chip] | None = None) -> list[Published]:
         pipes = {"V": row["vec_us"], "S": row["scalar_us"], "MTE2": row["mte2_us"], "MTE3": row["mte3_us"]}
         rows.append(
             Published(
-                Case.from_row(row),
+                ProbeCase.from_row(row),
                 catalogue.chip(chips[row["chip"]] if chips else row["chip"], **clock),
                 float(row["measured_us"]),
                 _UNCERTAINTY[row["grade"]],

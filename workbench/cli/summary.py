@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Any
 
 from workbench.cli.output import print_table, timing_label
-from workbench.space.knobs import describe, spell
-from workbench.tuning.study import Study
+from workbench.hosts.config import describe, spell
+from workbench.sweep.study import Study
 from workbench.tuning.trial import Trial
 
 EXTREMES = 3

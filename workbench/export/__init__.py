@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from workbench.tuning.study import Study
+    from workbench.tuning.results import Results
 
 SUFFIXES = {"json": ".json", "header": ".h", "patch": ".patch"}
 """By format."""
 
 
-def render(study: "Study", format: str = "json", trial: int | None = None) -> str:
+def render(study: "Results", format: str = "json", trial: int | None = None) -> str:
     """A verified export as text to show. In a patch, source bytes that are not UTF-8 become `?`."""
     from workbench.export.writing import prepare
 

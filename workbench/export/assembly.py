@@ -7,8 +7,8 @@ from workbench.export.config import ShapeRange, TunedConfig, TunedWorkload
 from workbench.export.partition import Partitioner
 from workbench.export.shapes import Box, boxes_of
 from workbench.export.verifier import Check, NotVerified, Verifier
-from workbench.space.knobs import Value
-from workbench.tuning import scoring
+from workbench.hosts.config import Value
+from workbench.tuning.judging import scoring
 from workbench.tuning.trial import Result, Trial
 
 

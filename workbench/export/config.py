@@ -13,9 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from workbench import chips
 from workbench.errors import WorkbenchError
-from workbench.space.knobs import Value
+from workbench.hosts.config import Value
+from workbench.hosts.workload import Role
 from workbench.space.validation import validated
-from workbench.space.workloads import Role
 
 FORMAT = 1
 Extent = int | list[int]

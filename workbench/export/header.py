@@ -8,7 +8,7 @@ import jinja2
 
 from workbench import chips
 from workbench.export.config import ShapeRange, TunedConfig
-from workbench.space.knobs import Value
+from workbench.hosts.config import Value
 from workbench.space.space import Space
 
 _TAKEN = re.compile(

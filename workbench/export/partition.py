@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from workbench.export.shapes import Box
-from workbench.tuning import scoring
-from workbench.tuning.study import Study
+from workbench.tuning.judging import scoring
+from workbench.tuning.results import Results
 from workbench.tuning.trial import Trial
 
 MOST_RANGES = 4
@@ -17,7 +17,7 @@ WORTHWHILE = math.log(1.03)
 
 
 class Partitioner:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Results) -> None:
         self._trials = scoring.ranked(study.trials)
         self._weights = scoring.weights(study.space)
         times = [scoring.latencies(trial.results) for trial in self._trials]

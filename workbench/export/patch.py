@@ -12,8 +12,8 @@ from workbench.errors import WorkbenchError
 from workbench.export.config import TunedConfig
 from workbench.export.shapes import boxes_of
 from workbench.export.verifier import NotVerified, Verifier
-from workbench.kernel.cache import cache_folder
-from workbench.kernel.source import override
+from workbench.source import override
+from workbench.toolchain.cache import cache_folder
 from workbench.tuning.trial import Trial
 
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from workbench.errors import WorkbenchError
 from workbench.export.config import Extent
-from workbench.space.knobs import Value
+from workbench.hosts.config import Value
+from workbench.hosts.workload import Workload
 from workbench.space.space import Space
-from workbench.space.workloads import Workload
 
 Shape = tuple[int, ...]
 Axis = tuple[str, int | None]

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from workbench import backends
 from workbench.errors import WorkbenchError
 from workbench.export.shapes import Box
-from workbench.kernel.plan import Launch
-from workbench.kernel.program import Program
+from workbench.hosts.workload import Workload
+from workbench.launch import backends
+from workbench.launch.plan import Launch
+from workbench.launch.program import Program
 from workbench.space.expressions import SpaceError
-from workbench.space.workloads import Workload
-from workbench.tuning.study import StaleStudy, Study
+from workbench.tuning.results import Results, StaleStudy
 from workbench.tuning.trial import Result, Trial
 
 
@@ -28,7 +28,7 @@ class Check:
 class Verifier:
     """Each trial runs each workload at most once."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Results) -> None:
         study.require_current()
         before, now = study.manifest.versions, backends.get(study.space.backend).versions()
         if before.get("engine") != now.get("engine"):

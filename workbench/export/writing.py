@@ -12,8 +12,8 @@ from workbench.export.config import TunedConfig
 from workbench.export.header import render_header
 from workbench.export.patch import render_patch
 from workbench.export.verifier import NotVerified, Verifier
-from workbench.tuning.folder import write_atomically
-from workbench.tuning.study import Study
+from workbench.tuning.results import Results
+from workbench.tuning.store.folder import write_atomically
 from workbench.tuning.trial import Trial
 
 _log = logging.getLogger("workbench")
@@ -25,7 +25,7 @@ class Export:
     config: TunedConfig
 
 
-def prepare(study: Study, format: str = "json", trial: Trial | int | None = None) -> Export:
+def prepare(study: Results, format: str = "json", trial: Trial | int | None = None) -> Export:
     """Verify and render, without writing. Any trial but the best is exported as one config for every shape."""
     format = format.lower()
     if format not in SUFFIXES:
@@ -42,7 +42,7 @@ def prepare(study: Study, format: str = "json", trial: Trial | int | None = None
     return Export(config.model_dump_json(indent=2), config)
 
 
-def export(study: Study, path: Path, format: str = "json", trial: Trial | int | None = None) -> Export:
+def export(study: Results, path: Path, format: str = "json", trial: Trial | int | None = None) -> Export:
     study.require_writable(path)
     rendered = prepare(study, format, trial)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -53,6 +53,6 @@ def export(study: Study, path: Path, format: str = "json", trial: Trial | int | 
 
 
 @lru_cache(maxsize=1)
-def _verifier_of(study: Study) -> Verifier:
+def _verifier_of(study: Results) -> Verifier:
     """Previewing one form and then writing another runs nothing twice."""
     return Verifier(study)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from workbench.chips import ChipLike
 from workbench.errors import WorkbenchError
-from workbench.ops.tensors import dispatch, is_tensor, to_numpy, to_torch
+from workbench.ops.conversion import is_tensor, to_numpy, to_torch
+from workbench.ops.dispatch import dispatch
 from workbench.ops.tuned import ConfigPath, Tuned
 
 Array = NDArray[Any]

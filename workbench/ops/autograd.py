@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from workbench.ops.tensors import call_kernel
+from workbench.ops.dispatch import call_kernel
 
 
 def _call(kernel: Callable[..., Any], *tensors: Any) -> Any:

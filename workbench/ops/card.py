@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.chips import Chip
-from workbench.kernel.arguments import InOut, Out, Workspace, checked_dtype
-from workbench.kernel.plan import Launch, Tensor, tensors_of
+from workbench.launch.arguments import InOut, Out, Workspace, checked_dtype
+from workbench.launch.plan import Launch, Tensor, tensors_of
+from workbench.ops.conversion import to_torch
 
 
 @dataclass
@@ -47,8 +48,6 @@ class OnCard:
 
     def _tensor_for(self, buffer: Tensor) -> Any:
         import torch
-
-        from workbench.ops.tensors import to_torch
 
         if isinstance(buffer, Workspace):
             # An empty tensor has a null address, which a kernel would take for a missing workspace.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.chips import ChipLike
-from workbench.ops.tensors import dispatch
+from workbench.ops.dispatch import dispatch
 from workbench.ops.tuned import ConfigPath, Tuned
 
 

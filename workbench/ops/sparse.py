@@ -7,8 +7,9 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from workbench.chips import ChipLike
+from workbench.ops.conversion import is_tensor, to_numpy, to_torch
+from workbench.ops.dispatch import dispatch
 from workbench.ops.operands import Csr, Dense, OperandError
-from workbench.ops.tensors import dispatch, is_tensor, to_numpy, to_torch
 from workbench.ops.tuned import ConfigPath, Tuned
 
 

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from workbench import bundled, chips
 from workbench.errors import WorkbenchError
 from workbench.export.config import TunedConfig
-from workbench.kernel.plan import Launch
+from workbench.hosts.config import Config, Value
+from workbench.hosts.operator import Infeasible, load_operator
+from workbench.launch.plan import Launch
 from workbench.ops.card import on_card
-from workbench.space.knobs import Config, Value
-from workbench.space.operator import Infeasible, load_operator
 from workbench.space.space import Space
 
 ConfigPath = str | os.PathLike[str]

@@ -12,10 +12,10 @@ import jinja2
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.kernel.source import Field, SourceTree, find_struct
-from workbench.kernel.source.scalars import numpy_dtype
-from workbench.kernel.survey import Survey
+from workbench.launch.survey import Survey
 from workbench.scaffold.knobs import suggest_knobs
+from workbench.source import Field, SourceTree, find_struct
+from workbench.source.scalars import numpy_dtype
 
 # Names that the operator's template uses for itself.
 _TAKEN = {"np", "wb", "ml_dtypes", "todo", "self", "inputs", "config", "chip", "kernel", "blocks", "rng", "size"}

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.kernel.source import Constant, SourceTree, device_only, find_constants, override
-from workbench.kernel.source.constants import whole_value
+from workbench.source import Constant, SourceTree, device_only, find_constants, override
+from workbench.source.constants import whole_value
 from workbench.space.expressions import RESERVED_NAMES
 
 Value = int | float | bool | str

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.kernel.findings import finding
-from workbench.kernel.plan import MOST_TENSOR_BYTES
-from workbench.kernel.run import Run
+from workbench.hosts.operator import Operator
+from workbench.hosts.precision import mismatch
+from workbench.hosts.workload import Workload
+from workbench.launch.findings import finding
+from workbench.launch.plan import MOST_TENSOR_BYTES
+from workbench.launch.run import Run
 from workbench.space import limits
 from workbench.space.expressions import SpaceError
-from workbench.space.operator import Operator
-from workbench.space.precision import mismatch
-from workbench.space.workloads import Workload
 
 CACHE_BYTES = 512 << 20
 

@@ -9,11 +9,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from workbench.errors import WorkbenchError
+from workbench.hosts.config import Value
+from workbench.hosts.workload import Role, Workload
 from workbench.space import limits
 from workbench.space.expressions import RESERVED_NAMES, Expression
-from workbench.space.knobs import Knob, Value
+from workbench.space.knobs import Knob
+from workbench.space.objective import Objective
 from workbench.space.validation import validated
-from workbench.space.workloads import Objective, Role, Workload
 
 FORMAT = 1
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from workbench.errors import WorkbenchError, unknown_name
+from workbench.hosts.config import Config, Value
 from workbench.space.expressions import Expression
-from workbench.space.knobs import Config, Knob, Value
+from workbench.space.knobs import Knob
 
 Point = tuple[int, ...]
 """A config as the index of each knob's value, in the order of `Grid.knobs`."""

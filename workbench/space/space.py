@@ -9,21 +9,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from workbench import backends, bundled, chips
+from workbench import bundled, chips
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
-from workbench.kernel.findings import check_waivers, finding
-from workbench.kernel.plan import Launch
-from workbench.kernel.run import Run, Status
-from workbench.running import run_plan
+from workbench.hosts.config import Config
+from workbench.hosts.operator import Infeasible, Operator, explain, load_operator
+from workbench.hosts.workload import MissingParameter, Workload
+from workbench.launch import backends
+from workbench.launch.findings import check_waivers, finding
+from workbench.launch.kernel import run_plan
+from workbench.launch.plan import Launch
+from workbench.launch.run import Run, Status
 from workbench.space.cases import Case, case_for
 from workbench.space.expressions import Expression, SpaceError
 from workbench.space.file import SpaceFile, read_space_file
 from workbench.space.grid import Grid
-from workbench.space.knobs import Config, Knob
-from workbench.space.operator import Infeasible, Operator, explain, load_operator
+from workbench.space.knobs import Knob
+from workbench.space.objective import Objective
 from workbench.space.validation import validated
-from workbench.space.workloads import MissingParameter, Objective, Workload
 
 
 def bundled_names() -> list[str]:

@@ -4,16 +4,16 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
-from workbench.space.knobs import Value
-from workbench.tuning import finals, scoring
-from workbench.tuning.evaluation import Outcome, Task
+from workbench.hosts.config import Value
 from workbench.tuning.guidance import Spared
+from workbench.tuning.judging import finals, scoring
+from workbench.tuning.judging.scoring import Standings
+from workbench.tuning.judging.sensitivity import FACTORS, Rematch, Sensitivity, contenders
 from workbench.tuning.ledger import Ledger
-from workbench.tuning.proposer import Proposer
-from workbench.tuning.scoring import Standings
-from workbench.tuning.sensitivity import FACTORS, Rematch, Sensitivity, contenders
+from workbench.tuning.sampler.proposer import Proposer
 from workbench.tuning.trial import Result, Trial
-from workbench.tuning.workers import Workers
+from workbench.tuning.workers.evaluation import Outcome, Task
+from workbench.tuning.workers.local import Workers
 
 POLL_S = 0.1
 MOST_VARIANTS = 8

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.space.knobs import Value
+from workbench.hosts.config import Value
 from workbench.space.space import Space
-from workbench.tuning import scoring
-from workbench.tuning.study import Study
+from workbench.tuning.judging import scoring
+from workbench.tuning.results import Results
 from workbench.tuning.trial import Trial
 
 HOPELESS_RATIO = 2.0
@@ -23,7 +23,7 @@ class Spared:
     ub_bytes: int
 
 
-def spared_configs(guide: Study, space: Space) -> list[Spared]:
+def spared_configs(guide: Results, space: Space) -> list[Spared]:
     """Those of this space that broke a rule, or were far slower than the guide's best."""
     searched = [
         [(one.name, one.weight, dict(one)) for one in s.workloads if one.role == "search"] for s in (guide.space, space)
@@ -49,7 +49,7 @@ def spared_configs(guide: Study, space: Space) -> list[Spared]:
     ]
 
 
-def _within(guide: Study, space: Space) -> Iterator[Trial]:
+def _within(guide: Results, space: Space) -> Iterator[Trial]:
     for trial in guide.trials:
         try:
             config = space.grid.config(trial.knobs)

@@ -9,10 +9,10 @@ import filelock
 
 from workbench.errors import WorkbenchError
 from workbench.space.space import Space
-from workbench.tuning.folder import DATABASE, LOCK, MANIFEST, SOURCES, StudyFolder
-from workbench.tuning.manifest import Manifest, Sweep
-from workbench.tuning.sources import Sources
-from workbench.tuning.study import StaleStudy, Study
+from workbench.tuning.results import Results, StaleStudy
+from workbench.tuning.store.folder import DATABASE, LOCK, MANIFEST, SOURCES, StudyFolder
+from workbench.tuning.store.manifest import Manifest, Sweep
+from workbench.tuning.store.sources import Sources
 from workbench.tuning.trial import Trial
 
 Restart = Literal["never", "if_stale", "always"]
@@ -75,7 +75,7 @@ class Ledger:
         self._folder.close()
         self._lock.release()
 
-    def _open(self, space: Space, now: Manifest, restart: Restart) -> Study:
+    def _open(self, space: Space, now: Manifest, restart: Restart) -> Results:
         folder = self._folder
         if folder.exists and restart == "always":
             _log.warning("Starting afresh. The earlier study is kept in %s.", folder.set_aside())
@@ -85,7 +85,7 @@ class Ledger:
             changes = before.changes(now)
             if not changes:
                 resumed = now.model_copy(update={"sources": before.sources, "sweeps": before.sweeps})
-                return Study(folder.path, space, resumed, tuple(trials), notes)
+                return Results(folder.path, space, resumed, tuple(trials), notes)
             if trials and restart == "never":
                 advice = "Undo that, use another folder, or start afresh with --fresh (fresh=True), which keeps a copy."
                 raise StaleStudy(folder.path, changes, advice)
@@ -94,7 +94,7 @@ class Ledger:
         elif (folder.path / DATABASE).exists() and folder.has_trials():
             raise WorkbenchError(f"{folder.path} has a {DATABASE} but no {MANIFEST}. Use another folder.")
         folder.create(now, space)
-        return Study(folder.path, space, now)
+        return Results(folder.path, space, now)
 
     def _update_manifest(self, **fields: object) -> None:
         manifest = self.study.manifest.model_copy(update=fields)

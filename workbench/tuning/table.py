@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from workbench.tuning.folder import write_atomically
-from workbench.tuning.scoring import latencies
-from workbench.tuning.study import Study
+from workbench.tuning.judging.scoring import latencies
+from workbench.tuning.results import Results
+from workbench.tuning.store.folder import write_atomically
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def trial_table(study: Study) -> pd.DataFrame:
+def trial_table(study: Results) -> pd.DataFrame:
     """Knobs are under `knob.NAME` and workloads under `latency_us.NAME`, so no name can collide with another."""
     trials = study.trials
     times = [latencies(trial.results) for trial in trials]

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from workbench.kernel.run import Finding, Run, Status
-from workbench.space.knobs import Value
+from workbench.hosts.config import Value
+from workbench.launch.run import Finding, Run, Status
 
 TrialStatus = Status | Literal["pruned"]
 MAX_FINDINGS = 10

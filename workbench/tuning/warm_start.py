@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 
 from workbench.errors import WorkbenchError
-from workbench.space.knobs import Knob, Value
+from workbench.hosts.config import Value
+from workbench.space.knobs import Knob
 from workbench.space.space import Space
-from workbench.tuning import scoring
-from workbench.tuning.study import Study
+from workbench.tuning.judging import scoring
+from workbench.tuning.results import Results
 
 CONFIGS = 5
 
 
-def best_configs(earlier: Study, space: Space, count: int = CONFIGS) -> list[Mapping[str, Value]]:
+def best_configs(earlier: Results, space: Space, count: int = CONFIGS) -> list[Mapping[str, Value]]:
     """The earlier study's best, as near as this space allows. Only configs carry over, never their times."""
     leaders = scoring.ranked(earlier.trials)[:count]
     if not leaders:

@@ -2,8 +2,8 @@
 
 import plotly.graph_objects as go
 
-from workbench.tuning.agreement import pairs_of
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
+from workbench.tuning.judging.agreement import pairs_of
 from workbench.views import style
 
 TITLE = "Simulated against measured"

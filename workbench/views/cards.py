@@ -7,10 +7,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from workbench.kernel.run import Finding, Run
-from workbench.space.knobs import Knob, spell
+from workbench.hosts.config import spell
+from workbench.launch.run import Finding, Run
+from workbench.space.knobs import Knob
 from workbench.space.space import Space
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
 from workbench.tuning.trial import Trial
 from workbench.views import listing, style
 from workbench.views.history import losers

@@ -12,8 +12,8 @@ import plotly.graph_objects as go
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.space.grid import Grid
 from workbench.space.space import Space
-from workbench.tuning import scoring
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
+from workbench.tuning.judging import scoring
 from workbench.tuning.trial import Trial
 from workbench.views import style
 from workbench.views.importance import effects

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import plotly.graph_objects as go
 
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
 from workbench.tuning.trial import Trial
 from workbench.views import style
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.tuning import scoring
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
+from workbench.tuning.judging import scoring
 from workbench.views import style
 from workbench.views.levels import Levels, varied
 

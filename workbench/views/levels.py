@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from workbench.space.knobs import Knob, Value, spell
+from workbench.hosts.config import Value, spell
+from workbench.space.knobs import Knob
 from workbench.space.space import Space
 from workbench.tuning.trial import Trial
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import plotly.graph_objects as go
 
-from workbench.kernel.run import Run
+from workbench.launch.run import Run
 from workbench.views import style
 
 MAX_DRAWN_SLOTS = 8

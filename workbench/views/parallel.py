@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
 from workbench.views import style
 from workbench.views.levels import Levels, varied
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import plotly.graph_objects as go
 
 from workbench.errors import WorkbenchError
-from workbench.kernel.run import PIPES, LineTime, Run, Span
+from workbench.launch.run import PIPES, LineTime, Run, Span
 from workbench.views import style
 from workbench.views.listing import line_text
 

@@ -9,7 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from workbench import views
 from workbench.errors import WorkbenchError
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
 from workbench.views import cards
 from workbench.views.table import trial_rows
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from workbench.space.knobs import Value, spell
-from workbench.tuning.study import Study
+from workbench.hosts.config import Value, spell
+from workbench.sweep.study import Study
 from workbench.tuning.trial import Trial
 
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.

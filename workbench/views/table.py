@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
 from workbench.views import style
 from workbench.views.levels import varied
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
 from workbench.tuning.trial import Trial
 from workbench.views import style
 

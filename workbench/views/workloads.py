@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.space.workloads import Role
-from workbench.tuning import scoring
-from workbench.tuning.study import Study
+from workbench.hosts.workload import Role
+from workbench.sweep.study import Study
+from workbench.tuning.judging import scoring
 from workbench.tuning.trial import Trial
 from workbench.views import style
 

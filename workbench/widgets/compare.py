@@ -4,8 +4,8 @@ import ipywidgets
 
 from workbench import views
 from workbench.errors import WorkbenchError
-from workbench.tuning.folder import MANIFEST
-from workbench.tuning.study import Study
+from workbench.sweep.study import Study
+from workbench.tuning.store.folder import MANIFEST
 from workbench.views import cards
 from workbench.widgets.drawn import Plot
 from workbench.widgets.parts import NO_TRIALS, Note, Panel, State, heading, row

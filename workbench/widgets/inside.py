@@ -6,8 +6,8 @@ from collections.abc import Callable
 import ipywidgets
 
 from workbench import views
-from workbench.kernel.run import Run
-from workbench.space.knobs import Config
+from workbench.hosts.config import Config
+from workbench.launch.run import Run
 from workbench.space.space import Space
 from workbench.views import cards
 from workbench.widgets.background import Latest

@@ -1,14 +1,16 @@
 """A search in a notebook cell, drawn as it goes."""
 
 import os
-from typing import Any
+from collections.abc import Callable
 
 import ipywidgets
 from IPython.display import display
+from optuna.samplers import BaseSampler
 
 from workbench.space.space import Space
-from workbench.tuning.search import Search
-from workbench.tuning.study import Study
+from workbench.sweep.search import Search, StudyLike
+from workbench.sweep.study import Study
+from workbench.tuning.trial import Trial
 from workbench.views import latency_vs_ub
 from workbench.widgets.drawn import Plot
 from workbench.widgets.progress import ProgressBar
@@ -16,9 +18,31 @@ from workbench.widgets.progress import ProgressBar
 REDRAW_S = 1.0
 
 
-def tune_live(space: Space | str | os.PathLike[str], trials: int | None = None, **settings: Any) -> Study:
+def tune_live(
+    space: Space | str | os.PathLike[str],
+    trials: int | None = None,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    on_trial: Callable[[Trial], object] | None = None,
+    time_s: float | None = None,
+    sampler: BaseSampler | None = None,
+    start_from: StudyLike | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    confirm: StudyLike | None = None,
+    guide: StudyLike | None = None,
+) -> Study:
     """`tune`, with a plot of latency against UB use that grows as trials arrive. An interrupt stops the search."""
-    search = Search(space if isinstance(space, Space) else Space.load(space), trials, **settings).start()
+    loaded = space if isinstance(space, Space) else Space.load(space)
+    return _drawn_live(
+        Search(loaded, trials, seed, jobs, out, on_trial, time_s, sampler, start_from, scheduler, fresh, confirm, guide)
+    )
+
+
+def _drawn_live(search: Search) -> Study:
+    search.start()
     try:
         bar, plot = ProgressBar(), Plot()
         display(ipywidgets.VBox([bar, plot]))

@@ -2,8 +2,8 @@
 
 import ipywidgets
 
-from workbench.tuning.search import Progress
-from workbench.tuning.study import Study
+from workbench.sweep.search import Progress
+from workbench.sweep.study import Study
 from workbench.views.style import timing
 
 _PHASES = {

@@ -14,9 +14,9 @@ from IPython.core.getipython import get_ipython
 from workbench.errors import WorkbenchError
 
 _CARDS = {
-    ("workbench.kernel.run", "Run"): "run_card",
+    ("workbench.launch.run", "Run"): "run_card",
     ("workbench.space.space", "Space"): "space_card",
-    ("workbench.tuning.study", "Study"): "study_card",
+    ("workbench.sweep.study", "Study"): "study_card",
     ("workbench.tuning.trial", "Trial"): "trial_card",
 }
 
@@ -42,7 +42,7 @@ def ascendc(line: str, cell: str) -> None:
 
     Make a `wb.Kernel` from the cell, and keep it in the variable NAME, by default `kernel`.
     """
-    from workbench.running import Kernel
+    from workbench.launch.kernel import Kernel
 
     parser = magic_arguments.MagicArgumentParser(prog="%%ascendc")
     parser.add_argument("name", nargs="?", default="kernel")

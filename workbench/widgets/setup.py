@@ -6,11 +6,13 @@ from typing import Any
 
 import ipywidgets
 
-from workbench import backends, chips
+from workbench import chips
 from workbench.errors import WorkbenchError
-from workbench.space.knobs import Knob, Value, spell
+from workbench.hosts.config import Value, spell
+from workbench.launch import backends
+from workbench.space.knobs import Knob
 from workbench.space.space import Space, bundled_names
-from workbench.tuning.search import DEFAULT_TRIALS, Search
+from workbench.sweep.search import DEFAULT_TRIALS, Search
 from workbench.views.levels import in_order, is_numeric
 from workbench.widgets.background import message_of
 from workbench.widgets.parts import Panel, State, columns, heading, row
@@ -38,11 +40,11 @@ class KnobRange(ipywidgets.HBox):
 
 
 class SetupPanel(Panel):
-    def __init__(self, state: State, trials: int | None, settings: dict[str, Any]) -> None:
+    def __init__(self, state: State, asked: Search) -> None:
+        """`asked` fills the controls, and gives every search the settings that have no control."""
         super().__init__(state)
-        self._settings, self._loading = dict(settings), False
+        self._asked, self._loading = asked, False
         self._given: Space = state.space
-        self._given_out = self._settings.pop("out", None)
         own = sorted(Path("search_spaces").resolve().glob("*.toml"))
         spaces = {name: name for name in bundled_names()} | {path.stem: str(path) for path in own}
         spaces[self._given.name] = str(self._given.path)
@@ -51,11 +53,11 @@ class SetupPanel(Panel):
             description="Chip", options=dict.fromkeys([*chips.names(), self._given.chip.name]).keys()
         )
         self.backend = ipywidgets.Dropdown(description="Backend", options=backends.names(), value=self._given.backend)
-        self.trials = ipywidgets.IntText(DEFAULT_TRIALS if trials is None else trials, description="Trials")
-        minutes = (self._settings.pop("time_s", None) or 0) / 60
+        self.trials = ipywidgets.IntText(asked.trials or DEFAULT_TRIALS, description="Trials")
+        minutes = (asked.time_s or 0) / 60
         self.minutes = ipywidgets.FloatText(minutes, description="Minutes")
         self.ub_cap_kib = ipywidgets.FloatText(description="UB cap (KiB)")
-        self.fresh = ipywidgets.Checkbox(self._settings.pop("fresh", False), description="Start afresh", indent=False)
+        self.fresh = ipywidgets.Checkbox(asked.fresh, description="Start afresh", indent=False)
         self.workloads = ipywidgets.SelectMultiple()
         self.confirm = ipywidgets.Checkbox(True, description="Confirm the winner on the other workloads", indent=False)
         self.knobs: dict[str, KnobRange] = {}
@@ -91,9 +93,9 @@ class SetupPanel(Panel):
             kept, ub_cap_bytes=round(self.ub_cap_kib.value * 1024) or None
         )
         fresh, self.fresh.value = self.fresh.value, False
-        out = self._given_out if space is self._given else None
+        out = self._asked.out if space is self._given else None
         time_s = 60 * self.minutes.value or None
-        return Search(narrowed, self.trials.value, time_s=time_s, out=out, fresh=fresh, **self._settings)
+        return replace(self._asked, space=narrowed, trials=self.trials.value, time_s=time_s, out=out, fresh=fresh)
 
     def _load(self, change: dict[str, Any]) -> None:
         if self._loading:

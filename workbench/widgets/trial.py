@@ -4,9 +4,9 @@ from typing import Any
 
 import ipywidgets
 
-from workbench import backends
 from workbench.errors import WorkbenchError
-from workbench.tuning import scoring
+from workbench.launch import backends
+from workbench.tuning.judging import scoring
 from workbench.views import cards
 from workbench.widgets.inside import Inside
 from workbench.widgets.parts import CARD_IN_USE, NO_TRIALS, Panel, State, button, offer, row

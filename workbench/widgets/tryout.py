@@ -5,7 +5,8 @@ from typing import Any
 
 import ipywidgets
 
-from workbench.space.knobs import Knob, Value, spell
+from workbench.hosts.config import Value, spell
+from workbench.space.knobs import Knob
 from workbench.space.space import Space
 from workbench.views.levels import in_order, is_numeric
 from workbench.widgets.inside import Inside

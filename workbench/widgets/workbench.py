@@ -3,15 +3,18 @@
 import logging
 import os
 import threading
-from typing import Any
+from collections.abc import Callable
 
 import ipywidgets
 from anywidget import AnyWidget
+from optuna.samplers import BaseSampler
 
 from workbench.errors import WorkbenchError
 from workbench.space.space import Space
-from workbench.tuning.search import DEFAULT_TRIALS, Search
-from workbench.tuning.study import StaleStudy, Study
+from workbench.sweep.search import DEFAULT_TRIALS, Search, StudyLike
+from workbench.sweep.study import Study
+from workbench.tuning.results import StaleStudy
+from workbench.tuning.trial import Trial
 from workbench.views import cards
 from workbench.widgets.background import Latest
 from workbench.widgets.compare import ComparePanel
@@ -52,22 +55,47 @@ class Workbench(ipywidgets.VBox):
         self,
         space: Space | Study | str | os.PathLike[str] = "graph_softmax",
         trials: int | None = None,
-        **settings: Any,
+        *,
+        seed: int = 0,
+        jobs: int | None = None,
+        out: str | os.PathLike[str] | None = None,
+        on_trial: Callable[[Trial], object] | None = None,
+        time_s: float | None = None,
+        sampler: BaseSampler | None = None,
+        start_from: StudyLike | None = None,
+        scheduler: str | None = None,
+        fresh: bool = False,
+        confirm: StudyLike | None = None,
+        guide: StudyLike | None = None,
     ) -> None:
         study = space if isinstance(space, Study) else None
         if isinstance(space, Study):
-            settings = {"out": space.path, **settings}
+            out = space.path if out is None else out
             trials = max(len(space.trials), DEFAULT_TRIALS) if trials is None else trials
             space = space.space
         state = self._state = State(space=space if isinstance(space, Space) else Space.load(space), study=study)
-        Search(state.space, trials, **settings)  # Refuses a wrong argument in the cell that gave it.
+        asked = Search(
+            state.space,
+            trials,
+            seed,
+            jobs,
+            out,
+            on_trial,
+            time_s,
+            sampler,
+            start_from,
+            scheduler,
+            fresh,
+            confirm,
+            guide,
+        )
         self._search: Search | None = None
         self._stop_asked = threading.Event()
         self._title, self._note, self._bar = ipywidgets.HTML(), Note(), ProgressBar()
         self._runner = Latest(self._note.fail)
         self._start = button("Start", self.start, button_style="primary", icon="play")
         self._stop = button("Stop", self.stop, icon="stop")
-        self._setup = SetupPanel(state, trials, settings)
+        self._setup = SetupPanel(state, asked)
         self._panels: dict[str, Panel] = {
             "Set up": self._setup,
             "Search": SearchPanel(state, self._open_trial),

@@ -9,9 +9,9 @@ import pytest
 
 import workbench as wb
 from tests.backends.launching import expected, launch, ramp
-from workbench import backends
 from workbench.errors import BackendError
-from workbench.running import run_plan
+from workbench.launch import backends
+from workbench.launch.kernel import run_plan
 
 run = partial(run_plan, backend="npu")
 

@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from workbench.errors import BackendError
-from workbench.tuning.finals import Finals
+from workbench.tuning.judging.finals import Finals
 from workbench.views import cards
 
 
@@ -20,7 +20,7 @@ def measured_blocks(card):
 
 
 def test_a_simulated_study_is_confirmed_by_measuring_its_best_few(card, toy, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.tuning.finals.ROUNDS", 1)
+    monkeypatch.setattr("workbench.tuning.judging.finals.ROUNDS", 1)
     laptop = wb.tune(space_of(toy, [1, 2, 4, 8, 16], "sim"), 5, jobs=1, out=tmp_path / "laptop")
     assert (laptop.best.knobs["blocks"], laptop.ties, laptop.rank_correlation) == (16, [], None)
     card.behave(scales={16: 2})

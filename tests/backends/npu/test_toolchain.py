@@ -9,8 +9,8 @@ from workbench.backends.npu.card import Card, physical_ub_bytes
 from workbench.backends.npu.launcher import launcher_for
 from workbench.backends.npu.settings import Settings
 from workbench.backends.npu.toolchain import Toolchain
-from workbench.kernel.binding import bind
-from workbench.running import run_plan
+from workbench.launch.binding import bind
+from workbench.launch.kernel import run_plan
 
 
 def flags(soc, cann, auto_sync=True):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from workbench.backends.sim.scalar_weights import count_blocks
+from workbench.build.scalar_weights import count_blocks
 
 X86 = """\
 _ZN5wbsim13half_to_floatEt:

@@ -8,18 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench import backends
 from workbench.backends.npu.bench import Bench, Built
 from workbench.backends.npu.settings import Settings
-from workbench.backends.sim.toolchain import CompileFailed
+from workbench.build.diagnostics import compile_findings
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError
-from workbench.kernel.arguments import InOut, Out
-from workbench.kernel.binding import bind
-from workbench.kernel.diagnostics import compile_findings
-from workbench.kernel.findings import finding, status_of, with_waivers
-from workbench.kernel.plan import Launch, Options, lower_bound_us, tensors_of
-from workbench.kernel.run import Finding, Measurement, Run
+from workbench.launch import backends
+from workbench.launch.arguments import InOut, Out
+from workbench.launch.binding import bind
+from workbench.launch.findings import finding, status_of, with_waivers
+from workbench.launch.plan import Launch, Options, lower_bound_us, tensors_of
+from workbench.launch.run import Finding, Measurement, Run
+from workbench.toolchain.compiler import CompileFailed
 
 BANDWIDTH_MARGIN = 2
 """A time is impossible when it needs this many times the profile's bandwidth."""

@@ -15,14 +15,14 @@ from workbench.backends.npu.device import Device
 from workbench.backends.npu.request import Reply, Request, calls_of, regions_of
 from workbench.backends.npu.settings import Settings
 from workbench.backends.npu.toolchain import Toolchain, cann_home, find_bisheng, find_torch_npu
-from workbench.backends.sim.toolchain import CompileFailed
 from workbench.errors import BackendError
-from workbench.kernel.arena import Arena
-from workbench.kernel.arguments import Out
-from workbench.kernel.binding import Binding, bind
-from workbench.kernel.cache import cache_folder
-from workbench.kernel.plan import Launch, tensors_of
-from workbench.kernel.program import Program
+from workbench.launch.arena import Arena
+from workbench.launch.arguments import Out
+from workbench.launch.binding import Binding, bind
+from workbench.launch.plan import Launch, tensors_of
+from workbench.launch.program import Program
+from workbench.toolchain.cache import cache_folder
+from workbench.toolchain.compiler import CompileFailed
 
 PROBE = Path(__file__).with_name("probe.cpp")
 PROBE_TIMEOUT_S = 120

@@ -8,10 +8,10 @@ from workbench.backends.npu.request import calls_of
 from workbench.backends.npu.runtime import Launcher, describe, torch
 from workbench.backends.npu.settings import Settings
 from workbench.backends.npu.toolchain import Toolchain, find_bisheng
-from workbench.backends.sim.toolchain import CompileFailed
 from workbench.errors import BackendError
-from workbench.kernel.binding import bind
-from workbench.kernel.plan import Launch
+from workbench.launch.binding import bind
+from workbench.launch.plan import Launch
+from workbench.toolchain.compiler import CompileFailed
 
 
 @cache

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from workbench.build.unit import assignment, source_lines
 from workbench.chips import Chip
-from workbench.kernel.binding import Binding, Slot
-from workbench.kernel.source import Parameter, SourceTree
-from workbench.kernel.source.outline import declarations, macros, undecorated
-from workbench.kernel.source.text import Text, blank, closing
-from workbench.kernel.unit import assignment, source_lines
+from workbench.launch.binding import Binding, Slot
+from workbench.source import Parameter, SourceTree
+from workbench.source.outline import declarations, macros, undecorated
+from workbench.source.text import Text, blank, closing
 
 Dialect = Literal["asc", "cce"]
 HEADER = Path(__file__).parent / "include" / "wb_direct_launch.h"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.kernel.arguments import InOut
-from workbench.kernel.binding import Binding
-from workbench.kernel.plan import Launch, Tensor, tensors_of
+from workbench.launch.arguments import InOut
+from workbench.launch.binding import Binding
+from workbench.launch.plan import Launch, Tensor, tensors_of
 
 
 @dataclass(frozen=True)

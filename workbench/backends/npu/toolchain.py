@@ -13,13 +13,13 @@ from pathlib import Path
 from workbench.backends.npu.card import Card
 from workbench.backends.npu.launcher import HEADER, Dialect, launcher_for
 from workbench.backends.npu.settings import DEFAULT_FLAGS, Settings
-from workbench.backends.sim.toolchain import CompileFailed, Compiler
+from workbench.build.unit import LAUNCHER, copy_sources
 from workbench.chips import Chip
 from workbench.errors import BackendError
-from workbench.kernel.binding import Binding
-from workbench.kernel.cache import built, key_of
-from workbench.kernel.program import Program
-from workbench.kernel.unit import LAUNCHER, copy_sources
+from workbench.launch.binding import Binding
+from workbench.launch.program import Program
+from workbench.toolchain.cache import built, key_of
+from workbench.toolchain.compiler import CompileFailed, Compiler
 
 commands = logging.getLogger("workbench.npu.commands")
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from workbench.backends.sim.job import WhatIf
-from workbench.backends.sim.outcome import Site
+from workbench.backends.sim.report import Site
 from workbench.chips import Chip
-from workbench.kernel.findings import finding
-from workbench.kernel.run import PIPES, Finding, Run
+from workbench.launch.findings import finding
+from workbench.launch.run import PIPES, Finding, Run
 
 MOST_SUSPECTS = 8
 LEAST_SAVING = 0.01  # of the latency

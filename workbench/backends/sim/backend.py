@@ -6,16 +6,16 @@ from dataclasses import replace
 from workbench.backends.sim.advice import advise
 from workbench.backends.sim.engine_build import engine, engine_version
 from workbench.backends.sim.job import EngineDied, Job
-from workbench.backends.sim.kernel_build import build_kernel
-from workbench.backends.sim.outcome import Outcome
-from workbench.backends.sim.toolchain import CompileFailed, compiler
+from workbench.backends.sim.report import EngineReport
 from workbench.backends.sim.unit import unit_text
+from workbench.build.diagnostics import compile_findings
+from workbench.build.library import build_kernel
 from workbench.chips import Chip
-from workbench.kernel.binding import bind
-from workbench.kernel.diagnostics import compile_findings
-from workbench.kernel.findings import finding, status_of, with_waivers
-from workbench.kernel.plan import Launch, Options, lower_bound_us
-from workbench.kernel.run import Finding, Run
+from workbench.launch.binding import bind
+from workbench.launch.findings import finding, status_of, with_waivers
+from workbench.launch.plan import Launch, Options, lower_bound_us
+from workbench.launch.run import Finding, Run
+from workbench.toolchain.compiler import CompileFailed, compiler
 
 # Advice simulates a run several times more, so it comes unasked only below these sizes.
 QUICK_CALLS = 100_000
@@ -53,33 +53,35 @@ class Simulator:
 
         job, built = Job(launches, bindings, libraries, options), engine(host)
         try:
-            outcome = Outcome(job.run(built), options.chip, [binding.tree for binding in bindings], job.buffer_names)
+            report = EngineReport(
+                job.run(built), options.chip, [binding.tree for binding in bindings], job.buffer_names
+            )
         except EngineDied as death:
             return with_findings(blank, [finding(*death.args)])
         job.arena.drop_inputs()
-        findings = outcome.findings()
+        findings = report.findings()
         run = replace(
             with_findings(blank, findings),
-            ub_bytes=outcome.ub_bytes,
-            scratch_bytes=outcome.scratch_bytes,
-            ub_capacity_bytes=outcome.ub_capacity_bytes,
-            buffers=outcome.buffers,
+            ub_bytes=report.ub_bytes,
+            scratch_bytes=report.scratch_bytes,
+            ub_capacity_bytes=report.ub_capacity_bytes,
+            buffers=report.buffers,
             outputs=job.arena.outputs(),
-            log=outcome.log,
+            log=report.log,
         )
-        if not outcome.is_finished:
+        if not report.is_finished:
             # A waiver lets a run go on, but cannot stand in for one that did not.
             return run if run.status != "ok" else replace(run, status="crash")
         if run.status in ("ub_overflow", "deadlock"):
             return run
-        run = replace(run, latency_us=outcome.latency_us, breakdown=outcome.breakdown())
+        run = replace(run, latency_us=report.latency_us, breakdown=report.breakdown())
 
-        is_quick = sum(site.calls for site in outcome.sites) <= QUICK_CALLS and job.arena.size <= QUICK_BYTES
+        is_quick = sum(site.calls for site in report.sites) <= QUICK_CALLS and job.arena.size <= QUICK_BYTES
         wants_advice = options.explain or is_quick if options.advice is None else options.advice
         if wants_advice and run.status == "ok" and not options.debug:
             try:
                 advice = advise(
-                    run, outcome.sites, options.chip, lambda change: job.run(built, change)["latency_ns"] / 1e3
+                    run, report.sites, options.chip, lambda change: job.run(built, change)["latency_ns"] / 1e3
                 )
             except EngineDied:
                 return run

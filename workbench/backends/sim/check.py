@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from workbench.backends.sim.kernel_build import build_kernel
-from workbench.backends.sim.strict import strict_findings
-from workbench.backends.sim.toolchain import CompileFailed, Compiler, compiler
 from workbench.backends.sim.unit import unit_text
+from workbench.build.diagnostics import compile_findings
+from workbench.build.library import build_kernel
+from workbench.build.strict import strict_findings
 from workbench.chips import Chip
-from workbench.kernel.binding import bind
-from workbench.kernel.diagnostics import compile_findings
-from workbench.kernel.run import Finding
-from workbench.kernel.survey import Survey
+from workbench.launch.binding import bind
+from workbench.launch.run import Finding
+from workbench.launch.survey import Survey
+from workbench.toolchain.compiler import CompileFailed, Compiler, compiler
 
 
 def check(

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from workbench.backends.sim.toolchain import COMMON_FLAGS, FOLDER, INCLUDE, CompileFailed, Compiler, digest_of
 from workbench.errors import WorkbenchError
-from workbench.kernel.cache import built, key_of
+from workbench.toolchain.cache import built, key_of
+from workbench.toolchain.compiler import COMMON_FLAGS, FOLDER, INCLUDE, CompileFailed, Compiler, digest_of
 
 _NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
 _FLAGS = (*COMMON_FLAGS, _NATIVE, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from workbench.backends.sim.engine_build import Engine
-from workbench.kernel.arena import Arena, Contents, is_writable, size_of
-from workbench.kernel.arguments import InOut
-from workbench.kernel.binding import Binding
-from workbench.kernel.plan import Launch, Options, tensors_of
+from workbench.launch.arena import Arena, Contents, is_writable, size_of
+from workbench.launch.arguments import InOut
+from workbench.launch.binding import Binding
+from workbench.launch.plan import Launch, Options, tensors_of
 
 MOST_TIMELINE_SPANS = 200_000
 _GRACE_S = 5  # for the engine to report its own deadline

@@ -1,7 +1,7 @@
 """The translation unit that wraps a kernel's source for the engine."""
 
-from workbench.kernel.binding import Binding, Slot
-from workbench.kernel.unit import assignment, source_lines
+from workbench.build.unit import assignment, source_lines
+from workbench.launch.binding import Binding, Slot
 
 
 def unit_text(binding: Binding, tiling_key: object) -> str:

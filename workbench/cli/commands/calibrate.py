@@ -18,11 +18,12 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Time the probe kernels on the card, and write a chip profile that is fitted to them."""
-    from workbench import backends, chips
+    from workbench import chips
     from workbench.calibration.card import measure_cases
     from workbench.calibration.cases import card_cases
     from workbench.calibration.fitting import calibrated
     from workbench.chips.catalogue import write_profile
+    from workbench.launch import backends
 
     if not backends.get(backend).measured:
         raise WorkbenchError("Calibrating needs a card: the simulator would only be fitted to itself.")

@@ -31,10 +31,10 @@ def command(
     """Compile a kernel's entries, and report what is wrong with them."""
     from workbench import chips
     from workbench.backends.sim.check import check
-    from workbench.backends.sim.strict import find_clang
-    from workbench.kernel.findings import status_of
-    from workbench.kernel.source import SourceTree
-    from workbench.kernel.survey import entry_names, survey
+    from workbench.build.strict import find_clang
+    from workbench.launch.findings import status_of
+    from workbench.launch.survey import entry_names, survey
+    from workbench.source import SourceTree
 
     profile, clang = chips.chip(chip or chips.DEFAULT_CHIP), find_clang() if strict else None
     sources = SourceTree.load(kernel, include_dirs or ())

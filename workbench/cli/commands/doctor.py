@@ -15,9 +15,9 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Check the compilers, CANN, torch_npu and the card, and run a tiny kernel on each backend."""
-    from workbench import backends
     from workbench.backends.doctor import examine
     from workbench.backends.npu.toolchain import commands
+    from workbench.launch import backends
 
     if backend not in backends.names():
         raise unknown_name("backend", backend, backends.names())

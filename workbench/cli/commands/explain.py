@@ -10,7 +10,7 @@ from workbench.cli.options import ChipOption, JsonOption, SpaceArgument, assignm
 from workbench.cli.output import FAILED, print_json, print_table
 
 if TYPE_CHECKING:
-    from workbench.kernel.run import Breakdown, Run
+    from workbench.launch.run import Breakdown, Run
 
 LINES_SHOWN = 10
 

@@ -23,8 +23,8 @@ def command(
     from workbench.export import SUFFIXES
     from workbench.export.verifier import NotVerified
     from workbench.export.writing import export
-    from workbench.space.knobs import describe
-    from workbench.tuning.study import Study
+    from workbench.hosts.config import describe
+    from workbench.sweep.study import Study
 
     study = Study.open(folder)
     path = out or Path("results", study.space.name + SUFFIXES.get(format.lower(), ""))

@@ -29,9 +29,9 @@ def command(
 ) -> None:
     """Write an operator and a space for a kernel of your own."""
     from workbench import chips
-    from workbench.kernel.source import SourceTree
-    from workbench.kernel.survey import survey
+    from workbench.launch.survey import survey
     from workbench.scaffold import write_scaffold
+    from workbench.source import SourceTree
 
     profile = chips.chip(chip or chips.DEFAULT_CHIP)
     found = survey(SourceTree.load(kernel, include_dirs or ()), entry, macros(defines), tiling_key)

@@ -15,9 +15,9 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Run the search against a table of measurements, to see how good it is."""
-    from workbench.space.knobs import describe
-    from workbench.tuning.measurements import read_measurements
-    from workbench.tuning.replay import replay
+    from workbench.hosts.config import describe
+    from workbench.tuning.sampler.measurements import read_measurements
+    from workbench.tuning.sampler.replay import replay
 
     table = read_measurements(path, objective)
     tried = list(replay(table, trials, seed))

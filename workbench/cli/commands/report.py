@@ -17,8 +17,8 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Write a study's figures and trials as one HTML file that works offline."""
-    from workbench.tuning.folder import write_atomically
-    from workbench.tuning.study import Study
+    from workbench.sweep.study import Study
+    from workbench.tuning.store.folder import write_atomically
     from workbench.views.report import report_html
 
     study = Study.open(folder)

@@ -9,7 +9,7 @@ from workbench.cli.options import BackendOption, ChipOption, JsonOption, SpaceAr
 from workbench.cli.output import FAILED, print_json, print_table, timing_label
 
 if TYPE_CHECKING:
-    from workbench.kernel.run import Run
+    from workbench.launch.run import Run
 
 
 def command(
@@ -23,7 +23,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Run and verify one config on a space's workloads."""
-    from workbench.space.knobs import describe
+    from workbench.hosts.config import describe
     from workbench.space.space import Space
 
     # An operator may print, and that must not end up inside the JSON.

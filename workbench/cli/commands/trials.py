@@ -14,8 +14,8 @@ def command(
 ) -> None:
     """Show a study's trials, with the reason for each failure."""
     from workbench.cli.summary import trial_summary
-    from workbench.space.knobs import describe
-    from workbench.tuning.study import Study
+    from workbench.hosts.config import describe
+    from workbench.sweep.study import Study
 
     study = Study.open(folder)
     written = {"path": str(study.to_csv(csv))} if csv else {}

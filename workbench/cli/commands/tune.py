@@ -10,7 +10,7 @@ from workbench.cli.options import BackendOption, ChipOption, JsonOption, SeedOpt
 from workbench.cli.output import FAILED, console, print_json, timing_label
 
 if TYPE_CHECKING:
-    from workbench.tuning.search import Search
+    from workbench.sweep.search import Search
 
 INTERRUPTED = 130
 
@@ -41,7 +41,7 @@ def command(
     """Search a space for its fastest config. The same command resumes."""
     from workbench.cli.summary import print_summary, summary
     from workbench.space.space import Space
-    from workbench.tuning.search import Search
+    from workbench.sweep.search import Search
 
     with redirect_stdout(sys.stderr):
         choices = {name: values.split(",") for name, values in assignments("--set", knobs).items()}

@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 
 import workbench as wb
-from workbench.running import run_plan
+from workbench.launch.kernel import run_plan
 
 BYTES = 16384
 CPP = {

@@ -6,8 +6,8 @@ import tempfile
 from collections import defaultdict, namedtuple
 from pathlib import Path
 
-from workbench.backends.sim.toolchain import INCLUDE, compiler
-from workbench.kernel.source.text import closing
+from workbench.source.text import closing
+from workbench.toolchain.compiler import INCLUDE, compiler
 
 PAGE = Path(__file__).parents[4] / "docs" / "calls.md"
 MARKER = "<!-- The rest is generated: python -m tests.backends.sim.calls.table -->\n"

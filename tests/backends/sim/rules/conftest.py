@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.running import run_plan
+from workbench.launch.kernel import run_plan
 
 FOLDER = Path(__file__).with_name("cases")
 N = 256

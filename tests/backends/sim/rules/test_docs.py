@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import get_args
 
-from workbench.kernel.findings import KINDS
-from workbench.kernel.run import Status
+from workbench.launch.findings import KINDS
+from workbench.launch.run import Status
 
 PAGE = Path(__file__).parents[4] / "docs" / "findings.md"
 TABLES = re.compile(r"(?<=<!-- begin generated -->\n).*(?=<!-- end generated -->)", re.DOTALL)

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.running import run_plan
+from workbench.launch.kernel import run_plan
 
 SOURCE = Path(__file__).with_name("interpreter.cpp")
 LINES = {

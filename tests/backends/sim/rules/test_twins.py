@@ -8,7 +8,7 @@ import pytest
 
 import workbench as wb
 from workbench.backends import sim
-from workbench.kernel.findings import KINDS
+from workbench.launch.findings import KINDS
 
 # Stated apart from KINDS, so that a change of status there has to be meant. Any other kind is `illegal`.
 STATUSES = {

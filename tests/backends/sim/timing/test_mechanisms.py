@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import workbench as wb
-from workbench.running import run_plan
+from workbench.launch.kernel import run_plan
 
 KERNEL = wb.Kernel(Path(__file__).with_name("mechanisms.cpp"))
 CHIP = wb.chip("910B3")

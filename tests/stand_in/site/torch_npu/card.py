@@ -28,9 +28,9 @@ import numpy as np
 from workbench import chips
 from workbench.backends.sim.engine_build import engine
 from workbench.backends.sim.job import EngineDied, Job
-from workbench.backends.sim.toolchain import compiler
-from workbench.kernel.arguments import InOut
-from workbench.kernel.plan import Options
+from workbench.launch.arguments import InOut
+from workbench.launch.plan import Options
+from workbench.toolchain.compiler import compiler
 
 FILE = Path(os.environ["STAND_IN_CARD"])
 BRICKED = FILE.with_name("bricked")

@@ -1,4 +1,4 @@
-// Broken rules. workbench/kernel/findings.py gives each kind its severity, status and fix.
+// Broken rules. workbench/launch/findings.py gives each kind its severity, status and fix.
 #pragma once
 
 #include <string>

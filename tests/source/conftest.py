@@ -1,0 +1,17 @@
+import pytest
+
+from workbench.source import SourceTree
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Saves a main file and its headers in a folder with a space in its name, and loads them."""
+
+    def load(main, **headers):
+        folder = tmp_path / "my kernels"
+        folder.mkdir(exist_ok=True)
+        for name, text in {"kernel.asc": main, **{f"{name}.h": text for name, text in headers.items()}}.items():
+            (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return SourceTree.load(folder / "kernel.asc")
+
+    return load

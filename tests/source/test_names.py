@@ -1,0 +1,24 @@
+from workbench.source import buffer_name, refused_calls
+
+
+def test_buffers_are_named_from_their_statement(load):
+    tree = load(
+        """pipe->InitBuffer(this->inQueue, 2, f(a, b));
+        pipe.InitBuffer(
+            buffers[i], 32);
+        AscendC::LocalTensor<float> x(TPosition::VECCALC, 0, 8);
+        auto y = AscendC::LocalTensor<half>(TPosition::VECCALC, 32, 8);
+        // pipe.InitBuffer(old, 32);"""
+    )
+    names = [buffer_name(tree, str(tree.main), line) for line in range(1, 7)]
+    assert names == ["inQueue", "buffers[i]", "buffers[i]", "x", "y", "kernel.asc:6"]
+
+
+def test_refused_calls_are_those_in_code_that_the_source_does_not_define(load):
+    tree = load("// Fixpipe\nvoid LoadData() {}\nvoid f() { Mmad(a);\nMmad(b); MicroAPI::Add(c); LoadData(); }")
+    assert refused_calls(tree) == [("Mmad", tree.main, 3), ("MicroAPI::Add", tree.main, 4)]
+
+
+def test_buffers_on_one_line_are_told_apart_by_order(load):
+    tree = load("pipe.InitBuffer(a, 32); pipe.InitBuffer(b, 32);")
+    assert [buffer_name(tree, tree.main, 1, nth) for nth in (0, 1, 2, None)] == ["a", "b", "a", "a / b"]

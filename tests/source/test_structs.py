@@ -1,0 +1,34 @@
+import pytest
+
+from workbench.errors import WorkbenchError
+from workbench.source import Field, Struct, find_struct
+
+FIELDS = (Field("total", "uint32_t"), Field("tail", "uint32_t"), Field("shape", "int64_t", True, "4"))
+MEMBERS = "uint32_t total = 0, tail{1}; int64_t shape[4] = {1, 2};"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "struct T; struct T { @ };",
+        "#pragma pack(push, 1)\nstruct __attribute__((packed)) alignas(8) T { @ } __attribute__((aligned(8)));",
+        "class T final { public: T() : total{0} {} static constexpr int N = 1; @ int f() const { return 1; } };",
+        "typedef struct { @ } T;",
+        "typedef struct T { @ } Other;",
+        "struct Base { @ }; struct T : public Base {};",
+        "struct Base { @ }; using T = Base;",
+        "BEGIN_TILING_DATA_DEF(T)\nTILING_DATA_FIELD_DEF(uint32_t, total)\nTILING_DATA_FIELD_DEF(uint32_t, tail);\n"
+        "TILING_DATA_FIELD_DEF_ARR(int64_t, 4, shape);\nEND_TILING_DATA_DEF\n"
+        "BEGIN_TILING_DATA_DEF(U)\nTILING_DATA_FIELD_DEF(int, other);\nEND_TILING_DATA_DEF;",
+    ],
+)
+def test_fields_are_read(load, source):
+    tree = load('#include "t.h"\n', t="namespace optiling {\n" + source.replace("@", MEMBERS) + "\n}")
+    assert find_struct(tree, "T") == find_struct(tree, "optiling::T") == Struct("optiling::T", FIELDS)
+
+
+def test_absent_and_ambiguous_structs(load):
+    tree = load("struct U; // struct U { int a; };\nnamespace a { struct T {}; } namespace b { struct T {}; }")
+    assert find_struct(tree, "U") is None
+    with pytest.raises(WorkbenchError, match="a::T, b::T"):
+        find_struct(tree, "T")

@@ -1,0 +1,1 @@
+"""A host turns a workload and a config into launches, and knows the right answer."""

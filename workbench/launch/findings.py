@@ -1,0 +1,178 @@
+"""Every kind of finding: how serious it is, the status that it gives a run, and how to mend it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from workbench.errors import WorkbenchError, unknown_name
+from workbench.launch.run import Finding, Severity, Status
+
+
+@dataclass(frozen=True)
+class Kind:
+    severity: Severity
+    status: Status
+    meaning: str
+    fix: str
+    is_waivable: bool = True
+
+
+def _error(status: Status, meaning: str, fix: str) -> Kind:
+    return Kind("error", status, meaning, fix)
+
+
+def _fatal(status: Status, meaning: str, fix: str) -> Kind:
+    return Kind("error", status, meaning, fix, is_waivable=False)
+
+
+def _warning(meaning: str, fix: str) -> Kind:
+    return Kind("warning", "ok", meaning, fix)
+
+
+def _advice(meaning: str, fix: str) -> Kind:
+    return Kind("advice", "ok", meaning, fix)
+
+
+_TAIL = "Size the last tile to what is left, and move it with DataCopyPad."
+_FIT = "Shorten the count, mask or strides, or give the buffer more bytes in InitBuffer."
+
+# fmt: off
+KINDS: Mapping[str, Kind] = {
+    "infeasible": _fatal("infeasible", "The operator's host side refuses the config", "Choose other knob values."),
+    "compile_error": _fatal("compile_error", "The source does not compile",
+                            "Mend the source or the constants. docs/calls.md lists the calls that the simulator has."),
+    "unsupported_call": _fatal("compile_error", "A Cube, Matmul, SIMT or register-level call",
+                               "Only vector kernels can be simulated."),
+    "wrong_result": _fatal("wrong_result", "An output misses the precision rule",
+                           "Compare the output with the reference at the elements named."),
+    "crash": _fatal("crash", "The kernel faults or traps",
+                    "Step through it with `workbench run --debug` under gdb."),
+    "timeout": _fatal("timeout", "The run passes its deadline", "Look for an endless loop, or raise timeout_s."),
+
+    "ub_overflow": _fatal("ub_overflow", "Buffers and hidden scratch need more UB than the chip has",
+                          "Shrink the largest buffers, or use fewer copies of them."),
+    "pool_overflow": _error("illegal", "A TBufPool's buffers need more than the pool has",
+                            "Give the pool more bytes in InitBufPool, or Reset it first."),
+    "too_many_buffers": _error("illegal", "More buffers than a TPipe (64) or a pool can track",
+                               "Merge small buffers into one TBuf, and divide it with GetWithOffset."),
+    "empty_buffer": _error("illegal", "InitBuffer with a length of 0", "Skip the buffer, or give it at least 32 B."),
+    "scratch_too_small": _error("illegal", "A call is given less scratch than it needs",
+                                "Give the call a temporary tensor of at least the size named."),
+    "unassigned_tensor": _fatal("illegal", "A tensor that points at nothing",
+                                "Call InitBuffer and Get, or SetGlobalBuffer, before using it."),
+
+    "misaligned": _error("illegal", "An operand that does not start on a 32 B boundary, or on an element",
+                         "Keep offsets to whole blocks (8 floats, 16 halves), padding each row to 32 B."),
+    "misaligned_offset": _error("illegal", "A Gather or Scatter offset inside an element",
+                                "Offsets are bytes: multiply each index by the element's size."),
+    "ub_read_out_of_bounds": _error("illegal", "A read outside the tensor's own buffer in UB", _FIT),
+    "ub_write_out_of_bounds": _error("illegal", "A write outside the tensor's own buffer in UB", _FIT),
+    "view_out_of_bounds": _error("illegal", "Get or GetWithOffset asks for more than the buffer holds",
+                                 "The length is in elements, and the offset in bytes."),
+    "gm_read_out_of_bounds": _error("illegal", "A read outside an argument's allocation", _TAIL),
+    "gm_write_out_of_bounds": _error("illegal", "A write outside an argument's allocation", _TAIL),
+    "input_write": _error("illegal", "A write to an input",
+                          "Write to an output, or pass the array as wb.InOut if the kernel works in place."),
+    "truncated_copy": _error("illegal", "DataCopy of a size that is not a multiple of 32 B",
+                             "Use DataCopyPad, which takes any number of bytes."),
+    "uninitialised_read": _warning("An operand, or the target of an atomic copy, that nothing has written",
+                                   "Copy data in, or fill it, first. Pass an output that the host clears as wb.InOut."),
+
+    "illegal_cast": _error("illegal", "A Cast whose types or rounding mode the chip lacks",
+                           "Use a mode that exists for the pair, or cast in two steps through half or float."),
+    "illegal_compare": _error("illegal", "An ordering Compare on int32",
+                              "Cast to float first, or test Min(a, b) or Max(a, b) for equality."),
+    "truncated_compare": _error("illegal", "Compare of a size that is not a multiple of 256 B",
+                                "Round the count and the buffers up to 256 B, and ignore the extra bits."),
+    "wrong_lane_width": _error("illegal", "And or Or, in count form, on elements that are not 16 bits",
+                               "ReinterpretCast to uint16_t, and count 16-bit lanes."),
+    "overlap": _error("illegal", "Operands that overlap where the call forbids it",
+                      "Write to a separate tensor, or exactly in place."),
+    "parameter_wraps": _error("illegal", "A value too large for its parameter, such as 256 repeats",
+                              "Loop over chunks that fit: at most 255 repeats, and strides of at most 255 blocks."),
+    "parameter_range": _error("illegal", "A parameter outside its documented range", "Split the call into several."),
+    "unsupported_type": _error("illegal", "An element type that the call does not take",
+                               "Cast, or ReinterpretCast, to half or float."),
+    "unsupported_on_chip": _error("illegal", "A call that this chip lacks",
+                                  "Use another call on this chip, behind `#if __NPU_ARCH__`."),
+    "not_promised": _warning("A use that the docs do not promise will work on this chip",
+                             "Confirm it on a card, or avoid it behind `#if __NPU_ARCH__`."),
+    "atomic_type_mismatch": _error("illegal", "An atomic copy of another type than the mode was set for",
+                                   "Set the mode for the tensor's type, or call SetAtomicNone before this copy."),
+    "mode_left_on": _warning("Atomic or counter mode is still on at the end",
+                             "Call SetAtomicNone or SetMaskNorm once the mode has done its work."),
+    "tiling_field_unset": _warning("A field of the source's tiling struct is not given", "Give it in wb.Tiling."),
+
+    "queue_misuse": _error("illegal", "EnQue past the depth, a double free, or another queue's tensor",
+                           "Take each tensor through AllocTensor, EnQue, DeQue and FreeTensor once, on one queue."),
+    "empty_queue": _error("illegal", "DeQue on an empty queue", "EnQue once for each DeQue."),
+    "use_after_free": _error("illegal", "A tensor used after FreeTensor", "Move FreeTensor after the last use."),
+    "leaked_tensor": _warning("A tensor that is never freed", "Call FreeTensor after its last use."),
+    "second_pipe": _error("illegal", "Two live TPipes", "Share one TPipe, or Destroy the first."),
+    "event_misuse": _error("illegal", "An event id out of range, or a barrier on the scalar pipe",
+                           "Take ids from FetchEventID, and order scalar work with flags."),
+    "double_set": _error("illegal", "A flag set twice with no wait between",
+                         "Wait before setting again, or take a second id from AllocEventID."),
+    "reserved_event_id": _warning("Event id 6 or 7", "Use ids 0 to 5, or take one from FetchEventID."),
+    "leaked_flag": _warning("A flag that is still set at the end", "Add the matching WaitFlag after the loop."),
+    "dirty_sync_workspace": _error("illegal", "Software SyncAll on memory that is not zero",
+                                   "Pass zeros: wb.InOut(np.zeros(8 * blocks, np.int32))."),
+
+    "unmatched_wait": _fatal("deadlock", "A wait for a flag that is never set",
+                             "Set the same event and id first, also where a loop runs zero times."),
+    "no_free_buffer": _fatal("deadlock", "AllocTensor with every buffer in use",
+                             "Call FreeTensor first, or give the queue more buffers in InitBuffer."),
+    "too_many_queue_buffers": _error("deadlock", "More than 8 queue buffers at one position",
+                                     "Merge queues, or use a TBuf for what needs no queue."),
+    "event_ids_exhausted": _fatal("deadlock", "All 8 ids of an event are taken",
+                                  "Release ids with ReleaseEventID, or use fewer queue buffers."),
+    "barrier_deadlock": _fatal("deadlock", "Cores wait for one that never arrives",
+                               "Launch no more blocks than cores, and have every block reach every barrier."),
+
+    "pipe_race": _error("race", "Two pipes touch the same bytes with nothing ordering them",
+                        "Put the flag or barrier that is named between the two lines, or use a queue."),
+    "core_race": _error("race", "Two cores touch the same bytes of GM with no barrier between",
+                        "Give each block its own bytes, use an atomic mode, or put SyncAll between the two lines."),
+    "cache_line_conflict": _error("race", "A scalar write shares its 64 B cache line with another writer",
+                                  "Write through UB with DataCopyPad, or give each core whole 64 B lines."),
+    "stale_cache": _error("race", "A scalar cache and GM disagree",
+                          "Call DataCacheCleanAndInvalid after the scalar write, or before the scalar read."),
+
+    "needless_barrier": _advice("A PIPE_ALL barrier that orders nothing", "Remove it."),
+    "barrier_could_be_flag": _advice("A PIPE_ALL barrier that narrower synchronisation could replace",
+                                     "Replace it with what is named."),
+    "bank_conflict": _advice("Operands that collide in UB's banks",
+                             "Put two sources an odd multiple of 256 B apart, by padding a buffer."),
+    "unbalanced_cores": _advice("Some cores work much longer than others", "Split the work more evenly."),
+    "tiny_transfers": _advice("Many transfers of less than a 512 B line",
+                              "Move neighbouring data in one copy, or several rows in one strided copy."),
+}
+# fmt: on
+
+
+def finding(kind: str, message: str, **fields: Any) -> Finding:
+    return Finding(KINDS[kind].severity, kind, message, **{"fix": KINDS[kind].fix, **fields})
+
+
+def check_waivers(kinds: Iterable[str]) -> None:
+    for kind in kinds:
+        if kind not in KINDS:
+            raise unknown_name("kind of finding", kind, (name for name in KINDS if KINDS[name].is_waivable))
+        if not KINDS[kind].is_waivable:
+            raise WorkbenchError(f"{kind} cannot be waived: a run has no result after it.")
+
+
+def with_waivers(findings: Iterable[Finding], waive: Iterable[str]) -> tuple[Finding, ...]:
+    """Waived errors stay in sight, as warnings."""
+    waived = set(waive)
+    return tuple(
+        replace(item, waived=True, severity="warning" if item.severity == "error" else item.severity)
+        if item.kind in waived
+        else item
+        for item in findings
+    )
+
+
+def status_of(findings: Iterable[Finding]) -> Status:
+    """The first error sets the status."""
+    return next((KINDS[item.kind].status for item in findings if item.severity == "error"), "ok")

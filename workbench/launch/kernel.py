@@ -1,0 +1,69 @@
+"""Running kernels: one at a time with `Kernel.run`, or a plan of launches with `run_plan`."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench import chips
+from workbench.errors import WorkbenchError
+from workbench.launch import backends
+from workbench.launch.arguments import Argument
+from workbench.launch.plan import Launch, Options
+from workbench.launch.program import Program
+from workbench.launch.run import Run
+
+
+class Kernel(Program):
+    """Ascend C source, an entry point, and overrides of its constants.
+
+    `constants` overrides named `constexpr` or `#define` values in a copy of the source and its local headers, and
+    `defines` are `-D` flags. `auto_sync=False` runs it as if built with `--cce-auto-sync=off`.
+    """
+
+    def run(
+        self,
+        *args: Argument,
+        blocks: int = 1,
+        chip: chips.ChipLike = chips.DEFAULT_CHIP,
+        l2: str = "cold",
+        timeout_s: float = 60,
+        backend: str = "sim",
+        waive: str | Iterable[str] = (),
+        schedule_seed: int = 0,
+        explain: bool = False,
+    ) -> Run:
+        """Launch the kernel once. A kernel that fails gives a `Run` that says why; only misuse raises.
+
+        `waive` names kinds of finding to accept. A `schedule_seed` other than 0 permutes the order of the blocks.
+        `explain=True` keeps a timeline, and gives advice however long the run.
+        """
+        return run_plan(
+            Launch(self, *args, blocks=blocks),
+            backend=backend,
+            chip=chip,
+            l2=l2,
+            timeout_s=timeout_s,
+            waive=waive,
+            schedule_seed=schedule_seed,
+            explain=explain,
+        )
+
+
+def run_plan(
+    launches: Launch | Sequence[Launch],
+    *,
+    backend: str = "sim",
+    chip: chips.ChipLike = chips.DEFAULT_CHIP,
+    l2: str = "cold",
+    timeout_s: float = 60,
+    waive: str | Iterable[str] = (),
+    schedule_seed: int = 0,
+    explain: bool = False,
+    advice: bool | None = None,
+    debug: bool = False,
+) -> Run:
+    """Run launches one after another. They share L2, and the latency is their sum."""
+    plan = (launches,) if isinstance(launches, Launch) else tuple(launches)
+    if not plan or not all(isinstance(launch, Launch) for launch in plan):
+        raise WorkbenchError("A plan is one wb.Launch, or a sequence of at least one.")
+    waived = (waive,) if isinstance(waive, str) else tuple(waive)
+    options = Options(chips.chip(chip), l2, timeout_s, waived, schedule_seed, explain, advice, debug)
+    return backends.get(backend).run(plan, options)

@@ -1,0 +1,87 @@
+"""Launches, and how they are to be run."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.chips import Chip
+from workbench.errors import WorkbenchError, unknown_name
+from workbench.launch.arguments import Argument, InOut, Out, Tiling, Workspace, checked_dtype, whole_number
+from workbench.launch.findings import check_waivers
+from workbench.launch.program import Program
+
+MOST_BLOCKS = 65_535
+MOST_TENSOR_BYTES = 16 << 30
+
+Tensor = NDArray[Any] | Out | Workspace
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Launch:
+    """One kernel on `blocks` cores. Arguments follow the entry's parameters; `None` is a null pointer.
+
+    In a plan of several launches, one array, `Out`, `InOut` or `Workspace` object is one buffer.
+    """
+
+    kernel: Program
+    args: tuple[Argument, ...]
+    blocks: int
+
+    def __init__(self, kernel: Program, *args: Argument, blocks: int = 1) -> None:
+        if not isinstance(kernel, Program):
+            raise WorkbenchError(f"A launch's first argument is a wb.Kernel, not {type(kernel).__name__}.")
+        if not 1 <= whole_number(blocks, "blocks") <= MOST_BLOCKS:
+            raise WorkbenchError(f"blocks must be from 1 to {MOST_BLOCKS}, not {blocks}.")
+        for position, argument in enumerate(args, 1):
+            if isinstance(argument, np.ndarray):
+                checked_dtype(argument.dtype)
+            elif not isinstance(argument, np.generic | int | float | Out | Workspace | Tiling | None):
+                raise WorkbenchError(
+                    f"Argument {position} is a {type(argument).__name__}. A kernel takes NumPy arrays and scalars, "
+                    "wb.Out, wb.InOut, wb.Workspace, wb.Tiling and None."
+                )
+        object.__setattr__(self, "kernel", kernel)
+        object.__setattr__(self, "args", args)
+        object.__setattr__(self, "blocks", int(blocks))
+
+
+@dataclass(frozen=True)
+class Options:
+    chip: Chip
+    l2: str = "cold"
+    timeout_s: float = 60
+    waive: tuple[str, ...] = ()
+    schedule_seed: int = 0
+    explain: bool = False
+    advice: bool | None = None
+    """None gives advice with `explain`, and for any run that is quick to simulate again."""
+    debug: bool = False
+
+    def __post_init__(self) -> None:
+        if self.l2 not in ("cold", "warm"):
+            raise unknown_name("l2 state", self.l2, ("cold", "warm"))
+        if not (isinstance(self.timeout_s, int | float) and 0 < self.timeout_s < math.inf):
+            raise WorkbenchError(f"timeout_s must be a positive number of seconds, not {self.timeout_s!r}.")
+        whole_number(self.schedule_seed, "schedule_seed")
+        check_waivers(self.waive)
+
+
+def tensors_of(launches: Iterable[Launch]) -> list[Tensor]:
+    """Each buffer in global memory once, in order of first use."""
+    arguments = (argument for launch in launches for argument in launch.args)
+    tensors = list({id(item): item for item in arguments if isinstance(item, np.ndarray | Out | Workspace)}.values())
+    if (total := sum(tensor.nbytes for tensor in tensors)) > MOST_TENSOR_BYTES:
+        raise WorkbenchError(f"The tensors take {total:,} B, and the limit is {MOST_TENSOR_BYTES >> 30} GiB.")
+    return tensors
+
+
+def lower_bound_us(launches: Sequence[Launch], options: Options) -> float:
+    """Each input and output once. Workspaces are the kernel's own choice, and do not count."""
+    tensors = tensors_of(launches)
+    read_bytes = sum(tensor.nbytes for tensor in tensors if isinstance(tensor, np.ndarray | InOut))
+    written_bytes = sum(tensor.nbytes for tensor in tensors if isinstance(tensor, Out))
+    return options.chip.lower_bound_us(read_bytes, written_bytes, options.l2)

@@ -1,0 +1,200 @@
+"""The device's half of a source that also holds host code."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from workbench.source.outline import Declaration, Macro, declarations, macros
+from workbench.source.text import NAME, Span, Text, blank
+from workbench.source.tree import SourceTree, includes
+
+_DEVICE_WORDS = {"__aicore__", "__global__", "__simd_vf__", "__simd_callee__", "__simt_vf__", "__simt_callee__"}
+_HOST_CODE = re.compile(
+    r"""<<<|\bacl(?:rt|nn|prof|[A-Z])\w*|\bACL_[A-Z]|\bOpDef\b|\bFILE\b
+    |\b(?:PYBIND11_MODULE|TORCH_LIBRARY\w*|OP_ADD|IMPL_OP\w*|REG_OP|REG_AUTO_MAPPING_OP|REGISTER_CUSTOM_OP|ICPU_\w+)\b
+    |\b(?:gert|ge|fe|at|torch|c10|c10_npu|at_npu|py|pybind11|platform_ascendc|matmul_tiling)\s*::
+    |\b(?:using\s+namespace|namespace\s+\w+\s*=)\s*(?:gert|ge|at|torch|c10|pybind11|platform_ascendc|matmul_tiling)\b
+    |\bstd\s*::\s*(?:vector|string|map|unordered_map|set|function|\w*stream|cout|cerr|endl|\w+_ptr|mt19937\w*|mutex
+        |chrono|filesystem|\w+_error|exception)\b""",
+    re.VERBOSE,
+)
+_HOST_HEADER = re.compile(
+    r"""(?:acl|aclnn|register|graph|exe_graph|platform|runtime|torch|torch_npu|ATen|c10|pybind11|sys|tiling/platform)/.*
+    |(?:.*/)?(?:data_utils|cpu_debug_launch|tikicpulib|acl|aclrtlaunch_\w+|aclnn_\w+|tiling_api|platform_ascendc)\.h
+    |(?:Python|unistd|fcntl|dlfcn|libgen|securec)\.h""",
+    re.VERBOSE,
+)
+# Standard headers that are slow to compile, each with the names that show that device code needs it after all.
+_STANDARD_HEADERS = {
+    "algorithm": "min max clamp swap sort fill copy",
+    "chrono": "chrono",
+    "filesystem": "filesystem",
+    "fstream": "ifstream ofstream fstream",
+    "functional": "function less greater plus",
+    "iomanip": "setw setprecision",
+    "iostream": "cout cerr",
+    "iterator": "begin end size",
+    "map": "map",
+    "memory": "unique_ptr shared_ptr",
+    "numeric": "accumulate iota gcd lcm",
+    "random": "mt19937",
+    "sstream": "stringstream ostringstream",
+    "stdexcept": "runtime_error",
+    "string": "string",
+    "thread": "thread",
+    "unordered_map": "unordered_map",
+    "vector": "vector",
+}
+
+
+@lru_cache(maxsize=256)
+def device_only(tree: SourceTree) -> SourceTree:
+    """The tree with spaces in place of host code, host-only includes and the byte-order mark."""
+    texts = dict(tree.texts())
+    everything = [declaration for text in texts.values() for declaration in declarations(text)]
+    defined = [macro for text in texts.values() for macro in macros(text)]
+    kept = _device_declarations(everything, defined)
+    standard_names = _standard_names([declaration.code for declaration in kept] + [macro.body for macro in defined])
+    local_names = {file.name for file in tree.files}
+
+    def is_host_header(header: str) -> bool:
+        if header in _STANDARD_HEADERS:
+            return standard_names.isdisjoint(_STANDARD_HEADERS[header].split())
+        return bool(_HOST_HEADER.fullmatch(header)) and header.rpartition("/")[2] not in local_names
+
+    files = {}
+    for file, text in texts.items():
+        spans = [span for host in declarations(text) if host not in kept for span in _between_directives(text, host)]
+        spans += [(line.start, line.end) for line, header, _ in includes(text) if is_host_header(header)]
+        spans += [comment for comment in text.comments if _must_go(text, comment, spans)]
+        files[file] = blank(text.raw, spans).encode("latin-1")
+    return replace(tree, files=files)
+
+
+@lru_cache(maxsize=256)
+def without_other_entries(tree: SourceTree, file: Path, line: int, names: tuple[str, ...]) -> SourceTree:
+    """Blanks every entry but the one at this line, and the device code that only those reach. `names` are kept.
+
+    Each entry has its own tiling struct and DTYPE_ macros, and a launch defines only those of its own.
+    """
+    texts = dict(tree.texts())
+    everything = [declaration for text in texts.values() for declaration in declarations(text)]
+    defined = [macro for text in texts.values() for macro in macros(text)]
+    markers, device_words = with_aliases({"__global__"}, defined), with_aliases(_DEVICE_WORDS, defined)
+    text = texts[file]
+    chosen = {one.name for one in declarations(text) if text.line(one.start) <= line <= text.line(one.end)}
+    others = {one for one in everything if one.words & markers and one.name not in chosen}
+    is_traceable = not any("##" in macro.body for macro in defined)
+    theirs = _reach(others, everything, defined) if is_traceable else others
+    roots = {one for one in everything if one not in theirs or not one.words & device_words}
+    roots |= {one for one in everything if one.name in (*chosen, *names)}
+    unused = theirs - _reach(roots, everything, defined)
+    files = {}
+    for path, text in texts.items():
+        spans = [span for one in declarations(text) if one in unused for span in _between_directives(text, one)]
+        spans += [comment for comment in text.comments if _must_go(text, comment, spans)]
+        files[path] = blank(text.raw, spans).encode("latin-1")
+    return replace(tree, files=files)
+
+
+def _device_declarations(everything: list[Declaration], defined: list[Macro]) -> set[Declaration]:
+    """Device functions, types and constants that need nothing of the host's, and all that those reach."""
+    device_words = with_aliases(_DEVICE_WORDS, defined)
+    host_macros = with_aliases({macro.name for macro in defined if _HOST_CODE.search(macro.body)}, defined)
+    marked = {declaration for declaration in everything if declaration.words & device_words}
+    host = {
+        declaration
+        for declaration in everything
+        if declaration not in marked
+        and (
+            _HOST_CODE.search(declaration.code)
+            or declaration.name == "main"
+            or (declaration.kind == "macro_call" and declaration.name in host_macros)
+        )
+    }
+    # Host and device code often share the name of a function or variable, but a type that the device names is its own.
+    reachable = [declaration for declaration in everything if declaration not in host or declaration.kind == "type"]
+    kept = _reach(marked, reachable, defined)
+    host -= kept
+    passive = {declaration for declaration in everything if _is_passive(declaration)} - host - kept
+    while tainted := _users(passive, host):
+        host |= tainted
+        passive -= tainted
+    return _reach(kept | passive, [declaration for declaration in reachable if declaration not in host], defined)
+
+
+def _is_passive(declaration: Declaration) -> bool:
+    if declaration.kind in ("function", "variable"):
+        return bool({"constexpr", "const"} & set(NAME.findall(re.split("[(={]", declaration.code)[0]))) and (
+            declaration.kind == "variable" or "constexpr" in declaration.words
+        )
+    return True
+
+
+def _users(candidates: set[Declaration], used: set[Declaration]) -> set[Declaration]:
+    types = {declaration.name for declaration in used if declaration.kind == "type"}
+    names = {declaration.name for declaration in used}
+    return {user for user in candidates if user.words & (names if user.kind in ("variable", "other") else types)}
+
+
+def _reach(roots: set[Declaration], candidates: list[Declaration], defined: list[Macro]) -> set[Declaration]:
+    by_name: dict[str, list[Declaration]] = defaultdict(list)
+    for declaration in candidates:
+        owner = re.match(r"[^(]*?(\w+)(?:<[^(]*>)?\s*::\s*~?\w+\s*\(", declaration.code)
+        if declaration.kind == "function" and declaration.name != "operator":
+            by_name[owner[1] if owner else f"{declaration.name}()"].append(declaration)
+        else:
+            by_name[declaration.name].append(declaration)
+    expansions: dict[str, list[str]] = defaultdict(list)
+    for macro in defined:
+        expansions[macro.name] += [word + call for word in NAME.findall(macro.body) for call in ("", "()")]
+    reached = set(roots)
+    pending = ["operator", *(word for root in roots for word in _uses(root))]
+    while pending:
+        word = pending.pop()
+        pending += expansions.pop(word, [])
+        for declaration in by_name.pop(word, []):
+            reached.add(declaration)
+            pending += _uses(declaration)
+    return reached
+
+
+def _uses(declaration: Declaration) -> list[str]:
+    """Its words, and `name()` for each that may name a function: a field called `fill` is no use of `fill()`."""
+    calls = re.findall(r"(?<![.\w])(\w+)\s*[(<]|[&,(<=]\s*(\w+)(?=\s*[,)>;])", declaration.code)
+    return [*declaration.words, *(f"{called or passed}()" for called, passed in calls)]
+
+
+def with_aliases(words: Iterable[str], defined: list[Macro]) -> set[str]:
+    """The words, and every macro that expands to one of them."""
+    found = set(words)
+    while more := {macro.name for macro in defined if found.intersection(NAME.findall(macro.body))} - found:
+        found |= more
+    return found
+
+
+def _standard_names(pieces: list[str]) -> set[str]:
+    code = "\n".join(pieces)
+    return set(re.findall(r"\w+" if re.search(r"\bnamespace\s+std\b", code) else r"\bstd\s*::\s*(\w+)", code))
+
+
+def _between_directives(text: Text, declaration: Declaration) -> list[Span]:
+    """Directives stay, so that every #if keeps its #endif."""
+    edges = [declaration.start]
+    for line in re.compile(r"^[ \t]*#(?:\\\r?\n|.)*", re.MULTILINE).finditer(
+        text.masked, declaration.start, declaration.end
+    ):
+        edges += line.span()
+    return list(zip(edges[::2], [*edges[1::2], declaration.end], strict=True))
+
+
+def _must_go(text: Text, comment: Span, blanked: list[Span]) -> bool:
+    """The byte-order mark, a GBK comment that would swallow the next line, or one that would be cut in two."""
+    start, end = comment
+    raw = text.raw[start:end]
+    if raw.startswith("\xef") or raw.rstrip().endswith("\\"):
+        return True
+    return "\n" in raw and any(start < edge < end for span in blanked for edge in span)

@@ -1,0 +1,65 @@
+"""Names from the source, for messages: a buffer's, and those of calls that the workbench does not run."""
+
+import os
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from workbench.source.outline import declarations
+from workbench.source.text import closing, scan, split_commas
+from workbench.source.tree import SourceTree
+
+_REFUSED = re.compile(
+    r"""\b(?:(?:MicroAPI|Reg|Simt)\s*::\s*\w+|MicroAPI|RegTensor|MaskReg|__VEC_SCOPE__|VF_CALL|asc_vf_call
+    |__simd_vf__|__simd_callee__|__simt_vf__|__simt_callee__|threadIdx|__cube__
+    |CrossCore(?:Set|Wait)Flag|KERNEL_TYPE_MIX_AIC_\w+|KERNEL_TYPE_AIC_ONLY
+    |Matmul(?:Impl|Type|Config|ApiStaticTiling)?|REGIST_MATMUL_OBJ|TCubeTiling|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
+    |Mmad(?:WithSparse|Mx|Params)?|Fixpipe(?:Params\w*)?|SetFixpipe\w+|LoadData(?:With\w+|[23]D\w+|Unzip)?
+    |LoadImageToLocal|InitConstValue|SetFmatrix|SetHF32\w+|Nd2NzParams|Nz2NdParamsFull|__cbuf__|__c[abc]__)\b""",
+    re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=64)
+def refused_calls(tree: SourceTree) -> list[tuple[str, Path, int]]:
+    """The first use of each Cube, Matmul, register-level or SIMT name that the source does not define itself."""
+    own = {declaration.name for _, text in tree.texts() for declaration in declarations(text)}
+    found: dict[str, tuple[str, Path, int]] = {}
+    for file, text in tree.texts():
+        for match in _REFUSED.finditer(text.code):
+            name = "".join(match[0].split())
+            if name not in own:
+                found.setdefault(name, (name, file, text.line(match.start())))
+    return list(found.values())
+
+
+@lru_cache(maxsize=4096)
+def buffer_name(tree: SourceTree, file: str | os.PathLike[str], line: int, nth: int | None = None) -> str:
+    """What the statement at a line calls the buffer that it sets up; failing that, the place.
+
+    Where a line sets up several, `nth` counts those that it has set up before. Without it, all are named.
+    """
+    path = Path(os.path.normpath(file))
+    text = scan(tree.files.get(path, b""))
+    code = text.masked
+    on_line = [name for start, end, name in _buffers(code) if text.line(start) <= line <= text.line(end)]
+    if on_line and nth is not None:
+        return on_line[nth % len(on_line)]
+    return " / ".join(dict.fromkeys(on_line)) or f"{path.name}:{line}"
+
+
+@lru_cache(maxsize=64)
+def _buffers(code: str) -> list[tuple[int, int, str]]:
+    """Each statement that sets up a buffer: where it starts and ends, and the buffer's name."""
+    found = []
+    for match in re.finditer(
+        r"""\bInitBuf(?:fer|Pool)\s*\(
+        |\bLocalTensor\s*<[^;(){}]*>\s*(\w+)\s*[({]
+        |\b(\w+(?:\[\w+\])?)\s*=\s*(?:[\w:]*LocalTensor\s*<[^;(){}]*>|\w+\s*\.\s*(?:template\s+)?Alloc\s*<[^;()]*>)\s*[({]""",
+        code,
+        re.VERBOSE,
+    ):
+        end = closing(code, match.end() - 1)
+        name = match[1] or match[2] or "".join(split_commas(code[match.end() : end])[:1])
+        found.append((match.start(), end, name.removeprefix("this->")))
+    return found

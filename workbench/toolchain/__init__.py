@@ -1,0 +1,1 @@
+"""The compilers on this machine, and the cache of what they have built."""

@@ -1,0 +1,93 @@
+"""The host's C++ compiler."""
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.toolchain.cache import key_of
+
+FOLDER = Path(__file__).parents[1] / "backends" / "sim"
+INCLUDE = FOLDER / "include"
+COMPILE_TIMEOUT_S = 300
+# Without contraction, results are the same to the bit on hosts with and without fused multiply-add.
+COMMON_FLAGS = (
+    "-std=c++17",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-ffp-contract=off",
+    "-fno-strict-aliasing",
+    "-fno-math-errno",
+    "-fwrapv",
+    "-fsigned-char",
+    "-pipe",
+)
+
+
+class CompileFailed(Exception):
+    """The argument is the compiler's output."""
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    version: str
+
+    @property
+    def is_clang(self) -> bool:
+        return "clang" in self.version
+
+    def run(self, arguments: Sequence[str | Path], cwd: Path) -> str:
+        """What the compiler prints on standard output."""
+        try:
+            done = subprocess.run(
+                [*self.command, *arguments],
+                cwd=cwd,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="surrogateescape",
+                env={**os.environ, "LC_ALL": "C", "TMPDIR": str(cwd)},
+                timeout=COMPILE_TIMEOUT_S,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise CompileFailed(f"error: the compiler did not finish in {COMPILE_TIMEOUT_S} s") from None
+        if "No space left on device" in done.stderr:
+            raise OSError(28, "No space left on device", str(cwd))
+        if done.returncode:
+            killed = f"\nerror: the compiler was killed by signal {-done.returncode}" if done.returncode < 0 else ""
+            raise CompileFailed(os.fsencode(done.stderr).decode(errors="replace") + killed)
+        return done.stdout
+
+
+def compiler() -> Compiler:
+    """`$CXX`, or else the first of g++, clang++ and c++ on the path."""
+    return _find(os.environ.get("CXX", ""), os.environ.get("PATH", os.defpath))
+
+
+@cache
+def _find(chosen: str, path: str) -> Compiler:
+    if sys.platform != "linux" or platform.machine() not in ("x86_64", "aarch64"):
+        raise WorkbenchError("The simulator needs Linux on x86-64 or AArch64. On Windows, use WSL.")
+    for name, *flags in [shlex.split(chosen)] if chosen.strip() else [["g++"], ["clang++"], ["c++"]]:
+        if program := shutil.which(name, path=path):
+            printed = subprocess.run([program, *flags, "--version"], capture_output=True, text=True, check=False)
+            if printed.returncode == 0 and printed.stdout:
+                return Compiler((program, *flags), printed.stdout.splitlines()[0])
+    problem = f"CXX is set to {chosen!r}, which is not a working C++ compiler" if chosen else "No C++ compiler found"
+    raise WorkbenchError(f"{problem}. The simulator needs one: install g++ (`apt install g++`), or point CXX at one.")
+
+
+@cache
+def digest_of(*folders: str) -> str:
+    """A hash of the simulator's own C++ in these folders."""
+    files = sorted(file for folder in folders for file in (FOLDER / folder).rglob("*") if file.is_file())
+    return key_of(*(part for file in files for part in (file.name, file.read_bytes())))

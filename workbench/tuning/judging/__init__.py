@@ -1,0 +1,1 @@
+"""Which trial wins, and how far to believe it."""

@@ -1,0 +1,147 @@
+"""A sweep's results."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import TypeAdapter
+
+from workbench.errors import WorkbenchError
+from workbench.hosts.workload import Role
+from workbench.launch.run import Run
+from workbench.space.space import Space
+from workbench.tuning.judging import agreement, scoring
+from workbench.tuning.judging.finals import Finals
+from workbench.tuning.judging.sensitivity import Sensitivity
+from workbench.tuning.store.folder import DATABASE, MANIFEST, StudyFolder
+from workbench.tuning.store.manifest import Manifest
+from workbench.tuning.trial import Trial
+
+
+class StaleStudy(WorkbenchError):
+    """Something that the results depend on has changed."""
+
+    def __init__(self, folder: Path, changes: list[str], advice: str) -> None:
+        shown = [*changes[:8], *([f"and {len(changes) - 8} more"] if len(changes) > 8 else [])]
+        listing = "".join(f"\n  - {change}" for change in shown)
+        super().__init__(f"The study in {folder} is stale. What changed since it ran:{listing}\n{advice}")
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """What a study's folder held at one moment, and what follows from it."""
+
+    path: Path
+    space: Space = field(repr=False)
+    manifest: Manifest = field(repr=False)
+    trials: tuple[Trial, ...] = field(default=(), repr=False)
+    notes: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        folder = StudyFolder(Path(path).expanduser().resolve())
+        manifest = folder.read_manifest()
+        trials, notes = folder.read()
+        return cls(folder.path, manifest.to_space(folder.path), manifest, tuple(trials), notes)
+
+    @property
+    def measured(self) -> bool:
+        """True when its latencies come from a card, False when they are simulated."""
+        return self.manifest.measured
+
+    @property
+    def default(self) -> Trial | None:
+        return self.trials[0] if self.trials else None
+
+    @property
+    def best(self) -> Trial | None:
+        return scoring.winner(self.trials)
+
+    @property
+    def pareto_front(self) -> list[Trial]:
+        """The trials that no other beats on both latency and UB, fastest first."""
+        return scoring.pareto_front(self.trials)
+
+    @property
+    def exhausted(self) -> bool:
+        """Every legal config has been tried."""
+        return bool(self.notes.get("exhausted"))
+
+    @property
+    def sensitivity(self) -> Sensitivity | None:
+        """Whether the winner holds when assumed costs are halved and doubled. None if measured, or not yet known."""
+        if "sensitivity" not in self.notes or self.best is None:
+            return None
+        found = TypeAdapter(Sensitivity).validate_python(self.notes["sensitivity"])
+        return found if (found.winner, found.trials) == (self.best.number, len(self.trials)) else None
+
+    @property
+    def finals(self) -> Finals | None:
+        """The rounds in which a measured winner was timed again. None if simulated, or not yet held."""
+        if "finals" not in self.notes or self.best is None:
+            return None
+        found = TypeAdapter(Finals).validate_python(self.notes["finals"])
+        return found if found.trials == len(self.trials) and self.best.number in found.rounds_us else None
+
+    @property
+    def ties(self) -> list[Trial]:
+        """The finalists that the card could not tell from the winner."""
+        finals = self.finals
+        tied = finals.ties(self.trial().number) if finals else []
+        return [trial for trial in scoring.ranked(self.trials) if trial.number in tied]
+
+    @property
+    def rank_correlation(self) -> float | None:
+        """Between measured trials and their scouts' simulated times. None for fewer than three."""
+        return agreement.rank_correlation(agreement.pairs_of(self.space, self.trials))
+
+    @property
+    def speedup(self) -> float | None:
+        """The default's latency over the best trial's, on the search workloads."""
+        return self.speedup_on("search")
+
+    def speedup_on(self, role: Role) -> float | None:
+        """The weighted geometric mean of `speedups()` over the workloads of one role."""
+        weights, speedups = scoring.weights(self.space, role), self.speedups()
+        return scoring.geometric_mean(speedups, weights) if weights and weights.keys() <= speedups.keys() else None
+
+    def speedups(self, trial: Trial | None = None) -> dict[str, float]:
+        """The default's latency over the trial's (or the best one's), on each workload that both passed."""
+        trial = trial or self.best
+        if trial is None or self.default is None:
+            return {}
+        before, after = scoring.latencies(self.default.results), scoring.latencies(trial.results)
+        return {name: before[name] / after[name] for name in after if name in before}
+
+    def trial(self, which: Trial | int | None = None) -> Trial:
+        """A trial by number, or the best one."""
+        chosen = self.best if which is None else which
+        if chosen is None:
+            raise WorkbenchError(f"No trial in {self.path} passed, so there is no best one.")
+        number = chosen.number if isinstance(chosen, Trial) else chosen
+        if not 0 <= number < len(self.trials):
+            raise WorkbenchError(f"There is no trial {number}: the study has {len(self.trials)}, counted from 0.")
+        return self.trials[number]
+
+    def rerun(self, trial: Trial | int | None = None, workload: str | None = None, **options: Any) -> Run:
+        """Run a trial again with `explain=True`: on `workload`, else where it failed, else on the first."""
+        self.require_current()
+        chosen = self.trial(trial)
+        failed = (name for name, result in chosen.results.items() if result.status != "ok")
+        name = workload or next(failed, next(iter(chosen.results)))
+        return self.space.evaluate(name, self.space.grid.config(chosen.knobs), **{"explain": True, **options})
+
+    def require_current(self) -> None:
+        """Raise `StaleStudy` if the space, its chip profile or a source file is not as the trials found it."""
+        if changes := [*self.manifest.edits(self.space.path), *self.manifest.sources.changes(self.space.path.parent)]:
+            raise StaleStudy(self.path, changes, "Undo that, or tune again.")
+
+    def require_writable(self, target: Path) -> None:
+        """Refuse to write over the study, or over anything that it rests on."""
+        sources = ((self.space.path.parent / name).resolve() for name in self.manifest.sources.files)
+        if target.is_dir():
+            raise WorkbenchError(f"{target} is a folder. Name a file.")
+        if target.resolve() in (self.path / MANIFEST, self.path / DATABASE, self.space.path, *sources):
+            raise WorkbenchError(f"{target} is one of the study's own files or sources. Name another.")

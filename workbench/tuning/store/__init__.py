@@ -1,0 +1,1 @@
+"""A study on disk, and what its results rest on."""
