@@ -8,7 +8,7 @@ CPP_SOURCE = $(shell find $(PYTHON_SOURCE) -name '*.cpp' -o -name '*.h' -o -name
 SIM := workbench/backends/sim
 STRICT_CXX := $(CXX) -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/include
 
-.PHONY: lab tune test lint install-check setup
+.PHONY: lab tune test test-slow lint install-check setup
 
 lab: setup
 	$(BIN)/workbench lab -- $(ARGS)
@@ -18,7 +18,10 @@ tune: setup
 
 # The tests start many Python processes, which should not each compile the package again.
 test: setup
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal -m "not slow" $(ARGS)
+
+test-slow: setup
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check

@@ -10,6 +10,7 @@ from workbench.build.library import write_unit
 from workbench.launch.binding import bind
 from workbench.toolchain.compiler import CompileFailed, compiler
 
+pytestmark = pytest.mark.slow
 SHARDS = 4
 
 
