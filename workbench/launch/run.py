@@ -192,8 +192,9 @@ class Run:
                 "name": span.name,
                 "pid": span.core,
                 "tid": PIPES.index(span.pipe),
-                "ts": span.start_us,
-                "dur": span.end_us - span.start_us,
+                # Perfetto rounds each to a nanosecond by itself, which could carry an end past the next start.
+                "ts": round(span.start_us * 1e3) / 1e3,
+                "dur": (round(span.end_us * 1e3) - round(span.start_us * 1e3)) / 1e3,
                 "args": {"source": f"{span.file}:{span.line}"},
             }
             for span in self.breakdown.timeline

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -78,8 +79,19 @@ def test_the_trace_holds_every_pipes_busy_time(tmp_path):
     assert len(adds) == TILES
     assert {event["args"]["source"] for event in adds} == {f"{SOURCE}:{line_of('conflict')}"}
     loads_us = sum(event["dur"] for event in trace["traceEvents"] if event["name"] == "Load" and event["pid"] == 1)
-    assert loads_us == pytest.approx(result.breakdown.cores[1].busy_us["MTE2"])
+    assert loads_us == pytest.approx(result.breakdown.cores[1].busy_us["MTE2"], abs=TILES * 1e-3)
     assert trace["otherData"]["timing"] == "simulated"
+
+
+def test_no_slices_overlap_once_perfetto_has_rounded_them(tmp_path):
+    trace = json.loads(run(explain=True).write_trace(tmp_path / "trace.json").read_text())
+    slices = sorted(
+        ((event["pid"], event["tid"]), round(event["ts"] * 1e3), round(event["dur"] * 1e3))
+        for event in trace["traceEvents"]
+        if event["ph"] == "X"
+    )
+    gaps_ns = [after[1] - start - length for (pipe, start, length), after in pairwise(slices) if after[0] == pipe]
+    assert min(gaps_ns) == 0
 
 
 def test_the_timeline_is_bounded(monkeypatch):
