@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from workbench.build import scalar_weights
-from workbench.build.unit import copy_sources
+from workbench.build.unit import copy_sources, with_origins
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
 from workbench.source import SourceTree
@@ -69,4 +69,4 @@ def _precompiled(compiler: Compiler, flags: list[str]) -> list[str]:
 
 def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
     """The compiler arguments that build a copy of the sources against the simulator's headers."""
-    return ["-I", str(INCLUDE), *copy_sources(tree, unit, folder)]
+    return ["-I", str(INCLUDE), *copy_sources(with_origins(tree), unit, folder)]

@@ -11,7 +11,7 @@ from pathlib import Path
 from workbench.build.diagnostics import errors
 from workbench.build.library import chip_defines, write_unit
 from workbench.build.strict_code import refused_code
-from workbench.build.unit import source_lines
+from workbench.build.unit import LAUNCHER, source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
 from workbench.launch.findings import finding
@@ -62,6 +62,7 @@ def strict_findings(clang: Compiler, binding: Binding, tiling_key: object, chip:
         "#pragma clang force_cuda_host_device end",
         '#include "wbsim/strict.h"',
         *source_lines(binding, tiling_key),
+        f'#line 1 "{LAUNCHER}"',
         f"__aicore__ auto wb_entry() {{ return &{binding.entry.expression}; }}\n",
     ]
     defines = [f"-D{name}={value}" for name, value in chip_defines(chip).items()]

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from workbench.source import SourceTree, tiling_keys
 
 MAIN = "WB_MAIN_FILE"
 LAUNCHER = "the generated launcher"
+COPIES, UNIT = "source", "unit.cpp"
 
 
 def source_lines(binding: Binding, tiling_key: object) -> list[str]:
@@ -24,26 +26,32 @@ def source_lines(binding: Binding, tiling_key: object) -> list[str]:
     if _is_in_libc(name := binding.entry.name):
         # Huawei's build renames every entry. Here it matters only for names such as `hypot`.
         lines += ["#include <cmath>", "#include <cstdlib>", f"#define {name} wb_{name}"]
-    return [*lines, f"#include {MAIN}", f'#line 1 "{LAUNCHER}"']
+    return [*lines, f"#include {MAIN}"]
+
+
+def with_origins(tree: SourceTree) -> SourceTree:
+    """Each file says by #line where it came from, so that errors, findings and debuggers point at the user's own."""
+    return replace(
+        tree, files={path: b'#line 1 "%b"\n%b' % (_escaped(path), data) for path, data in tree.files.items()}
+    )
 
 
 def copy_sources(tree: SourceTree, unit: str, folder: Path) -> list[str]:
     """Copies the sources under `folder`, and returns the compiler arguments that build them from there.
 
-    The copies keep their relative places, and each says by #line where it came from, so that errors, findings and
-    debuggers all point at the user's own files.
+    The copies keep their relative places and their bytes.
     """
 
     def copy_of(path: Path) -> Path:
-        return Path("source", *path.parts[1:])
+        return Path(COPIES, *path.parts[1:])
 
     for path, data in tree.files.items():
         (folder / copy_of(path)).parent.mkdir(parents=True, exist_ok=True)
-        (folder / copy_of(path)).write_bytes(b'#line 1 "%b"\n%b' % (_escaped(path), data))
+        (folder / copy_of(path)).write_bytes(data)
     main = copy_of(tree.main)
-    (folder / "unit.cpp").write_bytes(b'#define %b "%b"\n%b' % (MAIN.encode(), os.fsencode(main), unit.encode()))
+    (folder / UNIT).write_bytes(b'#define %b "%b"\n%b' % (MAIN.encode(), os.fsencode(main), unit.encode()))
     own = [flag for path in tree.include_dirs for flag in ("-I", str(copy_of(path)))]
-    return [*own, "unit.cpp"]
+    return [*own, UNIT]
 
 
 def _escaped(path: Path) -> bytes:

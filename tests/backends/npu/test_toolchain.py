@@ -59,6 +59,17 @@ def test_the_system_workspace_is_found_outside_the_namespace(card, monkeypatch):
     assert kernel.run(wb.Out(8, np.float32), backend="npu").status == "ok"
 
 
+def test_bisheng_sees_no_line_directive_and_its_errors_are_at_the_users_lines(card, monkeypatch, tmp_path):
+    monkeypatch.setenv("WORKBENCH_NPU_SCOUT", "off")
+    main, header = tmp_path / "my source" / "k.cpp", tmp_path / "source" / "h.h"
+    main.parent.mkdir(), header.parent.mkdir()
+    header.write_text('# 40 "made.in"\n\n__aicore__ inline void f() { first; }\n')
+    main.write_text('#include "../source/h.h"\n#line 90\n\n__global__ __aicore__ void k(GM_ADDR y) { second; }\n')
+    done = wb.Kernel(main).run(wb.Out(8, np.float32), backend="npu")
+    assert [(item.file, item.line) for item in done.findings] == [(str(header), 3), (str(main), 4)]
+    assert f"source{tmp_path}" not in done.log
+
+
 def test_the_chip_is_the_nearest_profile_with_the_cards_own_sizes():
     assert Card("Ascend910B4-1", "", "").chip == wb.chip("910B4-1")
     assert Card("Ascend310P3", "", "", cube_cores=8, vector_cores=7).chip.vector_cores == 8

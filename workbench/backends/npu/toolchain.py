@@ -12,6 +12,7 @@ from pathlib import Path
 
 from workbench.backends.npu.card import Card
 from workbench.backends.npu.launcher import HEADER, Dialect, launcher_for
+from workbench.backends.npu.places import at_origins, without_line_marks
 from workbench.backends.npu.settings import DEFAULT_FLAGS, Settings
 from workbench.build.unit import LAUNCHER, copy_sources
 from workbench.chips import Chip
@@ -112,11 +113,15 @@ class Toolchain:
         key = key_of(*versions, *flags, header, unit, *map(str, tree.include_dirs), *files)
 
         def compile_with(middle: str, folder: Path) -> None:
-            arguments = [*flags, f"-DWB_LAUNCH_MIDDLE={middle}", *copy_sources(tree, unit, folder), "-o", "kernel.so"]
+            sources = copy_sources(without_line_marks(tree), unit, folder)
+            arguments = [*flags, f"-DWB_LAUNCH_MIDDLE={middle}", *sources, "-o", "kernel.so"]
             command = shlex.join([*self.bisheng.command, *arguments])
             commands.info(command)
             (folder / "command.txt").write_text(command + "\n", errors="surrogateescape")
-            self.bisheng.run(arguments, folder)
+            try:
+                self.bisheng.run(arguments, folder)
+            except CompileFailed as failure:
+                raise CompileFailed(at_origins(str(failure), tree, folder)) from None
 
         def build(folder: Path) -> None:
             (folder / HEADER.name).write_bytes(header)

@@ -1,6 +1,6 @@
 """The translation unit that wraps a kernel's source for the engine."""
 
-from workbench.build.unit import assignment, source_lines
+from workbench.build.unit import LAUNCHER, assignment, source_lines
 from workbench.launch.binding import Binding, Slot
 
 
@@ -8,7 +8,7 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
     """It includes the kernel's main file by the macro `MAIN`."""
     entry = binding.entry
     lines = ['#include "kernel_operator.h"', '#include "wbsim/launch.h"', *source_lines(binding, tiling_key)]
-    lines.append('extern "C" { uint64_t wb_scalar_ops; }')
+    lines += [f'#line 1 "{LAUNCHER}"', 'extern "C" { uint64_t wb_scalar_ops; }']
 
     filling, arguments = [], []
     for index, slot in enumerate(binding.slots):
