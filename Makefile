@@ -8,7 +8,7 @@ CPP_SOURCE = $(shell find $(PYTHON_SOURCE) -name '*.cpp' -o -name '*.h' -o -name
 SIM := workbench/backends/sim
 STRICT_CXX := $(CXX) -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/include
 
-.PHONY: lab tune test test-slow lint install-check setup
+.PHONY: lab tune test test-slow refreeze lint install-check setup
 
 lab: setup
 	$(BIN)/workbench lab -- $(ARGS)
@@ -22,6 +22,10 @@ test: setup
 
 test-slow: setup
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
+
+# Takes the frozen simulated figures again, and prints what moved.
+refreeze: setup
+	$(BIN)/python -m tests.frozen
 
 lint: setup
 	$(BIN)/ruff check

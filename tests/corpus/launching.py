@@ -1,9 +1,12 @@
 """Launches a kernel of mx-driving with its inferred tiling struct."""
 
+import os
+
 import numpy as np
 
 import workbench as wb
 from examples.vendor_graph_softmax import wheel
+from tests.frozen.figures import hold
 from workbench.launch.kernel import run_plan
 from workbench.source import infer_tiling
 from workbench.source.scalars import numpy_dtype
@@ -13,7 +16,7 @@ WHOLE_UB = wb.chip("910B3", ub_bytes=192 << 10)
 
 
 def run_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3", defines=None, **fields):
-    """Tiling fields that are left out are 0."""
+    """Tiling fields that are left out are 0. The run's figures are frozen."""
     kernel = wb.Kernel(wheel.sources() / f"{name}.cpp", tiling_key=key, defines=defines)
     struct, values = infer_tiling(*kernel.prepared()).struct, {}
     for field in struct.fields:
@@ -25,7 +28,9 @@ def run_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3"
         )
     assert not fields, f"{name} reads no such fields"
     arguments = *tensors, wb.Workspace(workspace_bytes), wb.Tiling(struct.name, **values)
-    return run_plan(wb.Launch(kernel, *arguments, blocks=blocks), chip=chip, advice=False)
+    run = run_plan(wb.Launch(kernel, *arguments, blocks=blocks), chip=chip, advice=False)
+    test = os.environ["PYTEST_CURRENT_TEST"].partition("::")[2].removesuffix(" (call)")
+    return hold(f"mx-driving {name}, {test}, blocks={blocks}", run)
 
 
 def outputs_of(run, *expected):

@@ -7,6 +7,7 @@ import pytest
 
 import workbench as wb
 from examples.vendor_graph_softmax import host, wheel
+from tests.frozen.figures import hold
 from workbench.launch.kernel import run_plan
 
 SPACE = Path(host.__file__).with_name("space.toml")
@@ -15,7 +16,7 @@ COMPARE_LINE = 215
 
 @pytest.mark.parametrize("workload", ["runs3_dense", "crossing_dense", "shuffled_dense", "reference_50000"])
 def test_it_is_right_and_its_one_finding_is_waived(workload):
-    run = wb.Space.load(SPACE).run(workload)
+    run = hold(f"mx-driving graph_softmax, {workload}", wb.Space.load(SPACE).run(workload))
     assert run.status == "ok"
     assert {finding.kind for finding in run.findings if finding.severity != "advice"} <= {"illegal_compare"}
 
