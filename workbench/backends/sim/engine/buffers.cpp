@@ -73,7 +73,7 @@ uint32_t add_buffer(Core& core, uint64_t address, uint64_t bytes) {
 }
 
 // A plain buffer that a loop declares again keeps its entry, so that memory stays flat.
-UbSpan plain_buffer(Core& core, uint64_t address, uint64_t bytes) {
+LocalSpan plain_buffer(Core& core, uint64_t address, uint64_t bytes) {
     const auto& list = core.buffers.list;
     for (uint32_t id = 1; id < list.size(); ++id) {
         const UbBuffer& known = list[id];
@@ -162,7 +162,7 @@ uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32
     return uint32_t(pools.size() - 1);
 }
 
-UbSpan init_buffer(uint32_t pool, uint32_t bytes, Site site) {
+LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site) {
     Core& core = declare_at(site);
     core.scalar_cycles += machine->chip.queue_call_cycles;
     const uint64_t size = slot_bytes_of(core, bytes);
@@ -193,12 +193,12 @@ uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots
     return id;
 }
 
-UbSpan static_buffer(uint32_t address, uint32_t bytes, Site site) {
+LocalSpan static_buffer(uint32_t address, uint32_t bytes, Site site) {
     Core& core = declare_at(site);
     Buffers& buffers = core.buffers;
     const size_t known = buffers.list.size();
     const uint64_t size = round_up(bytes, kBlockBytes);
-    const UbSpan span = plain_buffer(core, address, size);
+    const LocalSpan span = plain_buffer(core, address, size);
     if (buffers.list.size() > known) {
         buffers.static_top = std::max(buffers.static_top, address + size);
         buffers.allocations.push_back({core.site, address, size, 1});
@@ -207,7 +207,7 @@ UbSpan static_buffer(uint32_t address, uint32_t bytes, Site site) {
     return {span.ref, bytes};
 }
 
-UbSpan view_buffer(UbSpan whole, uint64_t offset, uint64_t bytes, Site site) {
+LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site site) {
     Core& core = at(site);
     if (whole.ref.buffer && offset % kBlockBytes) {
         report({"misaligned", name_of(core, whole.ref)},
@@ -219,17 +219,17 @@ UbSpan view_buffer(UbSpan whole, uint64_t offset, uint64_t bytes, Site site) {
     return {{uint32_t(whole.ref.address + offset), whole.ref.buffer}, uint32_t(bytes)};
 }
 
-UbSpan hidden_scratch(uint32_t least_bytes, Site site) {
+LocalSpan hidden_scratch(uint32_t least_bytes, Site site) {
     Core& core = at(site);
     account(core, round_up(least_bytes, kBlockBytes));
     const uint64_t top = top_of(core.buffers), capacity = capacity_of(core.buffers);
     if (top + least_bytes > capacity) stop();
-    const UbSpan span = plain_buffer(core, top, capacity - top);
+    const LocalSpan span = plain_buffer(core, top, capacity - top);
     core.buffers.list[span.ref.buffer].name = {0, BufferName::kHiddenScratch};
     return span;
 }
 
-void require_scratch(UbSpan given, uint32_t least_bytes, Site site) {
+void require_scratch(LocalSpan given, uint32_t least_bytes, Site site) {
     Core& core = at(site);
     check_operand(core, "The call", given.ref, 1, kBlockBytes, true);
     if (given.bytes >= least_bytes) return;
@@ -237,7 +237,7 @@ void require_scratch(UbSpan given, uint32_t least_bytes, Site site) {
            "the call needs %u B of scratch, and is given %u B of {buffer}", least_bytes, given.bytes);
 }
 
-void require_disjoint(UbSpan first, UbSpan second, Site site) {
+void require_disjoint(LocalSpan first, LocalSpan second, Site site) {
     Core& core = at(site);
     if (!first.bytes || !second.bytes || !first.ref.buffer || first.ref.buffer >= core.buffers.list.size()) return;
     if (first.ref.address < second.ref.address + second.bytes && second.ref.address < first.ref.address + first.bytes) {

@@ -150,7 +150,7 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     time_copy(core, call, buffer, inside, kind);
 }
 
-uint32_t whole_bytes(uint64_t bytes, UbRef tensor, Site site) {
+uint32_t whole_bytes(uint64_t bytes, LocalRef tensor, Site site) {
     const uint64_t blocks = bytes / kBlockBytes;
     if (bytes % kBlockBytes) {
         report({"truncated_copy", name_of(at(site), tensor)},

@@ -64,7 +64,7 @@ struct Core {
     Ring ring;
 };
 
-inline UbSpan span_of(const Core& core, uint32_t id) {
+inline LocalSpan span_of(const Core& core, uint32_t id) {
     const UbBuffer& buffer = core.buffers.list[id];
     return {{buffer.begin, id}, buffer.end - buffer.begin};
 }

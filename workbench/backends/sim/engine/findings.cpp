@@ -63,7 +63,7 @@ void report_wrapped(int64_t value, int64_t becomes, int bits, Site site) {
     report({"parameter_wraps"}, "%ld does not fit its %d-bit parameter, and wraps to %ld", value, bits, becomes);
 }
 
-void report_lane_width(uint32_t element_bytes, UbRef dst, Site site) {
+void report_lane_width(uint32_t element_bytes, LocalRef dst, Site site) {
     report({"wrong_lane_width", name_of(at(site), dst)},
            "the count form of And and Or counts 16-bit lanes, so it covers %s the %u-bit elements asked for",
            element_bytes > 2 ? "only part of" : "twice", 8 * element_bytes);

@@ -33,7 +33,7 @@ struct Shape {
 };
 
 struct Footprint {
-    UbRef ref;
+    LocalRef ref;
     uint32_t element_bytes;
     uint32_t block_pitch, repeat_pitch;  // bytes
     Shape shape;
@@ -41,7 +41,7 @@ struct Footprint {
     uint64_t dense_bytes;  // 0 unless the active bytes are one stretch
 
     Footprint() = default;
-    Footprint(UbRef start, uint32_t size, uint32_t block_bytes, uint32_t repeat_bytes, const Shape& lanes)
+    Footprint(LocalRef start, uint32_t size, uint32_t block_bytes, uint32_t repeat_bytes, const Shape& lanes)
         : ref(start), element_bytes(size), block_pitch(block_bytes), repeat_pitch(repeat_bytes), shape(lanes) {
         const bool is_one_stretch =
             !lanes.has_holes && has_packed_repeats() && (lanes.repeats == 1 || repeat_bytes == lanes.first * size);
@@ -53,10 +53,10 @@ struct Footprint {
                 shape};
     }
     // `count` stretches of `bytes` each, `pitch` apart.
-    static Footprint rows(UbRef ref, uint32_t count, uint32_t bytes, uint32_t pitch) {
+    static Footprint rows(LocalRef ref, uint32_t count, uint32_t bytes, uint32_t pitch) {
         return {ref, 1, kBlockBytes, pitch, {count, bytes, bytes}};
     }
-    static Footprint bytes(UbRef ref, uint64_t count) {
+    static Footprint bytes(LocalRef ref, uint64_t count) {
         return rows(ref, 1, uint32_t(std::min<uint64_t>(count, 1u << 30)), 0);
     }
 

@@ -37,17 +37,17 @@ void load_mask(MaskRegister& mask, const Lanes& lanes, uint32_t element_bytes) {
     }
 }
 
-Core& begin_call(UbRef dst, Site site) {
+Core& begin_call(LocalRef dst, Site site) {
     Core& core = at(site);
     core.scalar_cycles += machine->chip.call_cycles;
     core.destination = dst.buffer;
     return core;
 }
 
-VectorCall counted_call(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, uint64_t count) {
+VectorCall counted_call(Opcode code, LocalRef dst, LocalRef a, uint64_t b_or_scalar, uint64_t count) {
     const uint32_t widest = std::max({bytes_of(code.type), bytes_of(code.source_type), 2u});
-    const auto dense = [&](UbRef ref, Type type) { return Operand{ref, 1, uint16_t(8 * bytes_of(type) / widest)}; };
-    const Operand b = dense(bit_cast<UbRef>(b_or_scalar), code.source_type);
+    const auto dense = [&](LocalRef ref, Type type) { return Operand{ref, 1, uint16_t(8 * bytes_of(type) / widest)}; };
+    const Operand b = dense(bit_cast<LocalRef>(b_or_scalar), code.source_type);
     return {code, {Lanes::kCount, 0, count, 0}, dense(dst, code.type), dense(a, code.source_type), b, {}, b_or_scalar};
 }
 
@@ -88,14 +88,14 @@ WB_HOT void Instruction::add(const Footprint& footprint, uint32_t alignment, boo
     note_dependency(footprint.ref, writes);
 }
 
-void Instruction::check_stretch(UbRef ref, uint32_t bytes, uint32_t alignment, bool writes) {
+void Instruction::check_stretch(LocalRef ref, uint32_t bytes, uint32_t alignment, bool writes) {
     check_operand(core, primitive.name, ref, bytes, alignment, writes);
     check_hazards(core, kV, ref, ref.address, ref.address + bytes, writes);
     note_dependency(ref, writes);
 }
 
 // The compiler's pass is static, so it orders two instructions that share a buffer, whatever their offsets.
-void Instruction::note_dependency(UbRef ref, bool writes) {
+void Instruction::note_dependency(LocalRef ref, bool writes) {
     const UbBuffer& buffer = core.buffers.list[ref.buffer];
     is_dependent_ |= std::max(buffer.last_vector_write, writes ? buffer.last_vector_read : 0) > core.vectors_finished;
 }
@@ -106,13 +106,13 @@ void Instruction::start() {
     ++core.vectors_issued;
 }
 
-void Instruction::note_use(UbRef ref, bool writes) {
+void Instruction::note_use(LocalRef ref, bool writes) {
     UbBuffer& buffer = core.buffers.list[ref.buffer];
     (writes ? buffer.last_vector_write : buffer.last_vector_read) = core.vectors_issued;
     if (writes && buffer.queue) core.last_queue_write = core.vectors_issued;
 }
 
-void Instruction::mark_stretch(UbRef ref, uint32_t bytes, bool writes) {
+void Instruction::mark_stretch(LocalRef ref, uint32_t bytes, bool writes) {
     mark_access(core, kV, ref.address, ref.address + bytes, writes);
     note_use(ref, writes);
 }
@@ -212,7 +212,8 @@ uint64_t vector(const VectorCall& call, Site site) {
     return result;
 }
 
-void vector_count(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, int64_t count, const char* file, int line) {
+void vector_count(Opcode code, LocalRef dst, LocalRef a, uint64_t b_or_scalar, int64_t count, const char* file,
+                  int line) {
     const Site site(file, line);
     if (count < 0) return report_parameter("the count is negative", site);
     Instruction instruction(begin_call(dst, site), code.op);

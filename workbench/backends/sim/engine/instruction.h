@@ -22,9 +22,9 @@ class Instruction {
     void finish(double repeats, uint32_t element_bytes, double conflict = 1);
 
     // The same steps for operands that are plain stretches of bytes: check each, then `start`, mark each, and `charge`.
-    void check_stretch(UbRef ref, uint32_t bytes, uint32_t alignment, bool writes);
+    void check_stretch(LocalRef ref, uint32_t bytes, uint32_t alignment, bool writes);
     void start();
-    void mark_stretch(UbRef ref, uint32_t bytes, bool writes);
+    void mark_stretch(LocalRef ref, uint32_t bytes, bool writes);
     void charge(double repeats, uint32_t element_bytes, double conflict);
 
     Core& core;
@@ -39,8 +39,8 @@ class Instruction {
 
     void add(const Footprint& footprint, uint32_t alignment, bool writes);
 
-    void note_dependency(UbRef ref, bool writes);
-    void note_use(UbRef ref, bool writes);
+    void note_dependency(LocalRef ref, bool writes);
+    void note_use(LocalRef ref, bool writes);
 
     Access accesses_[6];
     unsigned count_ = 0;
@@ -63,7 +63,7 @@ void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footpr
 
 // The count forms that most kernels spend their calls on, without the work that masks, strides and overlaps need. Each
 // returns false, having done nothing, for a call that it does not cover.
-bool execute_plain_elementwise(Instruction& instruction, Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar,
+bool execute_plain_elementwise(Instruction& instruction, Opcode code, LocalRef dst, LocalRef a, uint64_t b_or_scalar,
                                uint64_t count);
 bool execute_plain_reduce(Instruction& instruction, const VectorCall& call, uint64_t& result);
 

@@ -8,14 +8,14 @@ namespace {
 constexpr uint32_t kMostPlainRepeats = 1024;
 constexpr uint8_t kValuesOnly = 2;  // ReduceOrder::ORDER_ONLY_VALUE
 
-bool lie_apart(UbRef a, uint32_t a_bytes, UbRef b, uint32_t b_bytes) {
+bool lie_apart(LocalRef a, uint32_t a_bytes, LocalRef b, uint32_t b_bytes) {
     return uint64_t(a.address) + a_bytes <= b.address || uint64_t(b.address) + b_bytes <= a.address;
 }
 
 }  // namespace
 
-WB_HOT bool execute_plain_elementwise(Instruction& instruction, Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar,
-                                      uint64_t count) {
+WB_HOT bool execute_plain_elementwise(Instruction& instruction, Opcode code, LocalRef dst, LocalRef a,
+                                      uint64_t b_or_scalar, uint64_t count) {
     const uint32_t size = bytes_of(code.type), sources = instruction.primitive.sources;
     if (instruction.primitive.execute != execute_elementwise || code.op == Op::kCast || code.type != code.source_type ||
         reads_destination(code.op) || count == 0 || count * size > kMostPlainRepeats * kRepeatBytes) {
@@ -23,8 +23,8 @@ WB_HOT bool execute_plain_elementwise(Instruction& instruction, Opcode code, UbR
     }
     const uint32_t bytes = uint32_t(count * size), repeats = uint32_t(divide_up(bytes, kRepeatBytes));
     if (sources == 0) a = dst;
-    const UbRef b = sources > 1 ? bit_cast<UbRef>(b_or_scalar) : a;
-    const auto is_safe = [&](UbRef source) {
+    const LocalRef b = sources > 1 ? bit_cast<LocalRef>(b_or_scalar) : a;
+    const auto is_safe = [&](LocalRef source) {
         return source.address == dst.address || lie_apart(dst, bytes, source, bytes);
     };
     if (!is_safe(a) || !is_safe(b)) return false;
@@ -54,7 +54,7 @@ WB_HOT bool execute_plain_reduce(Instruction& instruction, const VectorCall& cal
         return false;
     }
     const uint32_t bytes = uint32_t(4 * count), repeats = uint32_t(divide_up(bytes, kRepeatBytes));
-    const UbRef dst = call.dst.ref, source = call.a.ref;
+    const LocalRef dst = call.dst.ref, source = call.a.ref;
     const bool writes = op != Op::kAccumulate;
     if (writes && !lie_apart(dst, 4 * repeats, source, bytes)) return false;
 

@@ -53,7 +53,7 @@ void print(const char* format, const Printed* arguments, int count) {
     append(text);
 }
 
-void dump(UbRef ub, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site) {
+void dump(LocalRef ub, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site) {
     Core& core = at(site);
     const uint64_t bytes = uint64_t(count) * bytes_of(type);
     if (bytes == 0) return;

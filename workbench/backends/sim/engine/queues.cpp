@@ -20,7 +20,7 @@ Queue& queue_at(Core& core, uint32_t id, const char* call) {
 BufferName name_of(const Core& core, const Queue& queue) { return core.buffers.list[queue.first_slot].name; }
 
 // The slot that a tensor was taken from, or null where it belongs to something else.
-UbBuffer* slot_of(Core& core, const Queue& queue, UbRef tensor, const char* call) {
+UbBuffer* slot_of(Core& core, const Queue& queue, LocalRef tensor, const char* call) {
     if (tensor.buffer - queue.first_slot < queue.slots) return &core.buffers.list[tensor.buffer];
     report({"queue_misuse", name_of(core, queue)}, "%s on {buffer} is given a tensor that does not come from it", call);
     return nullptr;
@@ -38,13 +38,13 @@ void consume(Core& core, PendingEvent& event) {
     event.id = -1;
 }
 
-UbSpan hand_out(Core& core, uint32_t id) {
+LocalSpan hand_out(Core& core, uint32_t id) {
     core.buffers.list[id].state = UbBuffer::kHeld;
     return span_of(core, id);
 }
 
 // The device checks nothing: at depth 0 it just waits for the flag, and at other depths it reads a stale handle.
-__attribute__((cold, noinline)) UbSpan dequeue_nothing(Core& core, const Queue& queue) {
+__attribute__((cold, noinline)) LocalSpan dequeue_nothing(Core& core, const Queue& queue) {
     if (queue.depth == 0) {
         report({"unmatched_wait", name_of(core, queue)}, "DeQue on {buffer} waits for a flag that no EnQue has set");
         stop();
@@ -56,7 +56,7 @@ __attribute__((cold, noinline)) UbSpan dequeue_nothing(Core& core, const Queue& 
 
 }  // namespace
 
-WB_HOT UbSpan alloc_tensor(uint32_t id, Site site) {
+WB_HOT LocalSpan alloc_tensor(uint32_t id, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "AllocTensor");
     for (uint32_t tried = 0; tried < queue.slots; ++tried) {
@@ -73,7 +73,7 @@ WB_HOT UbSpan alloc_tensor(uint32_t id, Site site) {
     stop();
 }
 
-WB_HOT void free_tensor(uint32_t id, UbRef tensor, Site site) {
+WB_HOT void free_tensor(uint32_t id, LocalRef tensor, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "FreeTensor");
     UbBuffer* slot = slot_of(core, queue, tensor, "FreeTensor");
@@ -87,7 +87,7 @@ WB_HOT void free_tensor(uint32_t id, UbRef tensor, Site site) {
     raise(core, slot->freed, {queue.pair.to, queue.pair.from});
 }
 
-WB_HOT void enqueue(uint32_t id, UbRef tensor, PipePair pair, Site site) {
+WB_HOT void enqueue(uint32_t id, LocalRef tensor, PipePair pair, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "EnQue");
     UbBuffer* slot = slot_of(core, queue, tensor, "EnQue");
@@ -107,7 +107,7 @@ WB_HOT void enqueue(uint32_t id, UbRef tensor, PipePair pair, Site site) {
     raise(core, slot->ready, pair);
 }
 
-WB_HOT UbSpan dequeue(uint32_t id, UbRef in_place, PipePair pair, Site site) {
+WB_HOT LocalSpan dequeue(uint32_t id, LocalRef in_place, PipePair pair, Site site) {
     Core& core = at(site);
     Queue& queue = queue_at(core, id, "DeQue");
     auto& enqueued = queue.enqueued;

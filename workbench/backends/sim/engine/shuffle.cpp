@@ -13,7 +13,7 @@ namespace {
 struct Offsets {
     Footprint list, reach;
 
-    Offsets(Instruction& instruction, const VectorCall& call, const Shape& shape, UbRef indexed) {
+    Offsets(Instruction& instruction, const VectorCall& call, const Shape& shape, LocalRef indexed) {
         const uint32_t size = bytes_of(call.code.type);
         list = {call.b.ref, 4, kBlockBytes, kRepeatBytes / size * 4, shape};
         instruction.reads(list);
@@ -185,7 +185,7 @@ uint64_t execute_transpose(Instruction& instruction, const VectorCall& call) {
     return 0;
 }
 
-void move_blocks(UbRef to, UbRef from, uint32_t bursts, uint32_t blocks, uint32_t source_gap, uint32_t dst_gap,
+void move_blocks(LocalRef to, LocalRef from, uint32_t bursts, uint32_t blocks, uint32_t source_gap, uint32_t dst_gap,
                  Site site) {
     Core& core = at(site);
     core.scalar_cycles += machine->chip.call_cycles;

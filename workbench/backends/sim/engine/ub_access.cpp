@@ -7,7 +7,7 @@ namespace wbsim {
 namespace {
 
 __attribute__((noinline)) void require_order(Core& core, const StampMap& earlier, Pipe from, bool wrote, Pipe pipe,
-                                             UbRef ref, uint32_t begin, uint32_t end, bool writes) {
+                                             LocalRef ref, uint32_t begin, uint32_t end, bool writes) {
     const uint64_t stamp = earlier.newest_on(core.order.known_to(pipe).needed[from], begin, end);
     if (is_ordered(core, from, StampMap::epoch_of(stamp), pipe)) return;
     report({"pipe_race", name_of(core, ref), StampMap::site_of(stamp)},
@@ -16,7 +16,7 @@ __attribute__((noinline)) void require_order(Core& core, const StampMap& earlier
            missing_order(from, pipe).c_str());
 }
 
-__attribute__((noinline)) void check_initialised(Core& core, const char* call, UbRef ref, uint64_t bytes) {
+__attribute__((noinline)) void check_initialised(Core& core, const char* call, LocalRef ref, uint64_t bytes) {
     // Production kernels compute on padding and copy out partly filled blocks, so only a wholly fresh operand counts.
     const uint8_t* written = core.shadow.written.data();
     const uint8_t* end = written + divide_up(ref.address + bytes, kBlockBytes);
@@ -25,7 +25,7 @@ __attribute__((noinline)) void check_initialised(Core& core, const char* call, U
            bytes);
 }
 
-__attribute__((cold, noinline)) void report_operand(Core& core, const char* call, UbRef ref, uint64_t bytes,
+__attribute__((cold, noinline)) void report_operand(Core& core, const char* call, LocalRef ref, uint64_t bytes,
                                                     uint32_t alignment, bool writes) {
     if (ref.buffer == 0 || ref.buffer >= core.buffers.list.size()) {
         report_at(core.site, {"unassigned_tensor"}, "%s is given a LocalTensor that does not come from any buffer",
@@ -57,14 +57,14 @@ __attribute__((cold, noinline)) void report_operand(Core& core, const char* call
 }
 
 // Timing only. The compiler's pass is static: it cannot tell offsets in a buffer, or the slots of queues, apart.
-void stall_for_vector(Core& core, UbRef ref, bool writes) {
+void stall_for_vector(Core& core, LocalRef ref, bool writes) {
     const UbBuffer& buffer = core.buffers.list[ref.buffer];
     uint64_t last = buffer.queue ? core.last_queue_write : buffer.last_vector_write;
     if (writes) last = std::max(last, buffer.last_vector_read);
     if (last > core.vectors_seen_by_scalar) drain(core, kV);
 }
 
-void scalar_access(Core& core, const char* call, UbRef ref, uint32_t bytes, bool writes) {
+void scalar_access(Core& core, const char* call, LocalRef ref, uint32_t bytes, bool writes) {
     core.scalar_cycles += machine->chip.ub_access_cycles;
     check_operand(core, call, ref, bytes, 1, writes);
     check_hazards(core, kS, ref, ref.address, ref.address + bytes, writes);
@@ -96,7 +96,7 @@ bool is_ordered(Core& core, Pipe from, uint32_t epoch, Pipe to) {
     return true;
 }
 
-void check_operand(Core& core, const char* call, UbRef ref, uint64_t bytes, uint32_t alignment, bool writes) {
+void check_operand(Core& core, const char* call, LocalRef ref, uint64_t bytes, uint32_t alignment, bool writes) {
     const auto& list = core.buffers.list;
     const UbBuffer& buffer = list[ref.buffer < list.size() ? ref.buffer : 0];
     const uint64_t end = ref.address + bytes;
@@ -110,7 +110,7 @@ void check_operand(Core& core, const char* call, UbRef ref, uint64_t bytes, uint
     }
 }
 
-void check_hazards(Core& core, Pipe pipe, UbRef ref, uint32_t begin, uint32_t end, bool writes) {
+void check_hazards(Core& core, Pipe pipe, LocalRef ref, uint32_t begin, uint32_t end, bool writes) {
     const UbShadow& shadow = core.shadow;
     const uint32_t* floors = core.order.known_to(pipe).needed;
     const auto check = [&](const StampMap& earlier, Pipe from, bool wrote) __attribute__((always_inline)) {
@@ -143,20 +143,20 @@ void mark_access(Core& core, Pipe pipe, uint32_t begin, uint32_t end, bool write
     map.mark(begin, end, StampMap::stamp(core.order.epoch(), core.site));
 }
 
-WB_HOT uint64_t ub_read(UbRef ref, uint32_t bytes, Site site) {
+WB_HOT uint64_t ub_read(LocalRef ref, uint32_t bytes, Site site) {
     Core& core = at(site);
     scalar_access(core, "GetValue", ref, bytes, false);
     // UB's host memory is padded, so a whole word can be read at any address.
     return load<uint64_t>(core.ub.data() + ref.address) & low_bits(8 * bytes);
 }
 
-WB_HOT void ub_write(UbRef ref, uint32_t bytes, uint64_t value, Site site) {
+WB_HOT void ub_write(LocalRef ref, uint32_t bytes, uint64_t value, Site site) {
     Core& core = at(site);
     scalar_access(core, "SetValue", ref, bytes, true);
     std::memcpy(core.ub.data() + ref.address, &value, bytes);
 }
 
-void* ub_pointer(UbSpan span) {
+void* ub_pointer(LocalSpan span) {
     // What raw pointers do is out of sight, so their bytes count as written.
     Core& core = *running;
     const uint32_t begin = std::min(span.ref.address, core.ub_size);

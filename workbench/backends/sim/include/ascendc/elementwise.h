@@ -52,7 +52,7 @@ constexpr Opcode opcode(uint8_t mode = 0) {
     return {kOp, kType<T>, kType<T>, mode};
 }
 
-WB_INLINE void unary(Opcode code, Lanes lanes, UbSpan dst, UbSpan src, uint64_t scalar,
+WB_INLINE void unary(Opcode code, Lanes lanes, LocalSpan dst, LocalSpan src, uint64_t scalar,
                      const AscendC::UnaryRepeatParams& p, Site site) {
     vector({code,
             lanes,
@@ -64,8 +64,8 @@ WB_INLINE void unary(Opcode code, Lanes lanes, UbSpan dst, UbSpan src, uint64_t 
            site);
 }
 
-WB_INLINE void binary(Opcode code, Lanes lanes, UbSpan dst, UbSpan a, UbSpan b, const AscendC::BinaryRepeatParams& p,
-                      Site site, UbRef extra = {}, uint64_t scalar = 0) {
+WB_INLINE void binary(Opcode code, Lanes lanes, LocalSpan dst, LocalSpan a, LocalSpan b,
+                      const AscendC::BinaryRepeatParams& p, Site site, LocalRef extra = {}, uint64_t scalar = 0) {
     vector({code,
             lanes,
             {dst.ref, p.dstBlkStride, p.dstRepStride},
@@ -78,7 +78,7 @@ WB_INLINE void binary(Opcode code, Lanes lanes, UbSpan dst, UbSpan a, UbSpan b, 
 
 // With `kIsSet` false, the count is ignored and the mask register applies.
 template <bool kIsSet = true>
-WB_INLINE void counted(Opcode code, UbSpan dst, UbSpan a, uint64_t b_or_scalar, int64_t count, Site site) {
+WB_INLINE void counted(Opcode code, LocalSpan dst, LocalSpan a, uint64_t b_or_scalar, int64_t count, Site site) {
     if constexpr (kIsSet) {
         vector_count(code, dst.ref, a.ref, b_or_scalar, count, site.file, site.line);
     } else {
@@ -90,7 +90,7 @@ constexpr unsigned kBitwise = kTypes<int16_t, uint16_t> | (kIs950 ? kIntegers : 
 
 // On A2 the count form accepts any integers, but counts 16-bit lanes.
 template <Op kOp, class T>
-WB_INLINE void bitwise_counted(UbSpan dst, UbSpan a, UbSpan b, int32_t count, Site site) {
+WB_INLINE void bitwise_counted(LocalSpan dst, LocalSpan a, LocalSpan b, int32_t count, Site site) {
     using Lane = std::conditional_t<is_in<T>(kBitwise), T, uint16_t>;
     if constexpr (sizeof(Lane) != sizeof(T)) report_lane_width(sizeof(T), dst.ref, site);
     counted(opcode<kOp, kBitwise, Lane>(), dst, a, bits_of(b.ref), count, site);

@@ -43,7 +43,7 @@ class TBuf {
     template <class T>
     WB_INLINE void FreeTensor(const LocalTensor<T>&) const {}
 
-    wbsim::UbSpan span{};
+    wbsim::LocalSpan span{};
 };
 
 // Depth 0 goes with the calls that take the tensor as an argument, and other depths with those that return it.

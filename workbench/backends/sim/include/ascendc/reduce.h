@@ -7,7 +7,7 @@ namespace wbsim {
 
 // `dst_stride` counts results for whole repeats, and groups of results for blocks and pairs.
 template <Op kOp, class T>
-WB_INLINE uint64_t reduce(UbSpan dst, UbSpan src, Lanes lanes, int32_t dst_stride, int32_t block_stride,
+WB_INLINE uint64_t reduce(LocalSpan dst, LocalSpan src, Lanes lanes, int32_t dst_stride, int32_t block_stride,
                           int32_t repeat_stride, Site site,
                           AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE) {
     return vector({opcode<kOp, kReals, T>(uint8_t(order)),

@@ -54,8 +54,8 @@ struct MrgSort4Info {
 namespace wbsim {
 
 template <class T>
-WB_INLINE uint64_t gather_mask(UbSpan dst, UbSpan src, uint8_t pattern, UbSpan bits, bool is_counted, uint32_t count,
-                               const AscendC::GatherMaskParams& p, Site site) {
+WB_INLINE uint64_t gather_mask(LocalSpan dst, LocalSpan src, uint8_t pattern, LocalSpan bits, bool is_counted,
+                               uint32_t count, const AscendC::GatherMaskParams& p, Site site) {
     return vector({opcode<Op::kGatherMask, kWords, T>(pattern),
                    {is_counted ? Lanes::kCount : Lanes::kState, p.repeatTimes, count, 0},
                    {dst.ref, 1, 8},

@@ -15,7 +15,7 @@ template <class T>
 struct Expression {
     Op op;
     uint8_t mode;
-    UbSpan a, b;
+    LocalSpan a, b;
     Site site;
 };
 
@@ -56,13 +56,13 @@ namespace AscendC {
 template <class T>
 class LocalTensor {
     using Expression = wbsim::Expression<T>;
-    using Other = wbsim::Located<wbsim::UbSpan>;
+    using Other = wbsim::Located<wbsim::LocalSpan>;
 
   public:
     using PrimType = T;
 
     WB_INLINE LocalTensor() : span{} {}
-    WB_INLINE explicit LocalTensor(wbsim::UbSpan whole) : span(whole) {}
+    WB_INLINE explicit LocalTensor(wbsim::LocalSpan whole) : span(whole) {}
     WB_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t elements, WB_SITE)
         : span(wbsim::static_buffer(address, elements * sizeof(T), site)) {
         if (position < TPosition::VECIN || position > TPosition::VECCALC)
@@ -116,9 +116,9 @@ class LocalTensor {
                             wbsim::bits_of(e.b.ref), count, e.site.file, e.site.line);
     }
 
-    WB_INLINE operator wbsim::UbSpan() const { return span; }
+    WB_INLINE operator wbsim::LocalSpan() const { return span; }
 
-    wbsim::UbSpan span;
+    wbsim::LocalSpan span;
 
   private:
     WB_INLINE Expression combine(wbsim::Op op, Other b, CMPMODE mode = {}) const {

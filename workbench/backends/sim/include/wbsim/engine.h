@@ -14,10 +14,12 @@ void adopt_tiling(int index, void* data, uint64_t bytes);
 
 // Vector pipe. `vector` returns what the instruction leaves in a scalar register, if anything.
 uint64_t vector(const VectorCall& call, Site site);
-void vector_count(Opcode code, UbRef dst, UbRef a, uint64_t b_or_scalar, int64_t count, const char* file, int line);
+void vector_count(Opcode code, LocalRef dst, LocalRef a, uint64_t b_or_scalar, int64_t count, const char* file,
+                  int line);
 void merge_sort(const MergeCall& call, Site site);
 uint64_t merge_sort_result(Site site);
-void move_blocks(UbRef dst, UbRef src, uint32_t bursts, uint32_t blocks, uint32_t src_gap, uint32_t dst_gap, Site site);
+void move_blocks(LocalRef dst, LocalRef src, uint32_t bursts, uint32_t blocks, uint32_t src_gap, uint32_t dst_gap,
+                 Site site);
 void set_mask(Lanes lanes, uint32_t element_bytes);
 void set_counter_mode(bool counter, Site site);
 void set_deq_scale(float scale);
@@ -26,11 +28,11 @@ uint64_t cast_scalar(Opcode code, uint64_t bits);
 // Transfers and scalar access.
 void copy(const CopyCall& call, Site site);
 // What DataCopy moves of `bytes`. Reports the remainder that it drops.
-uint32_t whole_bytes(uint64_t bytes, UbRef tensor, Site site);
+uint32_t whole_bytes(uint64_t bytes, LocalRef tensor, Site site);
 void set_atomic(Atomic mode, Type type, Site site);
-uint64_t ub_read(UbRef ref, uint32_t bytes, Site site);
-void ub_write(UbRef ref, uint32_t bytes, uint64_t value, Site site);
-void* ub_pointer(UbSpan span);
+uint64_t ub_read(LocalRef ref, uint32_t bytes, Site site);
+void ub_write(LocalRef ref, uint32_t bytes, uint64_t value, Site site);
+void* ub_pointer(LocalSpan span);
 uint64_t gm_read(GmRef ref, uint32_t bytes, Site site);
 void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site);
 void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site);
@@ -54,19 +56,19 @@ void open_pipe(void* pipe, Site site);
 void close_pipe();
 void reset_pool(uint32_t pool, Site site);
 uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32_t most_buffers, Site site);
-UbSpan init_buffer(uint32_t pool, uint32_t bytes, Site site);
+LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site);
 uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site);
-UbSpan static_buffer(uint32_t address, uint32_t bytes, Site site);
-UbSpan view_buffer(UbSpan whole, uint64_t offset, uint64_t bytes, Site site);
+LocalSpan static_buffer(uint32_t address, uint32_t bytes, Site site);
+LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site site);
 // All UB above the last buffer, of which a composite call needs `least_bytes`.
-UbSpan hidden_scratch(uint32_t least_bytes, Site site);
-void require_scratch(UbSpan given, uint32_t least_bytes, Site site);
-void require_disjoint(UbSpan first, UbSpan second, Site site);
+LocalSpan hidden_scratch(uint32_t least_bytes, Site site);
+void require_scratch(LocalSpan given, uint32_t least_bytes, Site site);
+void require_disjoint(LocalSpan first, LocalSpan second, Site site);
 
-UbSpan alloc_tensor(uint32_t queue, Site site);
-void free_tensor(uint32_t queue, UbRef tensor, Site site);
-void enqueue(uint32_t queue, UbRef tensor, PipePair pair, Site site);
-UbSpan dequeue(uint32_t queue, UbRef in_place, PipePair pair, Site site);
+LocalSpan alloc_tensor(uint32_t queue, Site site);
+void free_tensor(uint32_t queue, LocalRef tensor, Site site);
+void enqueue(uint32_t queue, LocalRef tensor, PipePair pair, Site site);
+LocalSpan dequeue(uint32_t queue, LocalRef in_place, PipePair pair, Site site);
 void wait_for_frees(uint32_t queue, Site site);
 struct QueueState {
     uint32_t idle, enqueued;
@@ -79,13 +81,13 @@ void leave_composite();
 
 // Faults that only the headers can see.
 void report_wrapped(int64_t value, int64_t becomes, int bits, Site site);
-void report_lane_width(uint32_t element_bytes, UbRef dst, Site site);
+void report_lane_width(uint32_t element_bytes, LocalRef dst, Site site);
 void report_parameter(const char* message, Site site);
 void report_unsupported(const char* call, Site site);
 [[noreturn]] void trap(const char* message, Site site);
 
 void print(const char* format, const Printed* arguments, int count);
-void dump(UbRef ub, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site);
+void dump(LocalRef ub, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site);
 
 }  // namespace wbsim
 #pragma GCC visibility pop

@@ -82,13 +82,13 @@ enum class Op : uint8_t {
 };
 
 // An address in UB, and the buffer that it was derived from. Buffer 0 is a tensor that was never assigned.
-struct UbRef {
+struct LocalRef {
     uint32_t address;
     uint32_t buffer;
 };
 
-struct UbSpan {
-    UbRef ref;
+struct LocalSpan {
+    LocalRef ref;
     uint32_t bytes;
 };
 
@@ -107,7 +107,7 @@ struct Opcode {
 
 // Strides are start to start, in 32 B blocks.
 struct Operand {
-    UbRef ref;
+    LocalRef ref;
     uint16_t block_stride;
     uint16_t repeat_stride;
 };
@@ -130,7 +130,7 @@ struct VectorCall {
     Opcode code;
     Lanes lanes;
     Operand dst, a, b;
-    UbRef extra;      // Select's bits
+    LocalRef extra;   // Select's bits
     uint64_t scalar;  // the bits of a scalar operand, or a base offset
 };
 
@@ -140,7 +140,7 @@ struct MergeCall {
     uint16_t valid_bits;
     uint16_t repeats;
     uint16_t lengths[4];
-    UbRef dst, sources[4];
+    LocalRef dst, sources[4];
 };
 
 // A transfer between GM and UB. Gaps run from the end of one burst to the start of the next.
@@ -156,7 +156,7 @@ struct CopyCall {
     uint64_t gm_gap_bytes;
     uint64_t ub_gap_blocks;
     uint64_t padding_value;
-    UbRef ub;
+    LocalRef ub;
     GmRef gm;
 };
 

@@ -37,7 +37,7 @@ inline void gelu_pass(const LocalTensor<T>& y, const LocalTensor<T>& x, const Pa
 
 // Halves are widened only for `highPrecision`.
 template <bool kIsCubic, bool kIsWidened, bool kIsFast, class T>
-inline void gelu(const LocalTensor<T>& dst, const LocalTensor<T>& src, UbSpan tmp, uint32_t count, Site site) {
+inline void gelu(const LocalTensor<T>& dst, const LocalTensor<T>& src, LocalSpan tmp, uint32_t count, Site site) {
     static_assert(is_in<T>(kReals), "this call takes half or float");
     if constexpr (kIsWidened) {
         apply({gelu_pass<kIsCubic, kIsFast, float>, 1, 768, 768, true}, dst, src, tmp, count, site);

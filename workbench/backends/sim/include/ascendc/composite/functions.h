@@ -99,7 +99,7 @@ inline void to_integer(const Floats& y, const Floats& x, const Pass& pass) {
 
 // The device works in the tensor's own type here, so a half result saturates where e^-x overflows.
 template <class T>
-inline void sigmoid(const LocalTensor<T>& dst, const LocalTensor<T>& src, UbSpan tmp, uint32_t count, Site site) {
+inline void sigmoid(const LocalTensor<T>& dst, const LocalTensor<T>& src, LocalSpan tmp, uint32_t count, Site site) {
     static_assert(is_in<T>(kReals), "Sigmoid takes half or float");
     in_passes<T>(dst, src, {}, tmp, count, {256, 1, true}, site, [&](const Pass& pass, uint32_t done) {
         const LocalTensor<T> y = dst[done], ones = pass[0].ReinterpretCast<T>();
@@ -112,7 +112,7 @@ inline void sigmoid(const LocalTensor<T>& dst, const LocalTensor<T>& src, UbSpan
 }
 
 template <Op kOp, class T>
-inline void clamp(UbSpan dst, UbSpan src, UbSpan tmp, T limit, uint32_t count, Site site) {
+inline void clamp(LocalSpan dst, LocalSpan src, LocalSpan tmp, T limit, uint32_t count, Site site) {
     in_passes<T>(dst, src, {}, tmp, count, {256 / sizeof(T), 0, true}, site, [&](const Pass&, uint32_t) {
         counted(opcode<kOp, kReals, T>(), dst, src, bits_of(limit), count, site);
     });

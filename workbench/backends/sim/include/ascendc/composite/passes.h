@@ -52,15 +52,16 @@ struct Needs {
 };
 
 template <class T, class Body>
-inline void in_passes(UbSpan dst, UbSpan a, UbSpan b, UbSpan tmp, uint32_t count, Needs needs, Site site, Body body) {
+inline void in_passes(LocalSpan dst, LocalSpan a, LocalSpan b, LocalSpan tmp, uint32_t count, Needs needs, Site site,
+                      Body body) {
     Composite composite(site);
     if (count > 1u << 24) return report_parameter("the count is negative, or far larger than UB", site);
     if (needs.bytes) tmp = scratch(tmp, needs.bytes, site);
     const uint32_t fits = needs.planes ? tmp.bytes / needs.planes / 256 * 64 : count;
     const uint32_t at_once = least_of(fits, repeats_for(count, 64) * 64), bytes = count * sizeof(T);
-    const UbSpan used = first_bytes(tmp, at_once * needs.planes * 4), sources[] = {a, b};
+    const LocalSpan used = first_bytes(tmp, at_once * needs.planes * 4), sources[] = {a, b};
     require_disjoint(first_bytes(dst, bytes), used, site);
-    for (const UbSpan& source : sources) {
+    for (const LocalSpan& source : sources) {
         if (!source.ref.buffer) continue;
         require_disjoint(first_bytes(source, bytes), used, site);
         if (!needs.allows_in_place || source.ref.address != dst.ref.address)
@@ -78,8 +79,8 @@ struct Function {
 };
 
 template <class T>
-inline void apply(Function function, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, UbSpan tmp,
-                  uint32_t count, Site site) {
+inline void apply(Function function, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                  LocalSpan tmp, uint32_t count, Site site) {
     static_assert(is_in<T>(kReals), "this call takes half or float");
     constexpr bool kIsHalf = sizeof(T) == 2;
     const Needs needs{kIsHalf ? function.half_bytes : function.float_bytes, function.planes + kIsHalf,

@@ -17,15 +17,15 @@ struct AxisReduction {
     Opcode combine;  // Add, Max or Min
     Op whole;        // the same across a repeat
     uint32_t element_bytes, rows, columns;
-    UbSpan dst, src, tmp;
+    LocalSpan dst, src, tmp;
     Site site;
 
     uint32_t row_bytes() const { return in_whole_blocks(columns * element_bytes); }
-    static UbSpan at(UbSpan span, uint32_t bytes) { return {{span.ref.address + bytes, span.ref.buffer}, 0}; }
-    void fold(UbSpan to, UbSpan a, UbSpan b, uint32_t bytes) const {
+    static LocalSpan at(LocalSpan span, uint32_t bytes) { return {{span.ref.address + bytes, span.ref.buffer}, 0}; }
+    void fold(LocalSpan to, LocalSpan a, LocalSpan b, uint32_t bytes) const {
         counted(combine, to, a, bits_of(b.ref), bytes / element_bytes, site);
     }
-    void move(UbSpan to, UbSpan from, uint32_t bytes) const {
+    void move(LocalSpan to, LocalSpan from, uint32_t bytes) const {
         counted({Op::kCopy, combine.type, combine.type, 0}, to, from, 0, bytes / element_bytes, site);
     }
 
@@ -40,7 +40,7 @@ struct AxisReduction {
     void by_column() const {
         const uint32_t row = row_bytes();
         uint32_t left = 1u << (31 - __builtin_clz(rows));
-        UbSpan from = src;
+        LocalSpan from = src;
         if (rows > left) {
             if (tmp.ref.address != src.ref.address) move(tmp, src, left * row);
             fold(tmp, tmp, at(src, left * row), (rows - left) * row);
@@ -53,7 +53,7 @@ struct AxisReduction {
     // Each row folds down to one repeat, and one instruction then reduces them all.
     void by_row(bool in_place) const {
         const uint32_t bytes = columns * element_bytes;
-        UbSpan from = src;
+        LocalSpan from = src;
         uint32_t pitch = row_bytes();
         if (bytes > 256) {
             const bool halves = combine.op == Op::kAdd;
@@ -79,7 +79,7 @@ struct AxisReduction {
 
     // Copies or combines `bytes` of every row of `other` into `tmp`, by columns of repeats or by rows, whichever is
     // fewer.
-    void over_rows(Opcode code, uint32_t tmp_pitch, UbSpan other, uint32_t other_pitch, uint32_t bytes) const {
+    void over_rows(Opcode code, uint32_t tmp_pitch, LocalSpan other, uint32_t other_pitch, uint32_t bytes) const {
         const bool by_repeats = repeats_for(bytes, 256) <= rows;
         for (uint32_t i = 0; i < (by_repeats ? repeats_for(bytes, 256) : rows); ++i) {
             const uint32_t left = bytes - i * 256;
@@ -100,7 +100,7 @@ struct AxisReduction {
         if (!is_padded && !kIs950) report_parameter("srcInnerPad must be true on this chip", site);
         if (rows == 0 || columns == 0) return;
         const uint32_t least = reuses_source ? 0 : least_tmp_bytes(is_by_column);
-        const UbSpan all_of_src{src.ref, rows * row_bytes()},
+        const LocalSpan all_of_src{src.ref, rows * row_bytes()},
             results{dst.ref, (is_by_column ? columns : rows) * element_bytes};
         require_disjoint(results, all_of_src, site);
         if (reuses_source) {

@@ -64,13 +64,13 @@ inline void integer_power(const LocalTensor<int32_t>& y, const Pass& pass, Site 
 }
 
 template <class T>
-WB_INLINE UbSpan span_of(const T& operand) {
-    if constexpr (std::is_convertible_v<T, UbSpan>) return operand;
+WB_INLINE LocalSpan span_of(const T& operand) {
+    if constexpr (std::is_convertible_v<T, LocalSpan>) return operand;
     return {};
 }
 
 template <class T, class A, class B>
-inline void power(const LocalTensor<T>& dst, const A& a, const B& b, UbSpan tmp, uint32_t count, Site site) {
+inline void power(const LocalTensor<T>& dst, const A& a, const B& b, LocalSpan tmp, uint32_t count, Site site) {
     static_assert(is_in<T>(kReals | kTypes<int32_t>), "Power takes half, float or int32");
     constexpr bool kIsHalf = sizeof(T) == 2, kIsInteger = std::is_integral_v<T>;
     constexpr Needs kNeeds{kIsHalf ? 2048 : 1280 + 256 * (kIsInteger + !std::is_same_v<A, B>), 5 + kIsHalf, false};
@@ -97,7 +97,7 @@ inline void remainder(const Floats& y, const Floats& a, const Floats& b, const P
 }
 
 template <class T>
-inline void fmod(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, UbSpan tmp,
+inline void fmod(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, LocalSpan tmp,
                  uint32_t count, Site site) {
     static_assert(is_in<T>(kReals), "Fmod takes half or float");
     constexpr Needs kNeeds = sizeof(T) == 2 ? Needs{2048, 3, false} : Needs{256, 1, false};

@@ -32,7 +32,7 @@ constexpr uint32_t widening_bytes(uint32_t columns) {
 }
 
 template <class T>
-inline void widen_column(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, UbSpan tmp,
+inline void widen_column(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, LocalSpan tmp,
                          uint32_t rows, uint32_t columns, Site site) {
     constexpr uint32_t kBlock = 32 / sizeof(T);
     const uint32_t pitch = repeats_for(columns, kBlock) * kBlock;
@@ -48,8 +48,8 @@ inline void widen_column(const AscendC::LocalTensor<T>& dst, const AscendC::Loca
 }
 
 template <class T>
-inline void broadcast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, UbSpan tmp, uint32_t rows,
-                      uint32_t columns, uint32_t given, int axis, Site site) {
+inline void broadcast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, LocalSpan tmp,
+                      uint32_t rows, uint32_t columns, uint32_t given, int axis, Site site) {
     static_assert(sizeof(T) <= 4, "Broadcast takes 8-, 16- and 32-bit types");
     require_disjoint(first_bytes(dst, rows * columns * sizeof(T)), first_bytes(src, given * sizeof(T)), site);
     if constexpr (sizeof(T) == 1) {

@@ -12,10 +12,10 @@ constexpr uint32_t kHiddenBuffer = ~0u;
 WB_INLINE AscendC::LocalTensor<uint8_t> hidden_tmp() { return AscendC::LocalTensor<uint8_t>({{0, kHiddenBuffer}, 0}); }
 
 constexpr uint32_t least_of(uint32_t a, uint32_t b) { return a < b ? a : b; }
-constexpr UbSpan first_bytes(UbSpan span, uint32_t bytes) { return {span.ref, bytes}; }
+constexpr LocalSpan first_bytes(LocalSpan span, uint32_t bytes) { return {span.ref, bytes}; }
 
 // The caller's scratch or the free top of UB. One that is too small is reported, and overrun as on the device.
-inline UbSpan scratch(UbSpan given, uint32_t least_bytes, Site site) {
+inline LocalSpan scratch(LocalSpan given, uint32_t least_bytes, Site site) {
     if (given.ref.buffer == kHiddenBuffer) return hidden_scratch(least_bytes, site);
     require_scratch(given, least_bytes, site);
     return {given.ref, given.bytes < least_bytes ? least_bytes : given.bytes};
@@ -23,7 +23,7 @@ inline UbSpan scratch(UbSpan given, uint32_t least_bytes, Site site) {
 
 // Rows that start `pitch` blocks apart. With a block stride of 0, each row is its first block over and over.
 struct Rows {
-    UbRef ref;
+    LocalRef ref;
     uint32_t pitch;
     uint16_t block_stride = 1;
 

@@ -104,7 +104,7 @@ struct SoftMaxPass {
 
 template <bool kIsBasicBlock, class T, class U>
 inline void softmax(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>* sums,
-                    const AscendC::LocalTensor<U>* maxima, const AscendC::LocalTensor<T>& src, UbSpan tmp,
+                    const AscendC::LocalTensor<U>* maxima, const AscendC::LocalTensor<T>& src, LocalSpan tmp,
                     const SoftMaxTiling& tiling, AscendC::SoftMaxShapeInfo shape, AscendC::SoftmaxConfig config,
                     Site site) {
     static_assert(is_in<T>(kReals) && is_in<U>(kTypes<T, float>), "SoftMax takes half or float");

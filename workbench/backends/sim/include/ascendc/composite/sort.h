@@ -49,7 +49,7 @@ struct Records {
     }
 
     // The first `count` scores and indices of each of `rows` groups of 32 records, packed.
-    static void split(const Tensor& scores, UbSpan indices, const Tensor& records, uint32_t rows, uint32_t count) {
+    static void split(const Tensor& scores, LocalSpan indices, const Tensor& records, uint32_t rows, uint32_t count) {
         using Words = AscendC::LocalTensor<uint32_t>;
         uint64_t kept;
         AscendC::GatherMask(scores, records, sizeof(T) == 2 ? 3 : 1, true, count * kWidth, {1, rows, 8, 0}, kept);
