@@ -12,6 +12,15 @@ class BackendError(WorkbenchError):
     """The backend cannot go on. It says nothing about the config that was running."""
 
 
+class MachineFault(BackendError):
+    """A process was killed or ran out of memory, or a built file was damaged. Another attempt may well succeed."""
+
+    def __init__(self, message: str, is_final: bool = False) -> None:
+        super().__init__(message)
+        self.is_final = is_final
+        """Trying again at once is of no use."""
+
+
 def unknown_name(what: str, name: object, known: Iterable[str]) -> WorkbenchError:
     """The error for a misspelt name, with the nearest match and the choices."""
     by_lower = {choice.lower(): choice for choice in known}

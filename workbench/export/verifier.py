@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from workbench.errors import WorkbenchError
+from workbench.errors import BackendError, MachineFault, WorkbenchError
 from workbench.export.shapes import Box
 from workbench.hosts.workload import Workload
 from workbench.launch import backends
@@ -72,9 +72,11 @@ class Verifier:
             run = space.evaluate(workload, space.grid.config(trial.knobs), on_plan=keep, advice=False)
         except WorkbenchError as error:
             is_tuned = any(workload is one for one in space.workloads)
-            if is_tuned or isinstance(error, SpaceError):
+            if is_tuned or isinstance(error, SpaceError | BackendError):
                 raise
             if trial.number == 0 or self.check(self.study.trials[0], workload) is None:
                 return None
             run = space.failed_run("infeasible", str(error))
+        if run.status == "aborted":
+            raise MachineFault(f"Cannot verify trial {trial.number}: {Result.of(run).reason}. Export again.")
         return Check(Result.of(run), tuple(one.blocks for one in launches), tuple(one.kernel for one in launches))

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from workbench import chips
-from workbench.errors import WorkbenchError
+from workbench.errors import MachineFault, WorkbenchError
 from workbench.launch import backends
 from workbench.launch.arguments import Argument
+from workbench.launch.findings import finding
 from workbench.launch.plan import Launch, Options
 from workbench.launch.program import Program
 from workbench.launch.run import Run
@@ -66,4 +67,8 @@ def run_plan(
         raise WorkbenchError("A plan is one wb.Launch, or a sequence of at least one.")
     waived = (waive,) if isinstance(waive, str) else tuple(waive)
     options = Options(chips.chip(chip), l2, timeout_s, waived, schedule_seed, explain, advice, debug)
-    return backends.get(backend).run(plan, options)
+    runner = backends.get(backend)
+    try:
+        return runner.run(plan, options)
+    except MachineFault as fault:
+        return Run("aborted", options.chip.name, backend, runner.measured, findings=(finding("aborted", str(fault)),))

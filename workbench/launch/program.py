@@ -1,6 +1,5 @@
 """A kernel as something to build: its source, its entry and its compile-time choices."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -9,11 +8,13 @@ from typing import Any, Self
 
 from workbench.errors import WorkbenchError
 from workbench.source import Entry, SourceTree, device_only, find_entry, override
-from workbench.toolchain.cache import cache_folder, write_atomically
+from workbench.toolchain.cache import built, key_of
 
 
 class Program:
     """The files are read again for every run, so an edit takes effect at once."""
+
+    _text: bytes | None = None
 
     def __init__(
         self,
@@ -43,14 +44,15 @@ class Program:
         if Path(name).name != name or name in ("", ".."):
             raise WorkbenchError(f"A kernel's name must be a plain file name, not {name!r}.")
         data = text.encode() if isinstance(text, str) else text
-        path = cache_folder("sources", hashlib.sha256(data).hexdigest()[:16]) / name
-        if not path.is_file() or path.read_bytes() != data:
-            write_atomically(path, data)
-        return cls(path, entry, **rest)
+        program = cls(_cached(data, name), entry, **rest)
+        program._text = data
+        return program
 
     @property
     def sources(self) -> SourceTree:
         """The main file and its local headers, as they are on disk."""
+        if self._text is not None:
+            self.path = _cached(self._text, self.path.name).resolve()
         return SourceTree.load(self.path, self.include_dirs)
 
     def prepared(self) -> tuple[SourceTree, Entry]:
@@ -63,6 +65,13 @@ class Program:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.path)!r}, entry={self.entry!r}, constants={self.constants!r})"
+
+
+def _cached(text: bytes, name: str) -> Path:
+    def write(folder: Path) -> None:
+        (folder / name).write_bytes(text)
+
+    return built("sources", key_of(name, text), write) / name
 
 
 def _define(name: str, value: Any) -> str:

@@ -22,6 +22,7 @@ Status = Literal[
     "wrong_result",
     "crash",
     "timeout",
+    "aborted",
 ]
 Severity = Literal["error", "warning", "advice"]
 PIPES = ("S", "V", "MTE2", "MTE3")

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
+from workbench.errors import MachineFault, WorkbenchError
 from workbench.toolchain.cache import key_of
+from workbench.toolchain.faults import check_exit
 
 FOLDER = Path(__file__).parents[1] / "backends" / "sim"
 INCLUDE = FOLDER / "include"
@@ -45,7 +46,7 @@ class Compiler:
         return "clang" in self.version
 
     def run(self, arguments: Sequence[str | Path], cwd: Path) -> str:
-        """What the compiler prints on standard output."""
+        """What the compiler prints on standard output. A failure is `CompileFailed` only if the source is why."""
         try:
             done = subprocess.run(
                 [*self.command, *arguments],
@@ -59,12 +60,13 @@ class Compiler:
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise CompileFailed(f"error: the compiler did not finish in {COMPILE_TIMEOUT_S} s") from None
-        if "No space left on device" in done.stderr:
-            raise OSError(28, "No space left on device", str(cwd))
+            raise MachineFault(f"the compiler did not finish in {COMPILE_TIMEOUT_S} s", is_final=True) from None
         if done.returncode:
-            killed = f"\nerror: the compiler was killed by signal {-done.returncode}" if done.returncode < 0 else ""
-            raise CompileFailed(os.fsencode(done.stderr).decode(errors="replace") + killed)
+            printed = os.fsencode(done.stderr).decode(errors="replace")
+            check_exit("the compiler", done.returncode, printed)
+            if done.returncode < 0 or not printed.strip():
+                raise MachineFault(f"the compiler ended with status {done.returncode}, and gave no verdict")
+            raise CompileFailed(printed)
         return done.stdout
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from workbench.backends.sim.advice import advise
 from workbench.backends.sim.engine_build import engine, engine_version
@@ -11,11 +12,14 @@ from workbench.backends.sim.unit import unit_text
 from workbench.build.diagnostics import compile_findings
 from workbench.build.library import build_kernel
 from workbench.chips import Chip
+from workbench.errors import MachineFault
 from workbench.launch.binding import bind
 from workbench.launch.findings import finding, status_of, with_waivers
 from workbench.launch.plan import Launch, Options, lower_bound_us
 from workbench.launch.run import Finding, Run
+from workbench.toolchain.cache import is_whole
 from workbench.toolchain.compiler import CompileFailed, compiler
+from workbench.toolchain.faults import check_exit, retried
 
 # Advice simulates a run several times more, so it comes unasked only below these sizes.
 QUICK_CALLS = 100_000
@@ -33,6 +37,10 @@ class Simulator:
         return asked
 
     def run(self, launches: Sequence[Launch], options: Options) -> Run:
+        """Raises `MachineFault` if the machine lets no attempt finish."""
+        return retried(lambda: self._attempt(launches, options))
+
+    def _attempt(self, launches: Sequence[Launch], options: Options) -> Run:
         blank = Run("ok", options.chip.name, self.name, self.measured, lower_bound_us=lower_bound_us(launches, options))
         bindings = [bind(launch) for launch in launches]
 
@@ -57,7 +65,14 @@ class Simulator:
                 job.run(built), options.chip, [binding.tree for binding in bindings], job.buffer_names
             )
         except EngineDied as death:
+            _require_whole(built.runner, *libraries)
             return with_findings(blank, [finding(*death.args)])
+        except OSError:
+            _require_whole(built.runner, *libraries)
+            raise
+        if not report.is_finished:
+            _require_whole(built.runner, *libraries)
+            check_exit("the simulator", 1, report.log.partition("terminate called")[2])
         job.arena.drop_inputs()
         findings = report.findings()
         run = replace(
@@ -83,7 +98,14 @@ class Simulator:
                 advice = advise(
                     run, report.sites, options.chip, lambda change: job.run(built, change)["latency_ns"] / 1e3
                 )
-            except EngineDied:
+            except (EngineDied, MachineFault):
                 return run
             run = with_findings(run, [*findings, *advice])
         return run
+
+
+def _require_whole(*built: Path) -> None:
+    """A failure is not the kernel's if a file was damaged or removed after the cache handed it out."""
+    for file in built:
+        if not is_whole(file.parent):
+            raise MachineFault(f"{file.parent} was damaged while it was in use")

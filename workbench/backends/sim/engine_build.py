@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
+from workbench.errors import BackendError, MachineFault
 from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.compiler import COMMON_FLAGS, FOLDER, INCLUDE, CompileFailed, Compiler, digest_of
 
@@ -30,7 +30,10 @@ def engine_version() -> str:
 
 def engine(compiler: Compiler) -> Engine:
     key = key_of(digest_of("engine", "runner", "include/wbsim"), *compiler.command, compiler.version, *_FLAGS, _cpu())
-    folder = built("engines", key, lambda folder: _build(compiler, folder))
+    try:
+        folder = built("engines", key, lambda folder: _build(compiler, folder))
+    except MachineFault as fault:  # No config can run without it, so this ends a search.
+        raise BackendError(f"Cannot build the simulator: {fault}. Free some memory, and try again.") from None
     return Engine(folder / "libwbsim.so", folder / "wbsim")
 
 
@@ -58,7 +61,7 @@ def _build(compiler: Compiler, folder: Path) -> None:
         compiler.run(["-shared", "-Wl,-Bsymbolic", *objects, "-ldl", "-o", "libwbsim.so"], folder)
         compiler.run([FOLDER / "runner" / "main.cpp", "-L.", "-lwbsim", "-Wl,-rpath,$ORIGIN", "-o", "wbsim"], folder)
     except CompileFailed as failure:
-        raise WorkbenchError(
+        raise BackendError(
             f"{compiler.version} cannot build the simulator, which needs g++ 12 or clang 16 or later. "
             f"Point CXX at another compiler. It printed:\n{str(failure)[:2000]}"
         ) from None

@@ -18,6 +18,7 @@ from workbench.launch.arena import Arena, Contents, is_writable, size_of
 from workbench.launch.arguments import InOut
 from workbench.launch.binding import Binding
 from workbench.launch.plan import Launch, Options, tensors_of
+from workbench.toolchain.faults import check_exit
 
 MOST_TIMELINE_SPANS = 200_000
 _GRACE_S = 5  # for the engine to report its own deadline
@@ -101,7 +102,9 @@ class Job:
                     self.arena.fill()
                 self.arena.prepare_outputs()
                 printed, stray = _read_all(child.stdout, child.stderr, timeout_s=timeout_s + _GRACE_S)
-        except TimeoutError:
+                if not printed.endswith(b"}"):
+                    child.wait(_GRACE_S)  # For its own exit status, which the kill below would hide.
+        except (TimeoutError, subprocess.TimeoutExpired):
             raise EngineDied("timeout", f"the run passes its deadline of {timeout_s:g} s") from None
         finally:
             if not printed.endswith(b"}"):
@@ -109,6 +112,7 @@ class Job:
             threading.Thread(target=child.wait, daemon=True).start()
         if not printed.endswith(b"}"):
             message = stray.decode(errors="replace").strip()[-2000:]
+            check_exit("the simulator", child.wait(), message)
             raise _death(message or f"the simulator ended with no report (status {child.wait()})")
         return printed, stray
 

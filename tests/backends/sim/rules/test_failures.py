@@ -85,6 +85,6 @@ def test_a_compiler_killed_by_a_signal_fails_one_run(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("CXX", str(doomed))
         run = double(rows())
-    assert run.status == "compile_error"
+    assert run.status == "aborted"
     assert "killed by signal 9" in run.findings[0].message
     assert double(rows()).status == "ok"

@@ -84,7 +84,9 @@ def test_every_kind_that_the_engine_reports_has_a_twin(cases):
     covered = {kind for case in cases.values() for kind, _, _ in case.marks}
     assert reported - covered == {"timeout"}  # test_failures.py has it, since it needs a deadline
     before_or_after_the_run = {"infeasible", "compile_error", "unsupported_call", "tiling_field_unset", "wrong_result"}
-    assert {name for name, kind in KINDS.items() if kind.severity != "advice"} - reported == before_or_after_the_run
+    assert {name for name, kind in KINDS.items() if kind.severity != "advice"} - reported - {
+        "aborted"
+    } == before_or_after_the_run
 
 
 def test_a_waived_error_stays_in_sight_and_the_run_ends_ok(cases):
