@@ -49,6 +49,21 @@ def test_on_numpy_arrays(name):
     assert_allclose(result, wanted, atol=tolerance, rtol=0)
 
 
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+@pytest.mark.parametrize("impl", ["kernel", pytest.param("torch", marks=pytest.mark.needs_torch)])
+def test_attention_scores_may_pass_the_range_and_the_precision_of_their_type(dtype, impl):
+    q, k, v = np.full((3, 1, 1, 2, 64), 40, dtype)
+    q[..., 0], k[..., 0, 0], k[..., 1, 0], v[..., 1, :] = 1, 0, 1, 0  # The scores are 100,800 and 100,801.
+    result = wb.ops.attention_core(q, k, v, impl=impl)
+    assert result.dtype == dtype
+    assert_allclose(result.astype(float), 40 / (1 + np.e), rtol=5e-3)
+
+
+def test_finite_halves_may_add_up_to_more_than_a_half_holds():
+    x = np.full((1, 1, 2, 16), 60_000, np.float16)
+    assert (wb.ops.fused_bias_softmax(x, x[:, :, :1].copy(), x.copy()) == 1 / 16).all()
+
+
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 1e-5), (np.float16, 2e-2), (ml_dtypes.bfloat16, 2e-2)])
 def test_fused_bias_softmax_writes_over_x_and_nothing_else(dtype, tolerance):
     holder, bias = np.repeat(X, 2, axis=3).astype(dtype), BIAS1.astype(dtype)

@@ -1,6 +1,6 @@
 """The softmaxes inside attention layers. With torch, these support autograd."""
 
-from collections.abc import Callable
+import sys
 from typing import Any
 
 import numpy as np
@@ -66,7 +66,10 @@ def attention_core(
     impl: str = "auto",
     config: ConfigPath | None = None,
 ) -> Any:
-    """`fused_bias_softmax(q @ k^T, bias1, bias2) @ v`. The two products are NumPy's or torch's."""
+    """`fused_bias_softmax(q @ k^T, bias1, bias2) @ v`. The two products are NumPy's or torch's.
+
+    With 16-bit operands, the scores and the softmax are float32, and only the result is rounded.
+    """
     tuned = Tuned.of("fused_bias_softmax", chip, config)
     device = next((operand.device for operand in (q, k, v, bias1, bias2) if is_tensor(operand)), None)
     q, k, v = (np.asarray(operand) if device is None else to_torch(operand, device) for operand in (q, k, v))
@@ -74,8 +77,14 @@ def attention_core(
     if not (is_matched and q.shape[:-2] == k.shape[:-2] == v.shape[:-2] and q.dtype == k.dtype == v.dtype):
         given = ", ".join(f"{list(operand.shape)} {operand.dtype}" for operand in (q, k, v))
         raise WorkbenchError(f"q, k and v must be [B, H, Q, D], [B, H, S, D] and [B, H, S, Dv], of one type: {given}.")
-    product: Callable[[Any, Any], Any] = _product if device is None else lambda a, b: a @ b
-    return product(_bias_softmax(product(q, k.swapaxes(-1, -2)), bias1, bias2, tuned, impl), v)
+    if q.dtype.itemsize != 2:
+        return _bias_softmax(q @ k.swapaxes(-1, -2), bias1, bias2, tuned, impl) @ v
+    # A score can pass the range of float16, and bfloat16 would round away the differences that the softmax works on.
+    biases = (None if bias is None else _as_type(bias, "float32") for bias in (bias1, bias2))
+    wide = attention_core(
+        *(_as_type(one, "float32") for one in (q, k, v)), *biases, chip=chip, impl=impl, config=config
+    )
+    return _as_type(wide, str(q.dtype).removeprefix("torch."))
 
 
 def _bias_softmax(x: Any, bias1: Any, bias2: Any, tuned: Tuned, impl: str) -> Any:
@@ -93,10 +102,8 @@ def _bias_softmax(x: Any, bias1: Any, bias2: Any, tuned: Tuned, impl: str) -> An
     return dispatch(impl, [x, bias1, bias2], kernel, _bias_formula, differentiable)
 
 
-def _product(a: Array, b: Array) -> Array:
-    """NumPy has no quick product of 16-bit floats."""
-    wide = np.float32 if a.itemsize == 2 else a.dtype
-    return np.asarray(a.astype(wide, copy=False) @ b.astype(wide, copy=False)).astype(a.dtype, copy=False)
+def _as_type(operand: Any, name: str) -> Any:
+    return operand.to(getattr(sys.modules["torch"], name)) if is_tensor(operand) else np.asarray(operand).astype(name)
 
 
 def _as_int32(index: Array) -> Array:
