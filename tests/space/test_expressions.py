@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 from workbench.errors import WorkbenchError
@@ -36,8 +38,20 @@ def test_values(text, expected):
         ("variant < 3", "'variant': 'fast'"),
         ("tile ** 999999", "above 2 \\*\\* 256"),
         ("1+" * 600 + "1", "1000 characters"),
+        ("1+" * 499 + "1", "more than 200 operations"),
+        ("-" * 998 + "1", "more than 200 operations"),
+        ("1 if 1 else " * 80 + "not " * 9 + "tiel", "Did you mean 'tile'"),
+        ("'%999999999d' % 1", "take numbers"),
+        ("[[[0] * 99999] * 99999] * 99999 == []", "take numbers"),
+        ("1 << 9999 << 9999", "above 2 \\*\\* 256"),
     ],
 )
 def test_faults_are_named(text, message):
     with pytest.raises(WorkbenchError, match=message):
         value_of(text)
+
+
+def test_the_deepest_expression_reaches_a_worker():
+    expression = Expression.parse("1+" * 198 + "tile", KNOBS, {})
+    assert expression.holds(KNOBS)
+    assert pickle.loads(pickle.dumps(expression))(KNOBS) == 246

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from pydantic import ValidationError
 
 from workbench.chips.profile import PARAMETERS, Basis, Chip
 from workbench.errors import WorkbenchError, unknown_name
+from workbench.formats.documents import read_toml
 
 DEFAULT_CHIP = "910B3"
 FORMAT = 1
@@ -123,11 +123,11 @@ def _from_file(path: Path) -> Chip:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return read_toml(path)
     except OSError as error:
         raise WorkbenchError(f"Cannot read the chip profile {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise WorkbenchError(f"The chip profile {path} is not valid TOML in UTF-8: {error}.") from None
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Cannot read the chip profile {path}. {error}") from None
 
 
 def _layered(below: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,21 +3,23 @@
 import ast
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
-from operator import itemgetter
+from numbers import Number
+from operator import itemgetter, mod, mul
 from types import SimpleNamespace
 from typing import Any
 
 import simpleeval
 
 from workbench.errors import WorkbenchError, unknown_name
+from workbench.formats.documents import MAX_BITS
 
 FUNCTIONS = {"min": min, "max": max, "abs": abs, "ceil": math.ceil, "floor": math.floor}
 BOOLEANS = {"true": True, "false": False}
 RESERVED_NAMES = frozenset({"chip", *FUNCTIONS, *BOOLEANS})
 MAX_CHARACTERS = 1000
-MAX_BITS = 256
+MAX_DEPTH = 200
 
 _SYNTAX = (
     *(ast.Name, ast.Constant, ast.Attribute, ast.Call, ast.List, ast.Tuple, ast.IfExp),
@@ -32,6 +34,24 @@ def _power(base: float, exponent: float) -> Any:
     return base**exponent
 
 
+def _on_numbers(operator: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Python would also repeat and format text and lists, and grow an integer, to any size."""
+
+    def bounded(left: Any, right: Any) -> Any:
+        if not (isinstance(left, Number) and isinstance(right, Number)):
+            raise TypeError("*, %, ** and << take numbers, not text or lists")
+        result = operator(left, right)
+        if isinstance(result, int) and abs(result) > 1 << MAX_BITS:
+            raise OverflowError(f"the result is above 2 ** {MAX_BITS}")
+        return result
+
+    return bounded
+
+
+_GROWING = {ast.Mult: mul, ast.Mod: mod, ast.Pow: _power, ast.LShift: simpleeval.safe_lshift}
+_OPERATORS = simpleeval.DEFAULT_OPERATORS | {kind: _on_numbers(operator) for kind, operator in _GROWING.items()}
+
+
 class SpaceError(WorkbenchError):
     """A fault of the space or its operator as a whole, which no choice of knobs can mend."""
 
@@ -43,20 +63,12 @@ class Expression:
     text: str
     knobs: frozenset[str]
     """The knobs that it reads."""
-    _tree: ast.expr
     _chip: SimpleNamespace
 
     @classmethod
     def parse(cls, text: str, knobs: Iterable[str], chip: Mapping[str, Any]) -> "Expression":
-        if len(text) > MAX_CHARACTERS:
-            raise WorkbenchError(f"An expression may have {MAX_CHARACTERS} characters; one has {len(text)}.")
-        try:
-            tree = ast.parse(" ".join(text.split()), mode="eval").body
-        except (SyntaxError, ValueError):
-            hint = "Write it as in Python, with ==, and, or, not."
-            raise WorkbenchError(f"Cannot read the expression {text!r}. {hint}") from None
         known, used = list(knobs), set()
-        for node in ast.walk(tree):
+        for node in ast.walk(_tree_of(text)):
             if not isinstance(node, _SYNTAX) or _reaches_outside(node):
                 allowed = f"knobs, chip.NAME, literals, operators and {', '.join(FUNCTIONS)}"
                 raise WorkbenchError(f"The expression {text!r} may only use {allowed}.")
@@ -66,11 +78,11 @@ class Expression:
                 if node.id not in known:
                     raise WorkbenchError(f"In {text!r}: {unknown_name('knob', node.id, known)}")
                 used.add(node.id)
-        return cls(text, frozenset(used), tree, SimpleNamespace(**chip))
+        return cls(text, frozenset(used), SimpleNamespace(**chip))
 
     def __call__(self, knobs: Mapping[str, Any]) -> Any:
         names = {name: knobs[name] for name in self.knobs}
-        interpreter = simpleeval.EvalWithCompoundTypes(self._operators, dict(FUNCTIONS), names | self._fixed_names)
+        interpreter = simpleeval.EvalWithCompoundTypes(_OPERATORS, dict(FUNCTIONS), names | self._fixed_names)
         try:
             return interpreter.eval(self.text, previously_parsed=self._tree)
         except (ArithmeticError, TypeError, ValueError, simpleeval.InvalidExpression) as error:
@@ -85,7 +97,11 @@ class Expression:
         return self._truths[key]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).copy().items() if name not in ("_truths", "_key_of")}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def _tree(self) -> ast.expr:
+        return _tree_of(self.text)
 
     @cached_property
     def _truths(self) -> dict[object, bool]:
@@ -99,9 +115,24 @@ class Expression:
     def _fixed_names(self) -> dict[str, Any]:
         return {"chip": self._chip, **BOOLEANS}
 
-    @property
-    def _operators(self) -> dict[type, Any]:
-        return {**simpleeval.DEFAULT_OPERATORS, ast.Pow: _power}
+
+def _tree_of(text: str) -> ast.expr:
+    if len(text) > MAX_CHARACTERS:
+        raise WorkbenchError(f"An expression may have {MAX_CHARACTERS} characters; one has {len(text)}.")
+    too_deep = WorkbenchError(f"The expression {text[:40]!r}... nests or chains more than {MAX_DEPTH} operations.")
+    try:
+        tree = ast.parse(" ".join(text.split()), mode="eval").body
+    except (SyntaxError, ValueError):
+        hint = "Write it as in Python, with ==, and, or, not."
+        raise WorkbenchError(f"Cannot read the expression {text!r}. {hint}") from None
+    except (RecursionError, MemoryError):  # The parser's own stack is full.
+        raise too_deep from None
+    level: list[ast.AST] = [tree]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise too_deep
+    return tree
 
 
 def _reaches_outside(node: ast.AST) -> bool:

@@ -1,7 +1,6 @@
 """The TOML form of a space."""
 
 import keyword
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from workbench.errors import WorkbenchError
+from workbench.formats.documents import read_toml
 from workbench.hosts.config import Value
 from workbench.hosts.workload import Role, Workload
 from workbench.space import limits
@@ -136,13 +136,7 @@ class SpaceFile(_Table):
 
 
 def read_space_file(path: Path) -> SpaceFile:
-    limits.check_limit("bytes in a space file", path.stat().st_size, limits.MAX_FILE_BYTES)
-    try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise WorkbenchError("It is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise WorkbenchError(f"It is not valid TOML: {error}.") from None
+    document = read_toml(path)
     if document.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise WorkbenchError(f"It has format {document['format']!r}, and this workbench reads format {FORMAT}.")
     file = validated(SpaceFile, document)

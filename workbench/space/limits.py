@@ -2,7 +2,6 @@
 
 from workbench.space.expressions import SpaceError
 
-MAX_FILE_BYTES = 1 << 20
 MAX_KNOBS = 64
 MAX_KNOB_VALUES = 4096
 MAX_WORKLOADS = 1000
