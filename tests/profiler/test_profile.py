@@ -65,6 +65,14 @@ def test_each_layout(profile, text, rows, total_us, first):
         DETAILS.replace("Duration(us)", " DURATION (us) "),
         DETAILS.replace("Dim\n", "Dim\n,,,,us,,us,\n"),
         DETAILS + "Total,,,,,125,,\n",
+        DETAILS + ",Grand Total,,,22,125,0,120\n,Average,,,,31.3,,\n,Max,,,,100,,\n",
+        DETAILS + "4,All kernels,,,6800000000000260.4,125,0,120\n",
+        DETAILS + ",,,,22,125,,\n",
+        DETAILS + "合计,4,,,,125,,\n",
+        DETAILS.replace("Dim\n", "Dim\n,TOTAL:,-,-,0,125,0,0\n"),
+        DETAILS.replace("Dim\n", "Dim\nunit,,,,[1e-6 s],[us],[us],\n"),
+        DETAILS.replace("1,add", ",scale Total,,,,123,,\n1,add"),
+        'A 12" wafer\n"Open, quote\n' + DETAILS,
         DETAILS + DETAILS.splitlines()[0],
     ],
 )
@@ -123,3 +131,10 @@ if folder := os.environ.get("WORKBENCH_TEST_PROFILES"):
         times = pd.read_csv(path).filter(regex=r"^(Task Duration|Duration|Total Time)\(us\)").iloc[:, 0]
         found = cli("profile", path, "--json").json
         assert (found["rows"], found["total_us"]) == (len(times), pytest.approx(times.sum()))
+
+
+def test_a_kernel_may_be_named_like_a_summary(profile):
+    text = "Name,Type,Duration(us)\nAdd,Add,10\nRelu,Relu,5\nSum,ReduceSum,15\nMax,Max,10\nTotal,Total,3\n"
+    assert profile(text).json["total_us"] == 43
+    assert profile("Name,Duration(us)\nAdd,10\nRelu,5\nBoth,15\nMean,3\n").json["total_us"] == 33
+    assert profile("Name,Duration(us)\nAdd,10\nRelu,5\nSum,15\n").json["total_us"] == 15

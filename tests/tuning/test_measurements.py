@@ -27,6 +27,11 @@ def read(tmp_path, content, name="table.csv"):
         "Measured on Monday,,,\n\n" + CLEAN.replace("\n", "\n,,,\n"),
         CLEAN.replace("16,a", '"16.0","a"').replace(",,", ",N/A,"),
         CLEAN + CLEAN,
+        CLEAN + "Total,,4.25,\nAverage,,1.42,\nmin,,0.5,\n",
+        CLEAN + ",,4.25,\n",
+        CLEAN.replace("status\n", "status\nelements,-,ms,-\n"),
+        CLEAN.replace("8,a,", '"8" ,"a" ,').replace("time_ms", '"time\nms"'),
+        "# tile, time_ms and so on\n" + CLEAN,
         CLEAN.replace("2.5,ok", "\uff12.5,\uff2f\uff2b."),
         ",tile,mode,time_ms\n0,8,a,2.5\n1,16,a,1.25\n2,16,b,NaN\n3,32,b\n",
     ],
@@ -45,6 +50,9 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         (CLEAN.replace("mode", "Tile"), "Two columns"),
         (CLEAN.replace("2.5", "2.5 ms"), "Line 2: the time_ms '2.5 ms'"),
         (CLEAN.replace("2.5", "2,5"), "Line 2 has 5 cells"),
+        (CLEAN.replace("8,a", '8,"a\n"') + "64\n", "Line 7 has 1 cells"),
+        (CLEAN + '64,"a,1\n', "not valid CSV"),
+        (CLEAN + "," * 20_000, "Line 6 has 20,001 cells"),
         (CLEAN + "8,a,2.6,ok\n", "Line 6 repeats a config"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
@@ -75,3 +83,8 @@ def test_replay_tries_each_row_once_and_repeats_for_a_seed(tmp_path, cli):
     assert sorted(filter(None, done["history"])) == [cost for _, _, cost in rows if cost]
     assert cli(*command, "--trials", 14, "--json").json["history"] == done["history"][:14]
     assert "The table's optimum is 11" in cli(*command).out
+
+
+def test_a_value_may_be_named_like_a_summary(tmp_path):
+    text = "cores,mode,time_ms\n8,a,2\n16,a,3\nmax,a,3\ntotal,b,1\nall,,4\n"
+    assert read(tmp_path, text) == {(8, "a"): 2, (16, "a"): 3, ("max", "a"): 3, ("total", "b"): 1, ("all", ""): 4}
