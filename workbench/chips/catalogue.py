@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from workbench.chips.profile import PARAMETERS, Basis, Chip
 from workbench.errors import WorkbenchError, unknown_name
+from workbench.files import save
 from workbench.formats.documents import read_toml
 
 DEFAULT_CHIP = "910B3"
@@ -98,10 +99,7 @@ def write_profile(profile: Chip, path: Path) -> None:
         for key, value in profile.parameters().items()
     }
     header = {"format": FORMAT, **profile.model_dump(include={"name", "family", "soc_names"})}
-    try:
-        path.write_text(tomli_w.dumps({**header, "parameters": parameters}), encoding="utf-8")
-    except OSError as error:
-        raise WorkbenchError(f"Cannot write the chip profile {path}: {error.strerror}.") from None
+    save(path, tomli_w.dumps({**header, "parameters": parameters}))
 
 
 def _entry(value: float, basis: Basis, source: str) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from workbench.export.config import TunedConfig
 from workbench.export.header import render_header
 from workbench.export.patch import render_patch
 from workbench.export.verifier import NotVerified, Verifier
+from workbench.files import save
 from workbench.tuning.results import Results
-from workbench.tuning.store.folder import write_atomically
 from workbench.tuning.trial import Trial
 
 _log = logging.getLogger("workbench")
@@ -46,7 +46,7 @@ def export(study: Results, path: Path, format: str = "json", trial: Trial | int 
     study.require_writable(path)
     rendered = prepare(study, format, trial)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, rendered.text)
+    save(path, rendered.text.removesuffix("\n") + "\n")
     for note in rendered.config.notes:
         _log.warning("%s", note)
     return rendered

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
+from workbench.files import save
 
 Status = Literal[
     "ok",
@@ -202,5 +203,5 @@ class Run:
         ]
         about = {"timing": "simulated", "chip": self.chip, "truncated": self.breakdown.timeline_truncated}
         target = Path(path).expanduser()
-        target.write_text(json.dumps({"traceEvents": events, "displayTimeUnit": "ns", "otherData": about}))
+        save(target, json.dumps({"traceEvents": events, "displayTimeUnit": "ns", "otherData": about}))
         return target

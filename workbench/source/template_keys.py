@@ -72,6 +72,17 @@ def first_key(tree: SourceTree) -> int | None:
     return key if slots else None
 
 
+def key_for(tree: SourceTree, arguments: list[str]) -> int | None:
+    """The key that stands for these template arguments. None where ASCENDC_TPL_ARGS_DECL gives them none."""
+    key, slots = 0, _slots(tree)
+    for slot, argument in reversed(list(zip(slots, arguments, strict=False))):
+        field = (_BUILT_IN | DATA_TYPE_IDS).get(argument, whole_value(tree, argument))
+        if field is None or (slot.values is not None and field not in slot.values):
+            return None
+        key = key << slot.bits | (slot.values.index(field) if slot.kind == "UINT" and slot.values else field)
+    return key if 0 < len(slots) <= len(arguments) else None
+
+
 def _decode(key: int, slots: list[_Slot], parameters: tuple[str, ...]) -> list[str]:
     """The key packs the parameters from bit 0 up. A UINT holds an index into its values, the others their value."""
     arguments, rest = [], key

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from workbench.files import save
 from workbench.tuning.judging.scoring import latencies
 from workbench.tuning.results import Results
-from workbench.tuning.store.folder import write_atomically
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -30,14 +30,17 @@ def trial_table(study: Results) -> pd.DataFrame:
         },
         "waived": pd.Series([" ".join(trial.waived) for trial in trials], dtype=str),
         "reason": pd.Series([trial.reason for trial in trials], dtype=str),
+        "confirmed": pd.Series([trial.confirmed for trial in trials], dtype=bool),
     }
     return pd.DataFrame(columns)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """With a byte order mark, by which spreadsheets know UTF-8."""
-    text = table.astype(object).map(_as_text).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
-    write_atomically(path, "\N{BYTE ORDER MARK}" + text)
+    text = (
+        table.astype({"confirmed": str}).astype(object).map(_as_text).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    )
+    save(path, "\N{BYTE ORDER MARK}" + text)
 
 
 def _as_text(cell: object) -> object:

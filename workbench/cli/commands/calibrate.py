@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError, unknown_name
 def command(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: CHIP-calibrated.toml]")] = None,
     probe: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Run only this; may be repeated.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Write over FILE.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Write over FILE, and keep a copy.")] = False,
     backend: Annotated[str, typer.Option("--backend", hidden=True)] = "npu",
     chip: ChipOption = None,
     as_json: JsonOption = False,

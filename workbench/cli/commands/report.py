@@ -8,6 +8,7 @@ import typer
 from workbench.cli.options import JsonOption, StudyArgument
 from workbench.cli.output import print_json, timing_label
 from workbench.errors import WorkbenchError
+from workbench.files import save
 
 
 def command(
@@ -18,7 +19,6 @@ def command(
 ) -> None:
     """Write a study's figures and trials as one HTML file that works offline."""
     from workbench.sweep.study import Study
-    from workbench.tuning.store.folder import write_atomically
     from workbench.views.report import report_html
 
     study = Study.open(folder)
@@ -28,8 +28,8 @@ def command(
     with redirect_stdout(sys.stderr):
         page = report_html(study, rerun=rerun)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, page)
+    kept = save(path, page)
     if as_json:
-        print_json({"path": str(path), "measured": study.measured})
+        print_json({"path": str(path), "kept": kept, "measured": study.measured})
     else:
         print(f"Wrote {path}. Its latencies are {timing_label(study.measured)}.")
