@@ -1,6 +1,6 @@
 """Builds every vector kernel of Huawei's mx-driving, unmodified, for each element type that it ships.
 
-Run it from the root: `python -m benchmarks.corpus [--strict] [NAME ...]`. With `--strict`, clang's pass follows.
+Run it from the root: `python -m benchmarks.corpus [--strict] [NAME ...]`. With `--strict`, the strict pass follows.
 """
 
 import argparse
@@ -12,7 +12,6 @@ from dataclasses import dataclass
 import workbench as wb
 from examples.vendor_graph_softmax import wheel
 from workbench.backends.sim.check import check
-from workbench.build.strict import find_clang
 from workbench.launch.survey import Survey, survey
 from workbench.source import SourceTree
 
@@ -51,13 +50,10 @@ def main() -> None:
     parser.add_argument("names", nargs="*")
     parser.add_argument("--strict", action="store_true")
     options = parser.parse_args()
-    clang = find_clang() if options.strict else None
-    if options.strict and not clang:
-        parser.error("--strict needs clang")
     every = [variant for name, some in variants().items() if name in (options.names or [name]) for variant in some]
     chosen, failed = [variant for variant in every if not variant.uses_cube], 0
     for variant in chosen:
-        findings = check(variant.survey(), wb.chip("910B3"), clang)
+        findings = check(variant.survey(), wb.chip("910B3"), options.strict)
         failed += bool(findings)
         for finding in findings:
             print(variant.name, finding)

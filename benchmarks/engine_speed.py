@@ -86,7 +86,7 @@ def rebuilding() -> None:
     def rebuild() -> None:
         constants = {**launch.kernel.constants, "LARGE_TASK_CUTOFF": next(cutoffs)}
         binding = bind(wb.Launch(wb.Kernel(launch.kernel.path, launch.kernel.entry, constants=constants), *launch.args))
-        build_kernel(host, binding, unit_text(binding, None), space.chip, debug=False)
+        build_kernel(binding, unit_text(binding, None), space.chip, debug=False)
 
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "regex.cpp").write_text("#include <regex>\n")

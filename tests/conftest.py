@@ -8,7 +8,6 @@ import pytest
 
 TOOLS = {
     "needs_torch": ("PyTorch", lambda: find_spec("torch")),
-    "needs_clang": ("clang++-16", lambda: which("clang++-16")),
     "needs_gdb": ("gdb", lambda: which("gdb")),
     "needs_chromium": ("chromium", lambda: which("chromium")),
 }

@@ -1,7 +1,7 @@
 import pytest
 
 from workbench import bundled, chips
-from workbench.build.strict import find_clang, strict_findings
+from workbench.build.strict import strict_findings
 from workbench.launch.binding import bind
 from workbench.launch.survey import survey
 from workbench.source import SourceTree, find_entries
@@ -76,7 +76,6 @@ def test_what_only_a_host_could_say_is_guessed_and_listed(check):
     assert "ScaleTilingData is not in the source" in report["guesses"][2]
 
 
-@pytest.mark.needs_clang
 def test_the_strict_pass_finds_host_code_and_half_arithmetic(check):
     check(
         """#include <cmath>
@@ -95,7 +94,6 @@ def test_the_strict_pass_finds_host_code_and_half_arithmetic(check):
     )
 
 
-@pytest.mark.needs_clang
 def test_the_strict_pass_finds_arithmetic_that_the_scalar_unit_lacks(check):
     check(
         """constexpr uint32_t SIZE = 8;
@@ -114,7 +112,6 @@ def test_the_strict_pass_finds_arithmetic_that_the_scalar_unit_lacks(check):
     )
 
 
-@pytest.mark.needs_clang
 def test_the_strict_pass_finds_constructs_that_the_device_lacks(check):
     check(
         """struct Shape {  //! virtual
@@ -151,13 +148,10 @@ def test_a_template_parameter_can_be_the_tiling_struct(check):
     assert report["entries"] == ["k<Even>"]
 
 
-@pytest.mark.needs_clang
 @pytest.mark.parametrize(("path", "entry"), BUNDLED)
 def test_every_bundled_kernel_passes_the_strict_pass(path, entry, tmp_path):
     found = survey(SourceTree.load(path), entry)
-    assert (
-        strict_findings(find_clang(), bind(found.empty_launch()), found.tiling_key, chips.chip("910B3"), tmp_path) == []
-    )
+    assert strict_findings(bind(found.empty_launch()), found.tiling_key, chips.chip("910B3"), tmp_path) == []
 
 
 def test_bad_input_is_not_a_failed_kernel(cli, tmp_path):

@@ -8,7 +8,8 @@ from workbench.backends.sim.check import check
 from workbench.backends.sim.unit import unit_text
 from workbench.build.library import write_unit
 from workbench.launch.binding import bind
-from workbench.toolchain.compiler import CompileFailed, compiler
+from workbench.toolchain.clang import clang
+from workbench.toolchain.compiler import CompileFailed
 
 pytestmark = pytest.mark.slow
 SHARDS = 4
@@ -28,9 +29,8 @@ def test_all_84_vector_kernels_compile(kernels, shard, tmp_path):
         survey = kernel.survey()
         binding = bind(survey.empty_launch())
         arguments = write_unit(binding.tree, unit_text(binding, survey.tiling_key), tmp_path)
-        narrowing = ["-Wno-c++11-narrowing"] * compiler().is_clang
         try:
-            compiler().run(["-std=c++17", "-w", *narrowing, "-fsyntax-only", *arguments], tmp_path)
+            clang().run(["-std=c++17", "-w", "-Wno-c++11-narrowing", "-fsyntax-only", *arguments], tmp_path)
         except CompileFailed as failure:
             errors[kernel.name] = [line for line in str(failure).splitlines() if "error" in line][:3]
     assert not errors, "\n".join(f"{name}: {lines}" for name, lines in errors.items())
@@ -38,7 +38,7 @@ def test_all_84_vector_kernels_compile(kernels, shard, tmp_path):
 
 def test_the_11_cube_kernels_are_refused_by_name(kernels):
     refusals = {
-        kernel.name: check(kernel.survey(), wb.chip("910B3"), None)[0] for kernel in kernels if kernel.uses_cube
+        kernel.name: check(kernel.survey(), wb.chip("910B3"), False)[0] for kernel in kernels if kernel.uses_cube
     }
     assert len(refusals) == 11
     for name, first in refusals.items():

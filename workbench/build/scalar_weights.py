@@ -2,13 +2,15 @@
 
 The compiler marks every basic block with a call. Each call is replaced here by adding the block's size to a counter, so
 that an unrolled loop costs what its body does. Moves and stack traffic are left out: they are mostly the host's calling
-convention, which the device does not have. An integer operation counts 1, and the slower kinds below count more.
+convention, which the device does not have. So is joining two 32-bit words in one register, which is how a tensor is
+passed. An integer operation counts 1, and the slower kinds below count more.
 """
 
 import platform
 import re
 from dataclasses import dataclass
 
+INSTRUMENTATION = "-fsanitize-coverage=trace-pc,no-prune"
 _MARKER = "__sanitizer_cov_trace_pc"
 _FLOAT_OPS = 4  # a multiply and a subtract take 8.5 cycles on a 910B4 (community design note for stbsv)
 _DIVIDE_OPS = 16  # assumed: no figure is published
@@ -23,6 +25,7 @@ class _Isa:
     floating: re.Pattern[str]
     free: re.Pattern[str]
     tail_call: re.Pattern[str]
+    block_edge: re.Pattern[str]
     add: str
     """Runs where a call was, so it may clobber the flags and the scratch registers."""
 
@@ -40,16 +43,18 @@ _ISAS = {
         re.compile(r"\tv?((add|sub|mul|min|max)s[sd]|cvt|fn?m(add|sub))"),
         re.compile(
             r"\t(v?mov|push|pop|call|ret|leave|nop|endbr|c[lqw]t|jmp|rep|v?punpck|v?pinsr|v?pxor)"
-            r"|\tlea.*%r[si]p\)|.*%rsp$"
+            r"|\tlea.*%r[si]p\)|.*%rsp$|\txor\w+\t(?P<zeroed>%\w+), (?P=zeroed)$|\t(sh[lr]q\t\$32,|orq\t)"
         ),
         re.compile(r"\tjmp"),
+        re.compile(r"\.L\w+:|\tj"),
         "\taddq ${size}, wb_scalar_ops(%rip)",
     ),
     "aarch64": _Isa(
         re.compile(r"\t([suf]div|fsqrt)"),
         re.compile(r"\t(f(add|sub|n?mul|min|max|cvt|n?madd|n?msub)|[su]cvtf)"),
-        re.compile(r"\t(f?mov|ld|st|adrp|bl?\s|ret|nop|hint|bti|[su]xt)|.*(\bsp\b|:lo12:)"),
+        re.compile(r"\t(f?mov|ld|st|adrp|bl?\s|ret|nop|hint|bti|[su]xt)|.*(\bsp\b|:lo12:|lsl #32$)"),
         re.compile(r"\tb\s"),
+        re.compile(r"\.L\w+:|\t(b[.\s]|[ct]bn?z)"),
         "\tadrp x16, wb_scalar_ops\n\tldr x17, [x16, :lo12:wb_scalar_ops]\n"
         "\tadd x17, x17, {size}\n\tstr x17, [x16, :lo12:wb_scalar_ops]",
     ),
@@ -57,24 +62,23 @@ _ISAS = {
 _LARGEST_BLOCK = 4095  # what AArch64 can add at once
 
 
-def instrumentation_flag(is_clang: bool) -> str:
-    return "-fsanitize-coverage=trace-pc" + (",no-prune" if is_clang else "")
-
-
 def count_blocks(assembly: str, machine: str = platform.machine()) -> str:
     isa = _ISAS[machine]
     lines = assembly.split("\n")
-    size, is_counted = 0, True
-    for number in reversed(range(len(lines))):
-        line = lines[number]
-        if line.startswith("\t.size"):
-            size, is_counted = 0, not _EMULATION_END.match(line)
-        elif not line.startswith("\t") or not line[1:2].isalpha():
-            continue
-        elif _MARKER in line:
-            lines[number] = isa.add.format(size=min(size, _LARGEST_BLOCK)) if size and is_counted else ""
-            lines[number] += "\n\tret" if isa.tail_call.match(line) else ""
-            size = 0
-        else:
-            size += isa.weight(line)
+    sizes: dict[int, int] = {}  # by the line of each mark in the function being read
+    mark = unclaimed = 0
+    for number, line in enumerate(lines):
+        if _MARKER in line:
+            # A block's first instructions may stand before its mark.
+            mark, sizes[number], unclaimed = number, unclaimed, 0
+        elif line.startswith("\t") and line[1:2].isalpha():
+            unclaimed += isa.weight(line)
+        is_end = line.startswith("\t.size")
+        if sizes and (is_end or isa.block_edge.match(line)):
+            sizes[mark], unclaimed = sizes[mark] + unclaimed, 0
+        if is_end:
+            for mark, size in sizes.items():
+                add = isa.add.format(size=min(size, _LARGEST_BLOCK)) if size and not _EMULATION_END.match(line) else ""
+                lines[mark] = add + ("\n\tret" if isa.tail_call.match(lines[mark]) else "")
+            sizes, unclaimed = {}, 0
     return "\n".join(lines)

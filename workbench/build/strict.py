@@ -5,7 +5,6 @@ address spaces and narrowing, and needs no CUDA. Its unoptimised output then sho
 """
 
 import re
-import shutil
 from pathlib import Path
 
 from workbench.build.diagnostics import errors
@@ -16,9 +15,9 @@ from workbench.chips import Chip
 from workbench.launch.binding import Binding
 from workbench.launch.findings import finding
 from workbench.launch.run import Finding
-from workbench.toolchain.compiler import CompileFailed, Compiler
+from workbench.toolchain.clang import clang
+from workbench.toolchain.compiler import CompileFailed
 
-_NAMES = ("clang++-16", "clang++", *(f"clang++-{version}" for version in (15, 17, 18, 19, 20, 21, 14)))
 _FLAGS = (
     "-x",
     "cuda",
@@ -43,16 +42,11 @@ _ERRORS = (
     (r"'operator(.*?)' is unavailable", "scalar `{}` on half", "Cast the operands to float."),
     (r"(.*narrow.*)", "narrowing in braces: {}", "Add a static_cast."),
     (r"(.*__gm__.*)", "a pointer that gains or loses __gm__: {}", "Keep __gm__ on every pointer to global memory."),
-    (r"(.*)", "this: {}", "Mend the source."),
+    (r"(.*)", "this: {}", "Fix the source."),
 )
 
 
-def find_clang() -> Compiler | None:
-    program = next(filter(None, map(shutil.which, _NAMES)), None)
-    return Compiler((program,), "clang") if program else None
-
-
-def strict_findings(clang: Compiler, binding: Binding, tiling_key: object, chip: Chip, folder: Path) -> list[Finding]:
+def strict_findings(binding: Binding, tiling_key: object, chip: Chip, folder: Path) -> list[Finding]:
     """For a kernel that the host compiler has accepted. `folder` is scratch."""
     unit = [
         "#include <stdlib.h>",  # clang's own <new> needs it
@@ -67,7 +61,7 @@ def strict_findings(clang: Compiler, binding: Binding, tiling_key: object, chip:
     ]
     defines = [f"-D{name}={value}" for name, value in chip_defines(chip).items()]
     try:
-        code = clang.run([*_FLAGS, *_TO_TEXT, *defines, *write_unit(binding.tree, "\n".join(unit), folder)], folder)
+        code = clang().run([*_FLAGS, *_TO_TEXT, *defines, *write_unit(binding.tree, "\n".join(unit), folder)], folder)
     except CompileFailed as failure:
         # Only the note that follows says why no function matches.
         output = re.sub(
@@ -86,9 +80,9 @@ def _refusal(what: str, fix: str, file: str, line: int) -> Finding:
 
 def _explained(file: str, line: int, message: str) -> Finding:
     if not line:
-        fix = "Put clang 16 on the path, or pass --no-strict."
+        fix = "Pass --no-strict."
         return finding("compile_error", f"the strict pass fails outside the kernel: {message}", fix=fix)
-    message = message.replace("__attribute__((address_space(1)))", "__gm__")
+    message = message.replace("__attribute__((address_space(20)))", "__gm__")
     return next(
         _refusal(what.format(match[match.lastindex or 0]), fix, file, line)
         for pattern, what, fix in _ERRORS

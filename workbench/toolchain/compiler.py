@@ -1,5 +1,6 @@
-"""The host's C++ compiler."""
+"""The host's C++ compiler, which builds the engine and links kernels."""
 
+import contextlib
 import os
 import platform
 import shlex
@@ -12,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from workbench.errors import MachineFault, WorkbenchError
-from workbench.toolchain.cache import key_of
+from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.faults import check_exit
 
 FOLDER = Path(__file__).parents[1] / "backends" / "sim"
@@ -40,10 +41,6 @@ class CompileFailed(Exception):
 class Compiler:
     command: tuple[str, ...]
     version: str
-
-    @property
-    def is_clang(self) -> bool:
-        return "clang" in self.version
 
     def run(self, arguments: Sequence[str | Path], cwd: Path) -> str:
         """What the compiler prints on standard output. A failure is `CompileFailed` only if the source is why."""
@@ -81,11 +78,25 @@ def _find(chosen: str, path: str) -> Compiler:
         raise WorkbenchError("The simulator needs Linux on x86-64 or AArch64. On Windows, use WSL.")
     for name, *flags in [shlex.split(chosen)] if chosen.strip() else [["g++"], ["clang++"], ["c++"]]:
         if program := shutil.which(name, path=path):
-            printed = subprocess.run([program, *flags, "--version"], capture_output=True, text=True, check=False)
-            if printed.returncode == 0 and printed.stdout:
-                return Compiler((program, *flags), printed.stdout.splitlines()[0])
+            with contextlib.suppress(CompileFailed):
+                return _described((program, *flags))
     problem = f"CXX is set to {chosen!r}, which is not a working C++ compiler" if chosen else "No C++ compiler found"
     raise WorkbenchError(f"{problem}. The simulator needs one: install g++ (`apt install g++`), or point CXX at one.")
+
+
+def _described(command: tuple[str, ...]) -> Compiler:
+    """Its version is kept while its file stays the same, so that a run with nothing to build starts no compiler."""
+
+    def ask(folder: Path) -> None:
+        printed = subprocess.run([*command, "--version"], capture_output=True, text=True, check=False)
+        if printed.returncode or not printed.stdout:
+            check_exit("the compiler", printed.returncode, printed.stderr)
+            raise CompileFailed(printed.stderr)
+        (folder / "version").write_text(printed.stdout.splitlines()[0])
+
+    file = Path(command[0]).stat()
+    key = key_of(*command, platform.node(), f"{file.st_size} {file.st_mtime_ns}")
+    return Compiler(command, (built("compilers", key, ask) / "version").read_text())
 
 
 @cache

@@ -15,9 +15,12 @@ f:
 \tmovl\t%edi, %eax
 \tleaq\t.LC2(%rip), %rsi
 \tcmpl\t%ebp, 8(%rsp)
+\txorl\t%edx, %edx
+\tshlq\t$32, %rax
+\torq\t%rax, %rdi
 \tjne\t.L2
-\tcall\t__sanitizer_cov_trace_pc@PLT
 \tmulss\t.LC0(%rip), %xmm0
+\tcall\t__sanitizer_cov_trace_pc@PLT
 \tcall\t_ZN5wbsim10widen_halfEt
 \tidivl\t%ecx
 \tret
@@ -33,6 +36,7 @@ f:
 \tsub\tsp, sp, 16
 \tldr\tw0, [x1]
 \tcmp\tw0, 3
+\torr\tx0, x8, x9, lsl #32
 \tb.ne\t.L2
 \tbl\t__sanitizer_cov_trace_pc
 \tfmul\ts0, s0, s1

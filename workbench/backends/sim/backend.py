@@ -18,6 +18,7 @@ from workbench.launch.findings import finding, status_of, with_waivers
 from workbench.launch.plan import Launch, Options, lower_bound_us
 from workbench.launch.run import Finding, Run
 from workbench.toolchain.cache import is_whole
+from workbench.toolchain.clang import clang
 from workbench.toolchain.compiler import CompileFailed, compiler
 from workbench.toolchain.faults import check_exit, retried
 
@@ -31,7 +32,7 @@ class Simulator:
     measured = False
 
     def versions(self) -> dict[str, str]:
-        return {"engine": engine_version(), "compiler": compiler().version}
+        return {"engine": engine_version(), "compiler": clang().version}
 
     def chip_for(self, asked: Chip) -> Chip:
         return asked
@@ -50,16 +51,15 @@ class Simulator:
             )
             return replace(run, status=status_of(kept), findings=kept)
 
-        host = compiler()
         libraries = []
         for launch, binding in zip(launches, bindings, strict=True):
             unit = unit_text(binding, launch.kernel.tiling_key)
             try:
-                libraries.append(build_kernel(host, binding, unit, options.chip, options.debug))
+                libraries.append(build_kernel(binding, unit, options.chip, options.debug))
             except CompileFailed as failure:
                 return with_findings(replace(blank, log=str(failure)), compile_findings(str(failure), binding.tree))
 
-        job, built = Job(launches, bindings, libraries, options), engine(host)
+        job, built = Job(launches, bindings, libraries, options), engine(compiler())
         try:
             report = EngineReport(
                 job.run(built), options.chip, [binding.tree for binding in bindings], job.buffer_names

@@ -13,19 +13,17 @@ from workbench.chips import Chip
 from workbench.launch.binding import bind
 from workbench.launch.run import Finding
 from workbench.launch.survey import Survey
-from workbench.toolchain.compiler import CompileFailed, Compiler, compiler
+from workbench.toolchain.compiler import CompileFailed
 
 
-def check(
-    survey: Survey, chip: Chip, clang: Compiler | None, constants: Mapping[str, Any] | None = None
-) -> list[Finding]:
-    """The simulator's own build and then, if that passes and there is a `clang`, the strict pass."""
+def check(survey: Survey, chip: Chip, is_strict: bool, constants: Mapping[str, Any] | None = None) -> list[Finding]:
+    """The simulator's own build and then, if that passes, the strict pass."""
     binding = bind(survey.empty_launch(constants))
     try:
-        build_kernel(compiler(), binding, unit_text(binding, survey.tiling_key), chip, debug=False)
+        build_kernel(binding, unit_text(binding, survey.tiling_key), chip, debug=False)
     except CompileFailed as failure:
         return compile_findings(str(failure), binding.tree)
-    if clang is None:
+    if not is_strict:
         return []
     with tempfile.TemporaryDirectory() as folder:
-        return strict_findings(clang, binding, survey.tiling_key, chip, Path(folder))
+        return strict_findings(binding, survey.tiling_key, chip, Path(folder))

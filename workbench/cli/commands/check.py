@@ -25,24 +25,23 @@ def command(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a constant.")
     ] = None,
     chip: ChipOption = None,
-    strict: Annotated[bool, typer.Option(help="With clang, also look for what bisheng would refuse.")] = True,
+    strict: Annotated[bool, typer.Option(help="Also look for what bisheng would refuse.")] = True,
     as_json: JsonOption = False,
 ) -> None:
     """Compile a kernel's entries, and report what is wrong with them."""
     from workbench import chips
     from workbench.backends.sim.check import check
-    from workbench.build.strict import find_clang
     from workbench.launch.findings import status_of
     from workbench.launch.survey import entry_names, survey
     from workbench.source import SourceTree
 
-    profile, clang = chips.chip(chip or chips.DEFAULT_CHIP), find_clang() if strict else None
+    profile = chips.chip(chip or chips.DEFAULT_CHIP)
     sources = SourceTree.load(kernel, include_dirs or ())
     surveys = [
         survey(sources, name, macros(defines), tiling_key) for name in ([entry] if entry else entry_names(sources))
     ]
     overrides = assignments("--set", constants)
-    findings = list(dict.fromkeys(item for one in surveys for item in check(one, profile, clang, overrides)))
+    findings = list(dict.fromkeys(item for one in surveys for item in check(one, profile, strict, overrides)))
     guesses = list(dict.fromkeys(guess for one in surveys for guess in one.guesses))
     guesses += [
         f"{one.tiling.struct.name} is not in the source, so its fields are inferred from their uses."
@@ -52,7 +51,7 @@ def command(
     status, entries = status_of(findings), [one.entry.expression for one in surveys]
 
     if as_json:
-        setting = {"path": str(sources.main), "chip": profile.name, "entries": entries, "strict": clang is not None}
+        setting = {"path": str(sources.main), "chip": profile.name, "entries": entries, "strict": strict}
         print_json({**setting, "status": status, "guesses": guesses, "findings": list(map(asdict, findings))})
     else:
         for line in (*(f"Guessed: {guess}" for guess in guesses), *findings):
@@ -60,8 +59,8 @@ def command(
         verdict = "compiles" if status == "ok" else "does not compile"
         print(f"{kernel} {verdict} for {profile.name}: {', '.join(entries)}.")
         if status == "ok":
-            skipped = "Install clang for the strict pass, which finds what bisheng would refuse." if strict else ""
-            print("The strict pass found nothing that bisheng is known to refuse." if clang else skipped)
+            if strict:
+                print("The strict pass found nothing that bisheng is known to refuse.")
             print("Bounds, races and UB use show only in a run: `workbench new` writes what one needs.")
     if status != "ok":
         raise typer.Exit(FAILED)

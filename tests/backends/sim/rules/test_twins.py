@@ -1,6 +1,7 @@
 """Each rule has a faulty kernel that gives exactly the marked findings, and a corrected twin that gives none."""
 
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import workbench as wb
 from workbench.backends import sim
 from workbench.launch.findings import KINDS
+from workbench.toolchain.clang import clang
 
 # Stated apart from KINDS, so that a change of status there has to be meant. Any other kind is `illegal`.
 STATUSES = {
@@ -143,9 +145,11 @@ def test_a_race_between_two_files_names_both(tmp_path):
     )
 
 
-@pytest.mark.needs_clang
+@pytest.mark.slow
 def test_an_engine_built_by_clang_gives_the_same_verdicts(cases, monkeypatch):
-    monkeypatch.setenv("CXX", "clang++-16")
+    built_in = Path(clang().command[0]).parent / "lib" / "include"
+    command = [*clang().command, "--driver-mode=g++", "-Qunused-arguments", "-idirafter", str(built_in)]
+    monkeypatch.setenv("CXX", shlex.join(command))
     for case in cases.values():
         if "chip" not in case.options:
             check(case, case.run(faulty=True))

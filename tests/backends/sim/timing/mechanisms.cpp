@@ -47,6 +47,13 @@ extern "C" __global__ __aicore__ void mechanisms(GM_ADDR x, GM_ADDR y, GM_ADDR t
     }
     apart.SetValue(0, real + mixed);
 
+    // These are short, so they have loops of their own, in which choosing the mode takes no time.
+    if (p.mode == STALL) {
+        for (uint32_t i = 0; i < p.count; ++i) Duplicate(ub, (p.wait ? ub : apart).GetValue(0), 64);
+    } else if (p.mode == SYNC) {
+        for (uint32_t i = 0; i < p.count; ++i) SyncAll();
+    }
+
     for (uint32_t i = 0; i < p.count; ++i) {
         if (p.mode == LOAD) {
             DataCopyPad(ub, in[i * p.step / 4], {uint16_t(p.bursts), p.bytes, p.gap, 0, 0}, {false, 0, 0, 0});
@@ -60,10 +67,6 @@ extern "C" __global__ __aicore__ void mechanisms(GM_ADDR x, GM_ADDR y, GM_ADDR t
             Div(ub[p.result / 4], ub, ub[p.second / 4], p.bytes / 4);
         } else if (p.mode == VECTOR) {
             Add(ub[p.result / 4], ub, ub[p.second / 4], p.bytes / 4);
-        } else if (p.mode == STALL) {
-            Duplicate(ub, (p.wait ? ub : apart).GetValue(0), 64);
-        } else if (p.mode == SYNC) {
-            SyncAll();
         } else if (p.mode == GM_READ) {
             apart.SetValue(0, in.GetValue(i * p.step / 4));
         } else {

@@ -18,7 +18,7 @@
 #ifdef WB_STRICT
 // bisheng is built on clang, whose CUDA mode keeps host and device code, and address spaces, apart in the same way.
 #define __aicore__ __attribute__((device))
-#define __gm__ __attribute__((address_space(1)))
+#define __gm__ __attribute__((address_space(20)))  // CUDA's own spaces convert to plain pointers
 #else
 #define __aicore__
 #define __gm__
