@@ -1,0 +1,7 @@
+// What every host file gets, precompiled. It has only names that CANN owns: projects often define their own log
+// macros and Ops::Base helpers, so those come only when they are included.
+#pragma once
+
+#include "wbhost/op_def.h"
+#include "wbhost/secure.h"
+#include "wbhost/tiling_data.h"
