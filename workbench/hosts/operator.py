@@ -1,21 +1,19 @@
 """A kernel's host side, and loading one from a Python file."""
 
-import hashlib
-import importlib
-import sys
-import threading
 import traceback
-import types
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.config import Config
+from workbench.hosts.imports import load_module, module_files
 from workbench.hosts.precision import Rule
 from workbench.hosts.workload import Workload
 
@@ -55,35 +53,20 @@ class Operator(ABC):
         return 0
 
 
-_import_lock = threading.RLock()
+_module_of: WeakKeyDictionary[type, ModuleType] = WeakKeyDictionary()
+"""The module that each class was loaded through, which may have imported it from a helper."""
 
 
 def load_operator(file: Path, class_name: str) -> Operator:
-    """An instance of the class, from the file as it is now.
-
-    The file's folder becomes a package, so `from .tiling import ...` works. The package is named after the contents
-    of its Python files: a notebook sees edits, and two operators may both be called `host.py`.
-    """
+    """An instance of the class, from the file and the modules that it imports, as they are now."""
     if not file.is_file():
         raise WorkbenchError(f"There is no operator file {file}.")
-    contents = hashlib.sha256(bytes(file.parent))
-    for sibling in sorted(file.parent.glob("*.py")):
-        contents.update(sibling.read_bytes())
-    package = types.ModuleType(f"_workbench_operator_{contents.hexdigest()[:16]}")
-    package.__path__ = [str(file.parent)]
     try:
-        with _import_lock:
-            sys.modules.setdefault(package.__name__, package)
-            # Cached bytecode is trusted by size and whole seconds, so it can hide a quick edit.
-            was_off, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-            try:
-                importlib.invalidate_caches()
-                module = importlib.import_module(f"{package.__name__}.{file.stem}")
-            finally:
-                sys.dont_write_bytecode = was_off
+        module = load_module(file)
         classes = {name: item for name, item in vars(module).items() if _is_operator_class(item)}
         if class_name in classes:
             operator: Operator = classes[class_name]()
+            _module_of[type(operator)] = module
             return operator
     except Exception as error:
         raise WorkbenchError(f"Cannot load the operator {class_name}: {explain(error, file.parent)}") from error
@@ -91,11 +74,8 @@ def load_operator(file: Path, class_name: str) -> Operator:
 
 
 def python_files(operator: Operator) -> list[Path]:
-    """The operator's file, and those that it imports from its own folder."""
-    prefix = type(operator).__module__.partition(".")[0] + "."
-    modules = sys.modules.copy()  # Another thread may be importing, and `list(sys.modules.items())` is not atomic.
-    files = [module.__file__ for name, module in modules.items() if name.startswith(prefix)]
-    return sorted(Path(file) for file in files if file)
+    """The operator's file, and every module of the user's own that it has imported."""
+    return module_files(_module_of[type(operator)]) if type(operator) in _module_of else []
 
 
 def explain(error: Exception, folder: Path) -> str:
