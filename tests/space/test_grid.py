@@ -60,7 +60,7 @@ def test_narrowing_keeps_the_default_where_it_can(small):
 
 def test_drawing_finds_the_last_point_and_then_none(small):
     left = set(small.points)
-    while (point := small.draw(random.Random(0), left.__contains__)) is not None:
+    for point in small.draws(random.Random(0), left.__contains__, 100, 10_000, 0):
         left.remove(point)
     assert not left
 
@@ -68,7 +68,7 @@ def test_drawing_finds_the_last_point_and_then_none(small):
 def test_a_space_too_large_to_list_can_be_drawn_from():
     huge = grid({f"k{n}": range(30) for n in range(12)}, ["k0 + k1 == 29", "k2 < k11 - 25"])
     assert huge.points is None
-    drawn = {huge.draw(random.Random(seed), lambda _: True) for seed in range(5)}
+    drawn = set(itertools.islice(huge.draws(random.Random(0), lambda _: True, 1000, 200_000, 0), 5))
     assert len(drawn) == 5
     assert all(huge.is_legal(huge.config(huge.active(point))) for point in drawn)
 

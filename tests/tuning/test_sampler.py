@@ -1,5 +1,6 @@
 import itertools
 import math
+from unittest import mock
 
 import numpy as np
 import optuna
@@ -7,6 +8,7 @@ import optuna
 from workbench.space.expressions import Expression
 from workbench.space.grid import Grid
 from workbench.space.knobs import Knob
+from workbench.tuning.sampler import bayesian
 from workbench.tuning.sampler.bayesian import LegalSampler
 from workbench.tuning.sampler.proposer import Proposer
 
@@ -67,3 +69,21 @@ def test_it_is_an_optuna_sampler():
     study = optuna.create_study(sampler=LegalSampler(grid))
     study.optimize(lambda trial: 1 + sum(trial.suggest_categorical(name, range(6)) for name in "xy"), n_trials=15)
     assert sorted(tuple(trial.params.values()) for trial in study.trials) == grid.points
+
+
+def test_a_model_serves_a_batch_and_a_resumed_study_goes_on_within_it(monkeypatch):
+    monkeypatch.setattr(bayesian, "BATCHES", ((20, 5), (0, 1)))
+    models = mock.Mock(wraps=bayesian.Surrogate)
+    monkeypatch.setattr(bayesian, "Surrogate", models)
+    grid = grid_of(TILING)
+    tried = list(search(grid, latency, 30).items())
+    assert models.call_count == 10 + 2
+    resumed = Proposer(grid, 1, seed=0)
+    for config, values in tried[:23]:
+        resumed.tell(config.active, values)
+    assert resumed.ask() == tried[23][0]
+
+
+def test_batches_reach_the_last_config(monkeypatch):
+    monkeypatch.setattr(bayesian, "BATCHES", ((0, 7),))
+    assert len(search(grid_of({"x": range(6), "y": range(5)}), lambda config: [1 + config["x"]], 30)) == 30

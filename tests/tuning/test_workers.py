@@ -14,7 +14,7 @@ FAULTS = {
     "hang": ("timeout", "small"),
     "refuse": ("infeasible", "does not like it"),
     "host_bug": ("crash", "ZeroDivisionError"),
-    "host_dies": ("crash", "exit code -9"),
+    "host_dies": ("aborted", "exit code -9"),
     "host_hangs": ("timeout", "still running"),
 }
 TILES = {96: ("compile_error", "96 is unlucky"), 32768: ("ub_overflow", "262144")}

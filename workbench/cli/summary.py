@@ -22,6 +22,8 @@ def summary(study: Study, reused: int) -> dict[str, Any]:
         "trials": len(study.trials),
         "reused": reused,
         "exhausted": study.exhausted,
+        "none_found": study.none_found,
+        "aborted": [trial.number for trial in study.trials if trial.aborted],
         "statuses": dict(Counter(trial.status for trial in study.trials)),
         "default": trial_summary(study.default),
         "best": trial_summary(study.best),
@@ -43,6 +45,13 @@ def print_summary(study: Study, reused: int) -> None:
     print(f"{study.space.name} on {study.space.chip.name}: {len(study.trials)} trials, {reused} reused ({counts}).")
     if study.exhausted:
         print("The space is exhausted: every legal config has been tried.")
+    if study.none_found:
+        print("No more legal configs were found. The space is too large to list, so there may be others.")
+    if aborted := [trial for trial in study.trials if trial.aborted]:
+        print(
+            f"The machine cut short {len(aborted)} of the trials, so a better config may be among them. The same "
+            f"command tries them again; fewer --jobs need less memory. Trial {aborted[0].number}: {aborted[0].reason}"
+        )
     if not default.can_win:
         print(f"The default cannot win ({default.status}). {default.reason}")
     if best is None:

@@ -18,6 +18,7 @@ from workbench.formats.documents import MAX_BITS
 FUNCTIONS = {"min": min, "max": max, "abs": abs, "ceil": math.ceil, "floor": math.floor}
 BOOLEANS = {"true": True, "false": False}
 RESERVED_NAMES = frozenset({"chip", *FUNCTIONS, *BOOLEANS})
+MOST_REMEMBERED = 100_000
 MAX_CHARACTERS = 1000
 MAX_DEPTH = 200
 
@@ -92,9 +93,11 @@ class Expression:
     def holds(self, knobs: Mapping[str, Any]) -> bool:
         """The expression's truth. Listing a space asks about the same few values many times, so it is remembered."""
         key = self._key_of(knobs)
-        if key not in self._truths:
-            self._truths[key] = bool(self(knobs))
-        return self._truths[key]
+        if (truth := self._truths.get(key)) is None:
+            if len(self._truths) >= MOST_REMEMBERED:
+                self._truths.clear()
+            truth = self._truths[key] = bool(self(knobs))
+        return truth
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

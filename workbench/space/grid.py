@@ -20,6 +20,13 @@ INACTIVE = -1
 MAX_LISTED = 20_000
 _MAX_STEPS = 600_000
 
+Check = Callable[[], None]
+"""Called often during long work. It raises to end that work."""
+
+
+def never_stop() -> None:
+    pass
+
 
 class _OutOfSteps(Exception):
     pass
@@ -59,6 +66,9 @@ class Grid:
     def point(self, active: Mapping[str, Value]) -> Point:
         return tuple(indices[active[name]] if name in active else INACTIVE for name, indices in self._indices.items())
 
+    def index_of(self, name: str, value: Value) -> int | None:
+        return self._indices[name].get(value)
+
     def active(self, point: Iterable[int]) -> dict[str, Value]:
         pairs = zip(self.knobs.values(), point, strict=True)
         return {knob.name: knob.values[index] for knob, index in pairs if index != INACTIVE}
@@ -93,7 +103,7 @@ class Grid:
 
     def __getstate__(self) -> dict[str, object]:
         """Workers have no use for the listing."""
-        return {name: value for name, value in vars(self).copy().items() if name != "points"}
+        return {name: value for name, value in vars(self).copy().items() if name != "_listing"}
 
     @cached_property
     def order(self) -> tuple[Knob, ...]:
@@ -104,43 +114,90 @@ class Grid:
         except graphlib.CycleError as error:
             raise WorkbenchError(f"The `when` conditions go in a circle: {' -> '.join(error.args[1])}.") from None
 
-    @cached_property
+    @property
     def points(self) -> list[Point] | None:
         """Every legal point, or None where the space is too large to list."""
-        listed: list[Point] = []
-        try:
-            for point in self._walk(range, _MAX_STEPS):
-                listed.append(point)
-                if len(listed) > MAX_LISTED:
-                    return None
-        except _OutOfSteps:
-            return None
+        return self.listing()
+
+    def listing(self, check: Check = never_stop) -> list[Point] | None:
+        """`points`, for a caller who may have to stop before the first listing is done."""
+        if "_listing" not in vars(self):
+            vars(self)["_listing"] = self._list(check)
+        listed: list[Point] | None = vars(self)["_listing"]
         return listed
 
-    def draw(self, rng: random.Random, accept: Callable[[Point], bool]) -> Point | None:
-        """A random legal point that `accept` takes, or None if a long search finds none."""
+    def draws(
+        self,
+        rng: random.Random,
+        accept: Callable[[Point], bool],
+        walk_steps: int,
+        steps: int,
+        reward: int,
+        check: Check = never_stop,
+    ) -> Iterator[Point]:
+        """Random legal points that `accept` takes, until `steps` values, and `reward` more for each point, are spent.
+
+        A walk ends after `walk_steps`, which gets it out of a branch that has no legal point.
+        """
 
         def rotated(count: int) -> Iterable[int]:
             start = rng.randrange(count)
             return ((start + step) % count for step in range(count))
 
-        # Short walks get out of a branch that has no legal point; the last one is long, to find the last few.
-        for steps in (*[1000] * 200, _MAX_STEPS):
+        def step() -> None:
+            nonlocal steps
+            check()
+            if (steps := steps - 1) < last_step:
+                raise _OutOfSteps
+
+        while steps > 0:
+            last_step = steps - walk_steps
             try:
-                return next(filter(accept, self._walk(rotated, steps)), None)
+                point = next(filter(accept, self._walk(rotated, step)), None)
             except _OutOfSteps:
                 continue
-        return None
+            if point is None:
+                return
+            steps += reward
+            yield point
 
-    def _walk(self, indices_of: Callable[[int], Iterable[int]], steps: int) -> Iterator[Point]:
+    def _list(self, check: Check) -> list[Point] | None:
+        """A knob at a time, so that a level which is too wide is seen before any of it is looked at."""
+        if not all(constraint.holds({}) for constraint in self._decided_at[0]):
+            return []
+        level: list[Point] = [()]
+        steps = 0
+        for depth, knob in enumerate(self.order, 1):
+            applies = [knob.when is None or knob.when.holds(self._values(start, check)) for start in level]
+            width = len(level) + sum(applies) * (len(knob.values) - 1)
+            most = _MAX_STEPS if any(self._decided_at[depth + 1 :]) else MAX_LISTED
+            if (steps := steps + width) > _MAX_STEPS or (width > most and not self._decided_at[depth]):
+                return None
+            starts, level = level, []
+            for start, does_apply in zip(starts, applies, strict=True):
+                values = self._values(start, check)
+                for index in range(len(knob.values)) if does_apply else [INACTIVE]:
+                    values[knob.name] = knob.values[index] if does_apply else knob.default
+                    if all(constraint.holds(values) for constraint in self._decided_at[depth]):
+                        level.append((*start, index))
+                if len(level) > most:
+                    return None
+        columns = [[knob.name for knob in self.order].index(name) for name in self.knobs]
+        return [tuple(point[column] for column in columns) for point in level]
+
+    def _values(self, start: Point, check: Check) -> dict[str, Value]:
+        """Of the first knobs in `order`."""
+        check()
+        pairs = zip(self.order, start, strict=False)
+        return {knob.name: knob.default if index == INACTIVE else knob.values[index] for knob, index in pairs}
+
+    def _walk(self, indices_of: Callable[[int], Iterable[int]], step: Callable[[], None]) -> Iterator[Point]:
         """Depth first, testing each constraint as soon as its knobs have values."""
         values: dict[str, Value] = {}
         point = dict.fromkeys(self.knobs, INACTIVE)
 
         def descend(depth: int) -> Iterator[Point]:
-            nonlocal steps
-            if (steps := steps - 1) < 0:
-                raise _OutOfSteps
+            step()
             if not all(constraint.holds(values) for constraint in self._decided_at[depth]):
                 return
             if depth == len(self.order):

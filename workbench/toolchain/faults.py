@@ -14,7 +14,7 @@ T = TypeVar("T")
 PAUSES_S = (0.1, 0.5)
 """Before the second attempt and the third, for a shortage of memory to pass."""
 
-_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGXCPU)
+FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGXCPU)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NO_RESOURCES = (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
 _SIGNS = re.compile(
@@ -38,14 +38,14 @@ def check_exit(program: str, code: int, printed: str) -> None:
         if any(os.strerror(number) in line for line in lines):
             raise OSError(number, f"{os.strerror(number)}, so {program} cannot write")
     # A shell that wraps the program exits with 128 plus the signal.
-    if (ending := -code if code < 0 else code - 128) in _FROM_OUTSIDE:
+    if (ending := -code if code < 0 else code - 128) in FROM_OUTSIDE:
         raise MachineFault(f"{program} was killed by signal {ending}")
     if sign := next(filter(_SIGNS.search, lines), None):
         raise MachineFault(f"{program} could not finish: {sign[:300]}")
 
 
 def retried(attempt: Callable[[], T]) -> T:
-    """The result of the first attempt that the machine lets finish. Nested calls do not multiply the attempts."""
+    """The result of the first attempt that the machine lets finish. An outer call does not repeat a `MachineFault`."""
     for pause_s in PAUSES_S:
         try:
             return _blaming_the_machine(attempt)

@@ -1,7 +1,9 @@
 """The loop of a search: propose, hand to a worker, record."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from workbench.hosts.config import Value
@@ -10,6 +12,7 @@ from workbench.tuning.judging import finals, scoring
 from workbench.tuning.judging.scoring import Standings
 from workbench.tuning.judging.sensitivity import FACTORS, Rematch, Sensitivity, contenders
 from workbench.tuning.ledger import Ledger
+from workbench.tuning.results import PROVED
 from workbench.tuning.sampler.proposer import Proposer
 from workbench.tuning.trial import Result, Trial
 from workbench.tuning.workers.evaluation import Outcome, Task
@@ -19,10 +22,15 @@ POLL_S = 0.1
 MOST_VARIANTS = 8
 REPEATS = 2
 """How often a finalist runs the search workloads again, each time with the cores in another order."""
+_log = logging.getLogger("workbench")
 
 
 class Stopped(Exception):
     """The user asked the search to stop."""
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 class Coordinator:
@@ -34,7 +42,7 @@ class Coordinator:
         self._telling: set[str] = set()
         self.checks = (0, 0)
         for trial in ledger.study.trials:
-            self._learn(trial)
+            self._standings = self._standings.after(trial)
 
     def search(
         self,
@@ -46,8 +54,19 @@ class Coordinator:
         """Yield each new trial once it is on disk.
 
         `may_start(n)` says whether the budget allows an n-th trial. The configs in `first` follow the default, and
-        those in `spared` never run.
+        those in `spared` never run. Aborted trials are tried again: an earlier sitting's first, and then any left.
         """
+
+        def check() -> None:
+            if self._stop.is_set():
+                raise Stopped
+            if not may_start(0):
+                raise _OutOfTime
+
+        self._try_again(self._workers.count, check)
+        self._standings = Standings()  # The sampler hears of each trial as it stood then, as in one sitting.
+        for trial in self._ledger.study.trials:
+            self._learn(trial)
         if not self._ledger.study.trials:
             # The default runs alone, spread over the workers: every later trial is held against it.
             default = self._space.config().active
@@ -62,7 +81,10 @@ class Coordinator:
         running, dry = 0, False
         while True:
             while not dry and running < self._workers.count and may_start(len(self._ledger.study.trials) + running + 1):
-                config = next(wanted, None) or (None if only_first else self._proposer.ask())
+                try:
+                    config = next(wanted, None) or (None if only_first else self._proposer.ask(check))
+                except _OutOfTime:
+                    break
                 if config is None:
                     dry = True
                     break
@@ -74,14 +96,18 @@ class Coordinator:
             finished = self._collect()
             running -= len(finished)
             yield from [self._record(task.knobs, [outcome]) for task, outcome in finished]
-        if (dry or self._proposer.exhausted) and not (spared or only_first) and not self._ledger.study.exhausted:
-            self._ledger.note("exhausted", True)
+        self._try_again(1, check)  # Alone, each has all of the machine's memory.
+        if not (spared or only_first):
+            with suppress(_OutOfTime):
+                self._note_coverage(self._proposer.is_exhausted(check), dry)
 
     def confirm(self) -> None:
         """Put the default and the leader through everything else. A leader that fails gives way to the next."""
         default, self.checks = self._ledger.study.default, (0, 0)
         if default is not None and default.status == "ok" and not default.confirmed:
             self._confirm(default)
+        if self._lacks_baseline:
+            return
         while (leader := self._ledger.study.best) is not None and not leader.confirmed:
             self._confirm(leader)
 
@@ -89,7 +115,7 @@ class Coordinator:
         """Time a measured study's leaders again. That can put another trial ahead, which then gets its own turn."""
         for _ in range(finals.MOST_HEATS):
             study = self._ledger.study
-            if not study.measured or study.best is None or study.finals is not None:
+            if not study.measured or study.best is None or study.finals is not None or self._lacks_baseline:
                 return
             self._run_heat(finals.finalists(study.trials))
             self.confirm()
@@ -97,11 +123,17 @@ class Coordinator:
     def vary_assumed_costs(self) -> None:
         """Note whether a simulated winner survives the profile's assumed costs being halved and doubled."""
         study = self._ledger.study
-        if study.measured or study.best is None or study.sensitivity is not None:
+        if study.measured or study.best is None or any(trial.aborted for trial in study.trials):
             return
         entries = [(factor, trial) for factor in FACTORS for trial in contenders(self._space, study.trials, factor)]
+        if study.sensitivity and sum(len(one.latency_us) for one in study.sensitivity.rematches) == len(entries):
+            return
         spaces = {factor: replace(self._space, chip=self._space.chip.with_assumed_scaled(factor)) for factor in FACTORS}
         outcomes = self.run_all([Task(spaces[factor], trial.knobs, self._searched) for factor, trial in entries])
+        if any(outcome.aborted for outcome in outcomes):
+            _log.warning("The machine cut short the test of assumed costs. The same command tries it again.")
+            self._withdraw("sensitivity")
+            return
         scores: dict[float, dict[int, float]] = {factor: {} for factor in FACTORS}
         for (factor, trial), outcome in zip(entries, outcomes, strict=True):
             if score := self._standings.judge(self._space, replace(trial, results=outcome.results)).latency_us:
@@ -110,6 +142,38 @@ class Coordinator:
         self._ledger.note("sensitivity", asdict(Sensitivity(study.best.number, len(study.trials), rematches)))
 
     def run_all(self, tasks: Sequence[Task]) -> list[Outcome]:
+        """A task that the machine cuts short runs once more, alone. Its outcome can still be `aborted`."""
+        outcomes = zip(tasks, self._run_together(tasks), strict=True)
+        return [self._run_together([task])[0] if outcome.aborted else outcome for task, outcome in outcomes]
+
+    @property
+    def _lacks_baseline(self) -> bool:
+        """No leader can be shown not to regress until the default has run."""
+        return self._space.objective.max_regression is not None and self._ledger.study.trial(0).aborted
+
+    def _try_again(self, at_once: int, check: Callable[[], None]) -> None:
+        """Each aborted trial keeps its number, and starts afresh."""
+        aborted = [trial for trial in self._ledger.study.trials if trial.aborted]
+        with suppress(_OutOfTime):
+            for batch in (aborted[at : at + at_once] for at in range(0, len(aborted), at_once)):
+                check()
+                self._withdraw("sensitivity", "finals")
+                tasks = [Task(self._space, trial.knobs, self._searched) for trial in batch]
+                for trial, outcome in zip(batch, self._run_together(tasks), strict=True):
+                    self._amend(self._unjudged(trial.number, trial.knobs, [outcome]))
+
+    def _withdraw(self, *notes: str) -> None:
+        for key in filter(self._ledger.study.notes.get, notes):
+            self._ledger.note(key, None)
+
+    def _note_coverage(self, is_proved: bool, is_dry: bool) -> None:
+        study = self._ledger.study
+        if is_proved and study.notes.get("exhausted") != PROVED:
+            self._ledger.note("exhausted", PROVED)
+        elif is_dry and not is_proved:
+            self._ledger.note("none_found_after", len(study.trials))
+
+    def _run_together(self, tasks: Sequence[Task]) -> list[Outcome]:
         for task in tasks:
             self._submit(task)
         outcomes: dict[Task, Outcome] = {}
@@ -167,12 +231,28 @@ class Coordinator:
         results |= relapses
         self._amend(replace(trial, results=results, confirmed=True), bool(relapses))
 
-    def _amend(self, trial: Trial, is_flaky: bool) -> None:
+    def _amend(self, trial: Trial, has_relapsed: bool = False) -> None:
+        # The default gains times when it is tried again, and when it is confirmed.
+        adds_baseline = not trial.number and bool(scoring.latencies(trial.results).keys() - self._standings.default_us)
         trial = self._standings.judge(self._space, trial)
-        if is_flaky:
+        if trial.aborted:
+            trial = replace(trial, confirmed=False)
+        elif has_relapsed:
             trial = replace(trial, flaky=True, reason=f"Flaky: it passed once and failed a repeat. {trial.reason}")
         self._standings = self._standings.after(trial)
         self._ledger.amend(trial)
+        if adds_baseline:
+            self._judge_again()
+
+    def _judge_again(self) -> None:
+        """Trials that ran while the default was aborted have not been held against its times."""
+        standings = Standings()
+        for trial in self._ledger.study.trials:
+            judged = standings.judge(self._space, trial) if trial.number and trial.status == "ok" else trial
+            if judged.can_win != trial.can_win:
+                self._ledger.amend(judged)
+            standings = standings.after(judged)
+        self._standings = standings
 
     def _passes(self, results: Mapping[str, Result]) -> bool:
         all_ok = all(result.status == "ok" for result in results.values())
@@ -194,8 +274,14 @@ class Coordinator:
         return finished
 
     def _record(self, knobs: Mapping[str, Value], outcomes: Sequence[Outcome]) -> Trial:
-        unjudged = Trial(
-            number=len(self._ledger.study.trials),
+        trial = self._standings.judge(self._space, self._unjudged(len(self._ledger.study.trials), knobs, outcomes))
+        self._ledger.add(trial)
+        self._learn(trial)
+        return trial
+
+    def _unjudged(self, number: int, knobs: Mapping[str, Value], outcomes: Sequence[Outcome]) -> Trial:
+        return Trial(
+            number=number,
             knobs=dict(knobs),
             status="ok",
             measured=self._ledger.study.measured,
@@ -203,10 +289,6 @@ class Coordinator:
             results=_joined(outcomes),
             duration_s=round(sum(outcome.duration_s for outcome in outcomes), 3),
         )
-        trial = self._standings.judge(self._space, unjudged)
-        self._ledger.add(trial)
-        self._learn(trial)
-        return trial
 
     def _learn(self, trial: Trial) -> None:
         self._standings = self._standings.after(trial)

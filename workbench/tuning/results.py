@@ -19,6 +19,8 @@ from workbench.tuning.store.folder import DATABASE, MANIFEST, StudyFolder
 from workbench.tuning.store.manifest import Manifest
 from workbench.tuning.trial import Trial
 
+PROVED = "proved"
+
 
 class StaleStudy(WorkbenchError):
     """Something that the results depend on has changed."""
@@ -66,13 +68,21 @@ class Results:
 
     @property
     def exhausted(self) -> bool:
-        """Every legal config has been tried."""
-        return bool(self.notes.get("exhausted"))
+        """Every legal config has been tried, to its end."""
+        note = self.notes.get("exhausted")
+        # Earlier versions noted `true` also when they gave up on a space that is too large to list.
+        is_proved = note == PROVED or (note is True and self.space.grid.points is not None)
+        return is_proved and not any(trial.aborted for trial in self.trials)
+
+    @property
+    def none_found(self) -> bool:
+        """The search ended because it found no other legal config, in a space too large to prove that none is left."""
+        return self.notes.get("none_found_after") == len(self.trials)
 
     @property
     def sensitivity(self) -> Sensitivity | None:
         """Whether the winner holds when assumed costs are halved and doubled. None if measured, or not yet known."""
-        if "sensitivity" not in self.notes or self.best is None:
+        if not self.notes.get("sensitivity") or self.best is None or any(trial.aborted for trial in self.trials):
             return None
         found = TypeAdapter(Sensitivity).validate_python(self.notes["sensitivity"])
         return found if (found.winner, found.trials) == (self.best.number, len(self.trials)) else None
@@ -80,7 +90,7 @@ class Results:
     @property
     def finals(self) -> Finals | None:
         """The rounds in which a measured winner was timed again. None if simulated, or not yet held."""
-        if "finals" not in self.notes or self.best is None:
+        if not self.notes.get("finals") or self.best is None:
             return None
         found = TypeAdapter(Finals).validate_python(self.notes["finals"])
         return found if found.trials == len(self.trials) and self.best.number in found.rounds_us else None

@@ -1,5 +1,6 @@
 """The record of one config over a study's workloads."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +10,13 @@ from workbench.launch.run import Finding, Run, Status
 
 TrialStatus = Status | Literal["pruned"]
 MAX_FINDINGS = 10
+# Studies from before the status `aborted` hold the machine's faults as compile errors and crashes, in these words.
+_ABORTED_BEFORE = re.compile(
+    r"killed by signal|signal terminated program|terminated with signal|unable to execute command|failed due to signal"
+    r"|internal compiler error|compiler did not finish|out of memory|memory exhausted|Cannot allocate memory"
+    r"|MemoryError|std::bad_alloc|cannot map the tensors|Disk quota exceeded|\bPCH\b|precompiled header"
+    r"|no report \(status -|worker died with exit code -(?:9|15)\b|(?:kernel|libwbsim)\.so: "
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,13 @@ class Result:
             p90_us=run.measurement.p90_us if run.measurement else None,
             simulated_us=run.measurement.simulated_us if run.measurement else None,
         )
+
+    @property
+    def aborted(self) -> bool:
+        """The machine did not let it finish, so it says nothing about the config."""
+        if self.status not in ("compile_error", "crash"):
+            return self.status == "aborted"
+        return any(not finding.line and _ABORTED_BEFORE.search(finding.message) for finding in self.findings)
 
     @property
     def reason(self) -> str:
@@ -77,6 +92,11 @@ class Trial:
     @property
     def can_win(self) -> bool:
         return self.status == "ok" and not self.reason
+
+    @property
+    def aborted(self) -> bool:
+        """The machine cut it short, so its config is not ruled out. A resumed search tries it again."""
+        return next((result.aborted for result in self.results.values() if result.status != "ok"), False)
 
     @property
     def waived(self) -> tuple[str, ...]:

@@ -25,6 +25,10 @@ def progress_text(progress: Progress, study: Study) -> str:
         parts.append("check {} of {}".format(*progress.checks))
     if study.exhausted:
         parts.append("every legal config has been tried")
+    if study.none_found:
+        parts.append("no more legal configs were found")
+    if aborted := sum(trial.aborted for trial in study.trials):
+        parts.append(f"{aborted:,} cut short by the machine, and tried again on resuming")
     if best := study.best:
         parts.append(f"best {best.latency_us:,.2f} µs ({timing(study.measured)})")
     return " · ".join(parts)

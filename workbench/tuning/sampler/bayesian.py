@@ -1,6 +1,6 @@
 """The default sampler: Bayesian optimisation that proposes only legal, untried configs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial, TrialState
 from threadpoolctl import ThreadpoolController
 
-from workbench.space.grid import Grid, Point
+from workbench.space.grid import Check, Grid, Point, never_stop
 from workbench.tuning.sampler.candidates import Candidates
 from workbench.tuning.sampler.surrogate import Floats, Points, Surrogate, aspects_of, fit_weights, prior_weights
 
@@ -20,6 +20,7 @@ LEAST_PASSED = 3
 RANDOM_CANDIDATES = 1000
 LEADERS = 4
 CLIMBS = 3
+SHORTLIST = 200
 MOST_MODELLED = 256
 MOST_FITTED = 128
 
@@ -39,22 +40,26 @@ TACTICS = (PLAIN, Tactic(True, LEARNT_FLOOR, 0), PLAIN, Tactic(True, LEARNT_FLOO
 """No one model suits every space, so proposals take these in turn."""
 TRIALS_PER_KNOB = 4
 """With fewer, there is too little to learn the knobs' weights from."""
+BATCHES = ((1000, 20), (500, 10), (200, 5), (0, 1))
+"""From this many trials on, one model gives this many proposals. It costs more by then, and one trial tells it less."""
 
 
-class Exhausted(OptunaError):
-    """Every legal config has been tried."""
+class NoneFound(OptunaError):
+    """No untried legal config was found."""
 
 
 class LegalSampler(BaseSampler):
     """A proposal depends only on the seed and the trials so far, so a resumed study goes on as it would have."""
 
-    def __init__(self, grid: Grid, seed: int = 0) -> None:
-        self._grid, self._seed = grid, seed
+    def __init__(self, grid: Grid, seed: int = 0, check: Check = never_stop) -> None:
+        self._grid, self._seed, self._check = grid, seed, check
         self._aspects = aspects_of(list(grid.knobs.values()))
         self._distributions: dict[str, BaseDistribution] = {
             name: CategoricalDistribution(knob.values) for name, knob in grid.knobs.items()
         }
         self._fit: tuple[bytes, Floats] | None = None
+        self._points: dict[int, Point] = {}
+        self._batch: tuple[int, Iterator[Point]] = (-1, iter(()))
         self._threads = ThreadpoolController()
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
@@ -74,31 +79,52 @@ class LegalSampler(BaseSampler):
         return self._grid.knobs[param_name].default
 
     def _propose(self, trials: Sequence[FrozenTrial]) -> Point:
+        known = [self._points.get(trial.number) or self._point(trial) for trial in trials]
+        tried = set(known)
+        # If its batch runs out, a proposal gets a model of its own.
+        for start in dict.fromkeys([len(trials) - len(trials) % _batch_size(len(trials)), len(trials)]):
+            if self._batch[0] != start:
+                self._batch = (start, self._proposals(trials[:start], known[:start]))
+            if (point := next((point for point in self._batch[1] if point not in tried), None)) is not None:
+                return point
+        raise NoneFound
+
+    def _point(self, trial: FrozenTrial) -> Point:
+        point = self._grid.point(trial.params)
+        if trial.state.is_finished():
+            self._points[trial.number] = point
+        return point
+
+    def _proposals(self, trials: Sequence[FrozenTrial], known: Sequence[Point]) -> Iterator[Point]:
+        """The best to follow these trials, then the best if that one were running, and so on."""
         rng = np.random.default_rng([self._seed, len(trials)])
-        known = [self._grid.point(trial.params) for trial in trials]
-        candidates = Candidates(self._grid, known, rng)
+        candidates = Candidates(self._grid, known, rng, self._check)
         if not (pool := candidates.anywhere(RANDOM_CANDIDATES)):
-            raise Exhausted
+            return
         points: Points = np.array(known, np.intp).reshape(len(known), len(self._grid.knobs))
         finished = np.array([trial.state.is_finished() for trial in trials], bool)
         costs = _costs([trial for trial in trials if trial.state.is_finished()])
         if len(trials) < OPENING_TRIALS or np.isfinite(costs[:, 0]).sum() < LEAST_PASSED:
-            return _least_like(pool, points[-MOST_MODELLED:])
+            yield _least_like(pool, points[-MOST_MODELLED:])
+            return
 
         can_learn = len(costs) >= TRIALS_PER_KNOB * len(self._grid.knobs)
-        learnt, floor, margin = TACTICS[len(trials) % len(TACTICS)] if can_learn else PLAIN
+        learnt, floor, margin = TACTICS[len(trials) // _batch_size(len(trials)) % len(TACTICS)] if can_learn else PLAIN
         tried, merits = points[finished], _merits(costs, rng.dirichlet(np.ones(costs.shape[1])), floor)
         weights = self._weights(tried, costs) if learnt else prior_weights(self._aspects)
         kept = _most_telling(merits, MOST_MODELLED)
         model = Surrogate(self._aspects, weights, tried[kept], merits[kept], points[~finished])
         leaders = [tuple(point) for point in tried[kept[:LEADERS]].tolist()]
         pool += candidates.one_step_from(leaders) + candidates.two_steps_from(leaders[0], RANDOM_CANDIDATES // 2)
+        pool += candidates.tied_steps_from(leaders, RANDOM_CANDIDATES // 2)
         promise = model.expected_improvement(np.array(pool), margin)
         for _ in range(CLIMBS):
             if not (steps := candidates.one_step_from(pool[at] for at in np.argsort(-promise)[:LEADERS])):
                 break
             pool, promise = pool + steps, np.append(promise, model.expected_improvement(np.array(steps), margin))
-        return pool[int(promise.argmax())]
+        shortlist = [pool[at] for at in np.argsort(-promise, kind="stable")[:SHORTLIST]]
+        yield shortlist[0]
+        yield from (shortlist[at] for at in model.runners_up(np.array(shortlist), margin))
 
     def _weights(self, tried: Points, costs: Floats) -> Floats:
         """Fitted again each time the study has grown by about a tenth."""
@@ -109,6 +135,10 @@ class LegalSampler(BaseSampler):
             kept = _most_telling(merits, MOST_FITTED)
             self._fit = (evidence, fit_weights(self._aspects, tried[kept], merits[kept]))
         return self._fit[1]
+
+
+def _batch_size(trials: int) -> int:
+    return next(size for least, size in BATCHES if trials >= least)
 
 
 def _least_like(pool: Sequence[Point], tried: Points) -> Point:

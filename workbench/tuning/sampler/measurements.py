@@ -1,13 +1,12 @@
 """A table of measurements: one row for each legal config."""
 
 import logging
-import random
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from workbench.errors import WorkbenchError, unknown_name
@@ -15,7 +14,7 @@ from workbench.formats.summaries import data_records
 from workbench.formats.tables import MISSING, Columns, NoHeader, Table, read_table
 from workbench.hosts.config import Config, Value
 from workbench.space import limits
-from workbench.space.grid import Grid, Point
+from workbench.space.grid import Check, Grid, Point
 from workbench.space.knobs import Knob
 
 MAX_BYTES = 64 << 20
@@ -30,8 +29,7 @@ class Measurements(Grid):
     costs: Mapping[Point, float | None] = field(default_factory=dict)
     """None where the config failed."""
 
-    @cached_property
-    def points(self) -> list[Point]:
+    def _list(self, check: Check) -> list[Point]:
         return sorted(self.costs)
 
     def is_legal(self, config: Config) -> bool:
@@ -39,10 +37,6 @@ class Measurements(Grid):
 
     def settle(self, indices: Sequence[int]) -> Point | None:
         return point if (point := tuple(indices)) in self.costs else None
-
-    def draw(self, rng: random.Random, accept: Callable[[Point], bool]) -> Point | None:
-        accepted = list(filter(accept, self.points))
-        return rng.choice(accepted) if accepted else None
 
 
 def read_measurements(path: Path, objective: str) -> Measurements:

@@ -1,17 +1,18 @@
 """Turns any Optuna sampler into a stream of distinct legal configs."""
 
 import contextlib
-import random
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.samplers import BaseSampler
 from optuna.trial import TrialState
 
 from workbench.hosts.config import Config, Value
-from workbench.space.grid import Grid, Point
-from workbench.tuning.sampler.bayesian import Exhausted, LegalSampler
+from workbench.space.grid import Check, Grid, Point, never_stop
+from workbench.tuning.sampler.bayesian import LegalSampler, NoneFound
+from workbench.tuning.sampler.candidates import Candidates
 
 MAX_USELESS_PROPOSALS = 20
 """After this many illegal or repeated proposals in a row, a random untried config stands in."""
@@ -23,9 +24,9 @@ class Proposer:
     def __init__(self, grid: Grid, objectives: int, seed: int, sampler: BaseSampler | None = None) -> None:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         self._grid, self._seed = grid, seed
-        self._study = optuna.create_study(
-            directions=["minimize"] * objectives, sampler=sampler or LegalSampler(grid, seed)
-        )
+        self._check: Check = never_stop
+        sampler = sampler or LegalSampler(grid, seed, lambda: self._check())
+        self._study = optuna.create_study(directions=["minimize"] * objectives, sampler=sampler)
         self._distributions: dict[str, BaseDistribution] = {
             name: CategoricalDistribution(knob.values) for name, knob in grid.knobs.items()
         }
@@ -36,28 +37,31 @@ class Proposer:
     def sampler_name(self) -> str:
         return type(self._study.sampler).__name__
 
-    @property
-    def exhausted(self) -> bool:
-        """Known for certain only where the space can be listed."""
-        return self._grid.points is not None and len(self._known) >= len(self._grid.points)
+    def is_exhausted(self, check: Check = never_stop) -> bool:
+        """True only with proof: the space has been listed, and all of it is known."""
+        listed = self._grid.listing(check)
+        return listed is not None and len(self._known) >= len(listed) and all(point in self._known for point in listed)
 
-    def ask(self) -> Config | None:
-        """The next config to try, or None if there is none left."""
-        if self.exhausted:
+    def ask(self, check: Check = never_stop) -> Config | None:
+        """The next config to try, or None if none is found. That alone does not prove that none is left."""
+        self._check = check
+        if self.is_exhausted(check):
             return None
         for _ in range(MAX_USELESS_PROPOSALS):
+            check()
             trial = self._study.ask()
             try:
                 config = self._suggest(trial)
-            except Exhausted:
+            except NoneFound:
                 self._finish(trial, None)
                 return None
             point = self._grid.point(config.active)
             if point not in self._known and self._grid.is_legal(config):
                 return self._begin(point, trial, config)
             self._finish(trial, self._known.get(point))
-        stand_in = self._grid.draw(random.Random(f"{self._seed} {len(self._known)}"), lambda p: p not in self._known)
-        return None if stand_in is None else self.insist(self._grid.active(stand_in))
+        rng = np.random.default_rng([self._seed, len(self._known)])
+        stand_ins = Candidates(self._grid, list(self._known), rng, check).anywhere(1)
+        return self.insist(self._grid.active(stand_ins[0])) if stand_ins else None
 
     def insist(self, knobs: Mapping[str, Value]) -> Config | None:
         """Like `ask`, for a config of the caller's choice. None if it is illegal or has been tried."""

@@ -1,7 +1,8 @@
 """A Gaussian process over configs, which learns from the trials which knobs matter and in what way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,12 +103,9 @@ class Surrogate:
 
     def __init__(self, aspects: Sequence[Aspect], weights: Floats, tried: Points, merits: Floats, pending: Points):
         points = np.concatenate([tried, pending])
-        self._factors: dict[int, Floats] = {}
-        for aspect, weight in zip(aspects, weights[:-1], strict=True):
-            apart = aspect.between(np.arange(len(aspect.positions)), points[:, aspect.column])
-            self._factors[aspect.column] = self._factors.get(aspect.column, 1.0) * np.exp(-weight * apart)
+        self._aspects, self._weights, self._points = aspects, weights, points
         targets = _standardised(merits)
-        covariance = self._covariance(points) + (weights[-1] + 1e-6) * np.eye(len(points))
+        covariance = self._covariance(points, points) + (weights[-1] + 1e-6) * np.eye(len(points))
         self._whiten = _inverse(np.linalg.cholesky(covariance))
         whitened = self._whiten[: len(tried), : len(tried)] @ targets
         # Pending configs shrink the variance near them, and leave the mean alone.
@@ -116,16 +114,33 @@ class Surrogate:
         self._best = targets.max()
 
     def expected_improvement(self, points: Points, margin: float) -> Floats:
-        whitened = self._covariance(points) @ self._whiten.T
-        spread = np.sqrt(self._variance * np.maximum(2 - np.einsum("ij,ij->i", whitened, whitened), 1e-12))
-        z = (whitened @ self._whitened - self._best - margin) / spread
+        whitened = self._covariance(points, self._points) @ self._whiten.T
+        return self._improvement(whitened @ self._whitened, 2 - np.einsum("ij,ij->i", whitened, whitened), margin)
+
+    def runners_up(self, points: Points, margin: float) -> Iterator[int]:
+        """The rows after the first, each the most promising once those before it are pending."""
+        whitened = self._covariance(points, self._points) @ self._whiten.T
+        means, covariance = whitened @ self._whitened, self._covariance(points, points) - whitened @ whitened.T
+        taken = [0]
+        while len(taken) < len(points):
+            last = covariance[taken[-1]]
+            covariance = covariance - np.outer(last, last) / (last[taken[-1]] + self._weights[-1] + 1e-6)
+            promise = self._improvement(means, np.diag(covariance), margin)
+            promise[taken] = -np.inf
+            taken.append(int(promise.argmax()))
+            yield taken[-1]
+
+    def _improvement(self, means: Floats, variances: Floats, margin: float) -> Floats:
+        spread = np.sqrt(self._variance * np.maximum(variances, 1e-12))
+        z = (means - self._best - margin) / spread
         return np.asarray(spread * (z * special.ndtr(z) + np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)))
 
-    def _covariance(self, points: Points) -> Floats:
-        """The added 1 stands for an unknown mean."""
-        product = self._factors[0][points[:, 0]]
-        for column in range(1, len(self._factors)):
-            product *= self._factors[column][points[:, column]]
+    def _covariance(self, left: Points, right: Points) -> Floats:
+        """The added 1 stands for an unknown mean. A knob may have thousands of values, so only those met are used."""
+        product = np.ones((len(left), len(right)))
+        for column, weighted in groupby(zip(self._aspects, self._weights, strict=False), lambda pair: pair[0].column):
+            met, rows = np.unique(left[:, column], return_inverse=True)
+            product *= np.exp(-sum(weight * aspect.between(met, right[:, column]) for aspect, weight in weighted))[rows]
         return product + 1
 
 

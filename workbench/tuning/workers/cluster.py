@@ -3,7 +3,7 @@
 import contextlib
 import pickle
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from functools import cached_property
@@ -18,6 +18,8 @@ from workbench.tuning.workers.project import Project
 CONNECT_S = 10
 PATIENCE_S = 120
 """How long a search waits for a cluster that has no worker."""
+MOST_LOSSES = 3
+"""A task that has gone down with this many workers is given up, in case it is what kills them."""
 
 
 class ClusterWorkers:
@@ -32,6 +34,7 @@ class ClusterWorkers:
         self._lost = (distributed.KilledWorker, CancelledError, TimeoutError)
         self._waiting: deque[Task] = deque()
         self._running: dict[str, tuple[Any, Task]] = {}
+        self._losses: Counter[Task] = Counter()
         self._live: list[str] = []
         self._last_seen = time.monotonic()
         self._project = Project.of(space)
@@ -102,6 +105,9 @@ class ClusterWorkers:
                 _require_same(worker, versions, self._versions)
                 return task, outcome
         future.release()
+        self._losses[task] += 1
+        if self._losses[task] >= MOST_LOSSES:
+            return task, task.lost("aborted", f"{self._losses.pop(task)} workers died while they were running it.")
         self._waiting.appendleft(task)
         return None
 

@@ -5,12 +5,13 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from workbench.errors import BackendError, WorkbenchError
+from workbench.errors import BackendError, MachineFault, WorkbenchError
 from workbench.hosts.config import Value
 from workbench.hosts.operator import python_files
 from workbench.launch.run import Run, Status
 from workbench.space.expressions import SpaceError
 from workbench.space.space import OperatorError, Space
+from workbench.toolchain.faults import is_shortage
 from workbench.tuning.judging.scoring import Standings
 from workbench.tuning.store.sources import Sources
 from workbench.tuning.trial import Result
@@ -47,6 +48,10 @@ class Outcome:
     stopped_because: str = ""
     duration_s: float = 0.0
 
+    @property
+    def aborted(self) -> bool:
+        return any(result.aborted for result in self.results.values())
+
 
 def evaluate(task: Task) -> Outcome:
     """A full disk or a missing file says nothing about the config, so it is raised and not recorded."""
@@ -74,7 +79,11 @@ def _run(task: Task, workload: str, sources: Sources) -> Run:
             advice=False,
             schedule_seed=task.schedule_seed,
         )
-    except WorkbenchError as error:
+    except (WorkbenchError, MemoryError, OSError) as error:
+        if isinstance(error, MachineFault) or is_shortage(error) or is_shortage(error.__cause__):
+            return space.failed_run("aborted", str(error) or "The worker ran out of memory.")
+        if isinstance(error, OSError):
+            raise
         if task.strict or isinstance(error, SpaceError | BackendError) or isinstance(error.__context__, OSError):
             raise
         run = space.failed_run("crash" if isinstance(error, OperatorError) else "infeasible", str(error))

@@ -18,10 +18,11 @@ from threadpoolctl import threadpool_limits
 
 from workbench.errors import WorkbenchError
 from workbench.launch import backends
+from workbench.toolchain.faults import FROM_OUTSIDE
 from workbench.tuning.workers.evaluation import Outcome, Task, evaluate
 
 ATTEMPTS = 2
-"""A worker can die for reasons of its own, so a task gets a second one before the config is blamed."""
+"""A worker can die for reasons of its own, so a task gets a second one before it counts as lost."""
 
 
 class Workers(Protocol):
@@ -74,7 +75,8 @@ class LocalWorkers:
                 if attempt < ATTEMPTS:
                     self._waiting.appendleft((task, attempt + 1))
                 elif isinstance(error, ProcessExpired):
-                    finished.append((task, task.lost("crash", f"The worker died with exit code {error.exitcode}.")))
+                    died = f"The worker died with exit code {error.exitcode}."
+                    finished.append((task, task.lost("aborted" if -error.exitcode in FROM_OUTSIDE else "crash", died)))
                 else:
                     raise WorkbenchError(f"A worker process would not start: {error}.") from error
         self._dispatch()
