@@ -1,12 +1,16 @@
 """Ways from legal configs to others that may be legal, where constraints are too tight for a random one to be."""
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 
 from workbench.space.grid import INACTIVE, Grid, Point
+from workbench.space.limits import MAX_KNOB_VALUES
 
 FACTORS = (2, 2, 3, 4, 5, 7)
 NEAREST_STEPS = (1, -1, 2, -2)
+REACHES = (*[16] * 100, *[128] * 12, MAX_KNOB_VALUES)
+"""How far to each side the runs of values go. Each length gets about the same share of the work."""
 
 
 class Moves:
@@ -43,13 +47,14 @@ class Moves:
                         yield from (_with(moved, other, balance) for balance in dict.fromkeys(balances))
 
     def along_lines(self) -> Iterator[Point]:
-        """Every value of one knob, alone or after a move of another, for ties of any form."""
-        while self._movable:
+        """A run of one knob's values, alone or after a move of another, for ties of any form."""
+        for reach in itertools.cycle(REACHES) if self._movable else ():
             centre, column = self._rng.choice(self._centres), self._rng.choice(self._movable)
             if self._tied[column] and self._rng.random() < 0.8:
                 other = self._rng.choice(self._tied[column])
-                centre = _with(centre, other, self._rng.choice(self._beside(centre, other)))
-            yield from (_with(centre, column, index) for index in range(len(self._knobs[column].values)))
+                centre = _with(centre, other, self._somewhere(centre, other))
+            at, count = self._index(centre, column), len(self._knobs[column].values)
+            yield from (_with(centre, column, index) for index in range(max(at - reach, 0), min(at + reach + 1, count)))
 
     def _are_tied(self, column: int, other: int) -> bool:
         names = {self._knobs[column].name, self._knobs[other].name}
