@@ -3,6 +3,8 @@
 
 #include "kernel_operator.h"
 
+namespace sparse {
+
 // Tensors must be padded to whole repeats, and hold at most 255 of them.
 class ComplexLanes {
     using Floats = AscendC::LocalTensor<float>;
@@ -38,3 +40,5 @@ class ComplexLanes {
 
     AscendC::TBuf<AscendC::TPosition::VECCALC> partnerBuf_;  // for each lane, the byte offset of its other half
 };
+
+}  // namespace sparse

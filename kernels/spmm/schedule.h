@@ -3,6 +3,8 @@
 
 #include "kernel_operator.h"
 
+namespace sparse {
+
 // The tiling, which follows the workspace's 64 B header.
 struct Schedule {
     uint32_t buckets;
@@ -67,3 +69,5 @@ class Window {
     AscendC::GlobalTensor<uint32_t> array_;
     uint32_t length_ = 0, begin_ = 0, end_ = 0;
 };
+
+}  // namespace sparse

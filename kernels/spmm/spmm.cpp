@@ -29,6 +29,8 @@ struct SpmmArguments {
     int32_t wholeAlpha, wholeBeta;  // for int8
 };
 
+namespace sparse {
+
 constexpr uint32_t MOST_LANES = 32;
 
 // Element is stored in A and B, Sum accumulates, and Result is stored in input and out.
@@ -329,9 +331,11 @@ class Spmm {
     ComplexLanes complex_;
 };
 
+}  // namespace sparse
+
 extern "C" __global__ __aicore__ void spmm(GM_ADDR workspace, GM_ADDR b, GM_ADDR input, GM_ADDR out, GM_ADDR partials,
                                            SpmmArguments arguments) {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
     TPipe pipe;
-    Spmm<ELEMENT, SUM, RESULT, COMPLEX>(pipe, workspace, b, input, out, partials, arguments).Process();
+    sparse::Spmm<ELEMENT, SUM, RESULT, COMPLEX>(pipe, workspace, b, input, out, partials, arguments).Process();
 }

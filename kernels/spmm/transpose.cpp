@@ -11,12 +11,11 @@ using namespace AscendC;
 #define THROUGH_HALF 0
 #endif
 
-constexpr uint32_t SIDE = 64;  // elements along each side of a tile
-
 // dst[column][row] = src[row][column]. An element is PARTS Words. `offsets` says where in a tile each word comes from.
 extern "C" __global__ __aicore__ void transpose(GM_ADDR src, GM_ADDR offsets, GM_ADDR dst, uint32_t rows,
                                                 uint32_t columns, uint32_t pitch, uint32_t dstPitch) {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    constexpr uint32_t SIDE = 64;  // elements along each side of a tile
     constexpr uint32_t ROW = SIDE * PARTS, WORDS = SIDE * ROW, SIZE = PARTS * sizeof(WORD);
     TPipe pipe;
     TQue<TPosition::VECIN, 1> inQueue, offsetQueue;

@@ -144,10 +144,10 @@ def _scalar_read(p: Problem) -> Launch:
     return p.launch("isolated", "scalar_read", chain, InOut(np.zeros((p.blocks, LINE_BYTES // 4), np.uint32)), p.count)
 
 
-def _repeated(entry: str, *knobs: str) -> Callable[[Problem], Launch]:
+def _repeated(file: str, entry: str, *knobs: str) -> Callable[[Problem], Launch]:
     def launch(p: Problem) -> Launch:
         memory = InOut(np.zeros(p.knob("bytes", LINE_BYTES), np.uint8))
-        return p.launch("isolated", entry, memory, p.count, *map(p.knob, knobs))
+        return p.launch(file, entry, memory, p.count, *map(p.knob, knobs))
 
     return launch
 
@@ -187,13 +187,13 @@ FAMILIES: Mapping[str, Family] = {
     "empty": Family(_empty, _SHARED_STORES),
     "atomic_add": Family(_atomic_add, _SHARED_STORES | {"atomic_ns", "transfer_issue_ns"}),
     "scalar_read": Family(_scalar_read, _LAUNCH | {"gm_hit_cycles", "gm_miss_ns", "load_latency_ns"}),
-    "sync_all": Family(_repeated("sync_all"), _LAUNCH | {"sync_all_ns"}),
+    "sync_all": Family(_repeated("sync", "sync_all"), _LAUNCH | {"sync_all_ns"}),
     "lone_transfer": Family(
-        _repeated("lone_transfer", "bytes", "stores"),
+        _repeated("isolated", "lone_transfer", "bytes", "stores"),
         _STORES | {"core_l2_gb_s", "load_latency_ns", "transfer_issue_ns"},
     ),
     "vector_add": Family(
-        _repeated("vector_add", "lanes", "source_at", "result_at"),
+        _repeated("isolated", "vector_add", "lanes", "source_at", "result_at"),
         _LAUNCH | {"vector_latency_cycles", "vector_repeat_cycles", "bank_write_conflict_cycles"},
     ),
 }

@@ -1,16 +1,25 @@
+import re
 import sys
 
 import numpy as np
 import pytest
 
 import workbench as wb
-from tests.backends.launching import expected, launch, ramp
+from tests.backends.launching import SOURCE, launch
 from workbench.backends.npu.card import Card, physical_ub_bytes
+from workbench.backends.npu.entries import with_named_parameters
 from workbench.backends.npu.launcher import launcher_for
 from workbench.backends.npu.settings import Settings
 from workbench.backends.npu.toolchain import Toolchain
 from workbench.launch.binding import bind
 from workbench.launch.kernel import run_plan
+from workbench.source import SourceTree
+from workbench.toolchain.compiler import CompileFailed
+
+
+def prepared(source, chip="910B3", dialect="asc"):
+    tree, _ = launcher_for(bind(wb.Launch(wb.Kernel.from_source(source))), None, wb.chip(chip), dialect)
+    return tree.files[tree.main].decode()
 
 
 def flags(soc, cann, auto_sync=True):
@@ -79,9 +88,63 @@ def test_the_chip_is_the_nearest_profile_with_the_cards_own_sizes():
         Card("Ascend910B", "", "").chip  # noqa: B018
 
 
-def test_an_old_cann_gets_the_sync_address_and_a_refused_launch_syntax_is_retried(card):
+def test_an_old_cann_refuses_sync_all_and_a_refused_launch_syntax_is_retried(card):
     card.replace(cann="8.2.RC1", middle="0")
-    np.testing.assert_array_equal(run_plan(launch(), backend="npu").outputs[0], expected(ramp(4)))
+    done = run_plan(launch(), backend="npu", timeout_s=2)
+    assert (done.status, card.launches("contract")) == ("compile_error", [])
+    assert "SyncAll()" in SOURCE.read_text().splitlines()[done.findings[0].line - 1]
+    assert "Use CANN 8.3 or later" in done.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "AscendC::SyncAll<false>( );",
+        "CrossCoreSetFlag<0, PIPE_MTE3>(1);",
+        "CrossCoreWaitFlag(1);",
+        "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);",
+    ],
+)
+def test_whatever_needs_a_mixed_build_is_refused_without_xasc(statement):
+    with pytest.raises(CompileFailed, match=r"kernel.cpp:2: error: \w+ needs a mixed task type"):
+        prepared(f"__global__ __aicore__ void k() {{\n{statement} }}", dialect="cce")
+
+
+def test_the_software_barrier_needs_no_mixed_build():
+    source = "__global__ __aicore__ void k() { SyncAll(gm, ub); /* SyncAll(); */ }"
+    assert prepared(source, dialect="cce") == source
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "void k(GM_ADDR@, GM_ADDR y, uint32_t@ /* count */, __gm__ float*@, const __gm__ half* __restrict@) {}",
+        "void k(unsigned int@, unsigned n, long long@, const ns::Tiling@, ns::Tiling t, struct T@, GM_ADDR const@) {}",
+        "void k(Pair<int, Box<2>>@, Pair<int, int> p, int@ = 3, float@[4], float a[4],\n\tGM_ADDR@\n) {}",
+        "void k(GM_ADDR@); template <typename@, int@ = 4, class T, int N> __global__ void other(T@, T t) {}",
+        "void k(void) {} __aicore__ inline void helper(GM_ADDR) {}",
+        "void k(BOTH, ONE@) {}\n#define BOTH GM_ADDR x, GM_ADDR y\n#define ONE __gm__ float*",
+        "void k() {}\n#define ENTRY(name, rest) __global__ void name(GM_ADDR@, \\\n GM_ADDR x, rest) {}",
+    ],
+)
+def test_every_unnamed_parameter_of_an_entry_gets_a_name(marked, tmp_path):
+    (tmp_path / "k.cpp").write_text("__global__ " + marked.replace("@", ""))
+    tree = SourceTree.load(tmp_path / "k.cpp")
+    named = with_named_parameters(tree, "k").files[tree.main].decode()
+    assert re.sub(r" wb_unnamed_\d+", "@", named) == "__global__ " + marked
+
+
+def test_an_entry_with_unnamed_parameters_runs_beside_another(card):
+    kernel = wb.Kernel.from_source(
+        '#include "kernel_operator.h"\n'
+        "__global__ __aicore__ void other(GM_ADDR) {}\n"
+        "__global__ __aicore__ void k(GM_ADDR, uint32_t, GM_ADDR y, float value, GM_ADDR /* workspace */) {\n"
+        "AscendC::GlobalTensor<float> out; out.SetGlobalBuffer((__gm__ float*)y); out.SetValue(0, value);\n"
+        "AscendC::DataCacheCleanAndInvalid<float, AscendC::CacheLine::SINGLE_CACHE_LINE>(out); }",
+        "k",
+    )
+    done = kernel.run(None, np.uint32(1), wb.Out(1, np.float32), np.float32(7), None, backend="npu")
+    assert (done.status, done.outputs[0].tolist()) == ("ok", [7])
 
 
 @pytest.mark.parametrize(
@@ -102,8 +165,7 @@ def test_an_old_cann_gets_the_sync_address_and_a_refused_launch_syntax_is_retrie
     ],
 )
 def test_the_entry_gets_one_task_type_and_keeps_its_lines(source, chip, wanted):
-    tree, _ = launcher_for(bind(wb.Launch(wb.Kernel.from_source(source))), None, wb.chip(chip), "asc")
-    text = tree.files[tree.main].decode()
+    text = prepared(source, chip)
     assert [part.partition(")")[0] for part in text.split("KERNEL_TYPE_")[1:]] == wanted
     assert text.count("\n") == source.count("\n")
 

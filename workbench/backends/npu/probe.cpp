@@ -1,9 +1,8 @@
 // y = x + 1 on 64 floats a block: the known-good kernel that proves a device.
 #include "kernel_operator.h"
 
-constexpr uint32_t kCount = 64;
-
 extern "C" __global__ __aicore__ void wb_probe(GM_ADDR x, GM_ADDR y) {
+    constexpr uint32_t kCount = 64;
     AscendC::GlobalTensor<float> source, result;
     source.SetGlobalBuffer((__gm__ float*)x + AscendC::GetBlockIdx() * kCount, kCount);
     result.SetGlobalBuffer((__gm__ float*)y + AscendC::GetBlockIdx() * kCount, kCount);

@@ -1,6 +1,8 @@
 // Elementwise probes ordered by flags: add, gelu and lerp.
 #include "stream.h"
 
+namespace probe {
+
 struct AddSteps {
     bool onScalarPipe;
 
@@ -13,15 +15,6 @@ struct AddSteps {
         PipeBarrier<PIPE_ALL>();
     }
 };
-
-extern "C" __global__ __aicore__ void probe_add(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint32_t total, uint32_t tile,
-                                                uint32_t buffers, uint32_t gap, uint32_t loadBypass,
-                                                uint32_t storeBypass, uint32_t onScalarPipe) {
-    TPipe pipe;
-    const GlobalTensor<half> inputs[] = {Global<half>(x, loadBypass), Global<half>(y, loadBypass)};
-    Stream<2>(pipe, inputs, Global<half>(z, storeBypass), OwnRange(total, tile), buffers, gap,
-              AddSteps{onScalarPipe != 0});
-}
 
 // x / (1 + exp(-2 sqrt(2 / pi) (x + 0.044715 x^3)))
 struct GeluSteps {
@@ -37,12 +30,6 @@ struct GeluSteps {
         Div(y, x, y, count);
     }
 };
-
-extern "C" __global__ __aicore__ void probe_gelu(GM_ADDR x, GM_ADDR y, uint32_t total, uint32_t tile) {
-    TPipe pipe;
-    const GlobalTensor<float> input = Global<float>(x);
-    Stream<1>(pipe, &input, Global<float>(y), OwnRange(total, tile), 2, 0, GeluSteps{});
-}
 
 // start + weight (end - start). Halves are widened a piece at a time, so that the largest tiles still fit in UB.
 struct LerpSteps {
@@ -80,11 +67,28 @@ __aicore__ inline void RunLerp(GM_ADDR start, GM_ADDR end, GM_ADDR weight, GM_AD
     Stream<3>(pipe, inputs, Global<T>(out), walk, buffers, 0, LerpSteps{Local<float>(pipe, 3 * LerpSteps::PIECE)});
 }
 
+}  // namespace probe
+
+extern "C" __global__ __aicore__ void probe_add(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint32_t total, uint32_t tile,
+                                                uint32_t buffers, uint32_t gap, uint32_t loadBypass,
+                                                uint32_t storeBypass, uint32_t onScalarPipe) {
+    TPipe pipe;
+    const GlobalTensor<half> inputs[] = {probe::Global<half>(x, loadBypass), probe::Global<half>(y, loadBypass)};
+    probe::Stream<2>(pipe, inputs, probe::Global<half>(z, storeBypass), probe::OwnRange(total, tile), buffers, gap,
+                     probe::AddSteps{onScalarPipe != 0});
+}
+
+extern "C" __global__ __aicore__ void probe_gelu(GM_ADDR x, GM_ADDR y, uint32_t total, uint32_t tile) {
+    TPipe pipe;
+    const GlobalTensor<float> input = probe::Global<float>(x);
+    probe::Stream<1>(pipe, &input, probe::Global<float>(y), probe::OwnRange(total, tile), 2, 0, probe::GeluSteps{});
+}
+
 extern "C" __global__ __aicore__ void probe_lerp(GM_ADDR start, GM_ADDR end, GM_ADDR weight, GM_ADDR out,
                                                  uint32_t total, uint32_t tile, uint32_t buffers, uint32_t isHalf) {
     if (isHalf) {
-        RunLerp<half>(start, end, weight, out, GridStride(total, tile), buffers);
+        probe::RunLerp<half>(start, end, weight, out, probe::GridStride(total, tile), buffers);
     } else {
-        RunLerp<float>(start, end, weight, out, GridStride(total, tile), buffers);
+        probe::RunLerp<float>(start, end, weight, out, probe::GridStride(total, tile), buffers);
     }
 }

@@ -5,6 +5,8 @@ struct QueuedTiling {
     uint32_t total, tile, tilesPerBlock, columns;
 };
 
+namespace probe {
+
 using InQueue = TQue<TPosition::VECIN, 2>;
 using OutQueue = TQue<TPosition::VECOUT, 2>;
 
@@ -36,61 +38,63 @@ __aicore__ inline void CopyOut(OutQueue& queue, const GlobalTensor<T>& to, uint3
     queue.FreeTensor(tile);
 }
 
+}  // namespace probe
+
 extern "C" __global__ __aicore__ void probe_relu(GM_ADDR x, GM_ADDR y, GM_ADDR tilingData) {
     GET_TILING_DATA(tiling, tilingData);
     TPipe pipe;
-    InQueue xQueue;
-    OutQueue yQueue;
+    probe::InQueue xQueue;
+    probe::OutQueue yQueue;
     pipe.InitBuffer(xQueue, 2, tiling.tile * sizeof(half));
     pipe.InitBuffer(yQueue, 2, tiling.tile * sizeof(half));
-    const GlobalTensor<half> xGm = Global<half>(x), yGm = Global<half>(y);
-    const Walk walk = OwnTiles(tiling);
+    const GlobalTensor<half> xGm = probe::Global<half>(x), yGm = probe::Global<half>(y);
+    const probe::Walk walk = probe::OwnTiles(tiling);
     for (uint32_t at = walk.first; at < walk.end; at += walk.step) {
         const uint32_t count = walk.CountAt(at);
-        CopyIn(xQueue, xGm[at], count);
+        probe::CopyIn(xQueue, xGm[at], count);
         LocalTensor<half> in = xQueue.DeQue<half>(), out = yQueue.AllocTensor<half>();
         Relu(out, in, count);
         yQueue.EnQue(out);
         xQueue.FreeTensor(in);
-        CopyOut(yQueue, yGm[at], count);
+        probe::CopyOut(yQueue, yGm[at], count);
     }
 }
 
 extern "C" __global__ __aicore__ void probe_mul(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR tilingData) {
     GET_TILING_DATA(tiling, tilingData);
     TPipe pipe;
-    InQueue xQueue, yQueue;
-    OutQueue zQueue;
+    probe::InQueue xQueue, yQueue;
+    probe::OutQueue zQueue;
     pipe.InitBuffer(xQueue, 2, tiling.tile * sizeof(half));
     pipe.InitBuffer(yQueue, 2, tiling.tile * sizeof(half));
     pipe.InitBuffer(zQueue, 2, tiling.tile * sizeof(half));
-    const GlobalTensor<half> xGm = Global<half>(x), yGm = Global<half>(y), zGm = Global<half>(z);
-    const Walk walk = OwnTiles(tiling);
+    const GlobalTensor<half> xGm = probe::Global<half>(x), yGm = probe::Global<half>(y), zGm = probe::Global<half>(z);
+    const probe::Walk walk = probe::OwnTiles(tiling);
     for (uint32_t at = walk.first; at < walk.end; at += walk.step) {
         const uint32_t count = walk.CountAt(at);
-        CopyInBoth(xQueue, xGm[at], count, yQueue, yGm[at], count);
+        probe::CopyInBoth(xQueue, xGm[at], count, yQueue, yGm[at], count);
         LocalTensor<half> a = xQueue.DeQue<half>(), b = yQueue.DeQue<half>(), out = zQueue.AllocTensor<half>();
         Mul(out, a, b, count);
         zQueue.EnQue(out);
         xQueue.FreeTensor(a);
         yQueue.FreeTensor(b);
-        CopyOut(zQueue, zGm[at], count);
+        probe::CopyOut(zQueue, zGm[at], count);
     }
 }
 
 extern "C" __global__ __aicore__ void probe_logical_not(GM_ADDR x, GM_ADDR y, GM_ADDR tilingData) {
     GET_TILING_DATA(tiling, tilingData);
     TPipe pipe;
-    InQueue xQueue;
-    OutQueue yQueue;
+    probe::InQueue xQueue;
+    probe::OutQueue yQueue;
     pipe.InitBuffer(xQueue, 2, tiling.tile);
     pipe.InitBuffer(yQueue, 2, tiling.tile);
-    const LocalTensor<half> wide = Local<half>(pipe, tiling.tile), ones = Local<half>(pipe, tiling.tile);
-    const GlobalTensor<uint8_t> xGm = Global<uint8_t>(x), yGm = Global<uint8_t>(y);
-    const Walk walk = OwnTiles(tiling);
+    const LocalTensor<half> wide = probe::Local<half>(pipe, tiling.tile), ones = probe::Local<half>(pipe, tiling.tile);
+    const GlobalTensor<uint8_t> xGm = probe::Global<uint8_t>(x), yGm = probe::Global<uint8_t>(y);
+    const probe::Walk walk = probe::OwnTiles(tiling);
     for (uint32_t at = walk.first; at < walk.end; at += walk.step) {
         const uint32_t count = walk.CountAt(at);
-        CopyIn(xQueue, xGm[at], count);
+        probe::CopyIn(xQueue, xGm[at], count);
         LocalTensor<uint8_t> in = xQueue.DeQue<uint8_t>(), out = yQueue.AllocTensor<uint8_t>();
         Cast(wide, in, RoundMode::CAST_NONE, count);
         Duplicate(ones, half(1), count);
@@ -98,7 +102,7 @@ extern "C" __global__ __aicore__ void probe_logical_not(GM_ADDR x, GM_ADDR y, GM
         Cast(out, wide, RoundMode::CAST_NONE, count);
         yQueue.EnQue(out);
         xQueue.FreeTensor(in);
-        CopyOut(yQueue, yGm[at], count);
+        probe::CopyOut(yQueue, yGm[at], count);
     }
 }
 
@@ -107,17 +111,17 @@ extern "C" __global__ __aicore__ void probe_row_div(GM_ADDR x, GM_ADDR y, GM_ADD
     GET_TILING_DATA(tiling, tilingData);
     const uint32_t columns = tiling.columns;
     TPipe pipe;
-    InQueue xQueue, yQueue;
-    OutQueue zQueue;
+    probe::InQueue xQueue, yQueue;
+    probe::OutQueue zQueue;
     pipe.InitBuffer(xQueue, 2, tiling.tile * columns * sizeof(half));
     pipe.InitBuffer(yQueue, 2, tiling.tile * sizeof(half));
     pipe.InitBuffer(zQueue, 2, tiling.tile * columns * sizeof(half));
-    const LocalTensor<half> divisor = Local<half>(pipe, columns);
-    const GlobalTensor<half> xGm = Global<half>(x), yGm = Global<half>(y), zGm = Global<half>(z);
-    const Walk walk = OwnTiles(tiling);
+    const LocalTensor<half> divisor = probe::Local<half>(pipe, columns);
+    const GlobalTensor<half> xGm = probe::Global<half>(x), yGm = probe::Global<half>(y), zGm = probe::Global<half>(z);
+    const probe::Walk walk = probe::OwnTiles(tiling);
     for (uint32_t at = walk.first; at < walk.end; at += walk.step) {
         const uint32_t rows = walk.CountAt(at);
-        CopyInBoth(xQueue, xGm[at * columns], rows * columns, yQueue, yGm[at], rows);
+        probe::CopyInBoth(xQueue, xGm[at * columns], rows * columns, yQueue, yGm[at], rows);
         LocalTensor<half> a = xQueue.DeQue<half>(), b = yQueue.DeQue<half>(), out = zQueue.AllocTensor<half>();
         for (uint32_t row = 0; row < rows; ++row) {
             Duplicate(divisor, b.GetValue(row), columns);
@@ -126,7 +130,7 @@ extern "C" __global__ __aicore__ void probe_row_div(GM_ADDR x, GM_ADDR y, GM_ADD
         zQueue.EnQue(out);
         xQueue.FreeTensor(a);
         yQueue.FreeTensor(b);
-        CopyOut(zQueue, zGm[at * columns], rows * columns);
+        probe::CopyOut(zQueue, zGm[at * columns], rows * columns);
     }
 }
 
@@ -134,19 +138,19 @@ extern "C" __global__ __aicore__ void probe_row_sum(GM_ADDR x, GM_ADDR y, GM_ADD
     GET_TILING_DATA(tiling, tilingData);
     const uint32_t columns = tiling.columns;
     TPipe pipe;
-    InQueue xQueue;
-    OutQueue yQueue;
+    probe::InQueue xQueue;
+    probe::OutQueue yQueue;
     pipe.InitBuffer(xQueue, 2, columns * sizeof(half));
     pipe.InitBuffer(yQueue, 2, 32);
-    const LocalTensor<half> scratch = Local<half>(pipe, columns);
-    const GlobalTensor<half> xGm = Global<half>(x), yGm = Global<half>(y);
-    const Walk walk = OwnTiles(tiling);
+    const LocalTensor<half> scratch = probe::Local<half>(pipe, columns);
+    const GlobalTensor<half> xGm = probe::Global<half>(x), yGm = probe::Global<half>(y);
+    const probe::Walk walk = probe::OwnTiles(tiling);
     for (uint32_t row = walk.first; row < walk.end; ++row) {
-        CopyIn(xQueue, xGm[row * columns], columns);
+        probe::CopyIn(xQueue, xGm[row * columns], columns);
         LocalTensor<half> in = xQueue.DeQue<half>(), out = yQueue.AllocTensor<half>();
         ReduceSum(out, in, scratch, columns);
         yQueue.EnQue(out);
         xQueue.FreeTensor(in);
-        CopyOut(yQueue, yGm[row], 1);
+        probe::CopyOut(yQueue, yGm[row], 1);
     }
 }

@@ -5,6 +5,9 @@
 
 using namespace AscendC;
 
+// CANN declares many names outside its own namespace, `Order` among them.
+namespace probe {
+
 // The elements that one block takes: `tile` at a time from `first`, moving on by `step`.
 struct Walk {
     uint32_t first, end, step, tile;
@@ -90,3 +93,5 @@ __aicore__ inline void Stream(TPipe& pipe, const GlobalTensor<T>* inputs, const 
     WaitEach<HardEvent::V_MTE2>(buffers);
     WaitEach<HardEvent::MTE3_V>(buffers);
 }
+
+}  // namespace probe

@@ -28,12 +28,10 @@ inline GM_ADDR GetSysWorkSpacePtr() { return nullptr; }
 namespace AscendC {
 inline GM_ADDR GetUserWorkspace(GM_ADDR) { return (GM_ADDR)uintptr_t(16 << 20); }
 using ::GetSysWorkSpacePtr;
-inline void SetSyncBaseAddr(uint64_t address) {
-    if (address != 0xC2C) __builtin_trap();
-}
 }  // namespace AscendC
 
-extern "C" inline int32_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t*) { return *address = 0xC2C, 0; }
+// Some of the names that CANN 8.5 and 9.0 declare outside any namespace.
+enum class Order {};
 
 namespace stand_in {
 
@@ -42,7 +40,7 @@ struct Argument {
     const void* address;
     uint64_t size;
 };
-using Stream = void (*)(const char* library, const char* name, int arch, int auto_sync, uint32_t blocks,
+using Stream = void (*)(const char* library, const char* name, int arch, int auto_sync, int hangs, uint32_t blocks,
                         const Argument* arguments, int count);
 
 template <class T>
@@ -57,20 +55,26 @@ Argument argument(const T& value) {
 template <class... Parameters>
 struct Launch {
     template <class Middle>
-    Launch(void (*entry)(Parameters...), const char* name, int arch, int auto_sync, uint32_t blocks, Middle,
+    Launch(void (*entry)(Parameters...), const char* name, int arch, int auto_sync, int hangs, uint32_t blocks, Middle,
            void* stream)
-        : entry(entry), name(name), arch(arch), auto_sync(auto_sync), blocks(blocks), stream((Stream)stream) {}
+        : entry(entry),
+          name(name),
+          arch(arch),
+          auto_sync(auto_sync),
+          hangs(hangs),
+          blocks(blocks),
+          stream((Stream)stream) {}
 
     void operator()(Parameters... values) {
         const Argument arguments[] = {argument(values)..., {}};
         Dl_info library;
         dladdr((void*)entry, &library);
-        stream(library.dli_fname, name, arch, auto_sync, blocks, arguments, sizeof...(values));
+        stream(library.dli_fname, name, arch, auto_sync, hangs, blocks, arguments, sizeof...(values));
     }
 
     void (*entry)(Parameters...);
     const char* name;
-    int arch, auto_sync;
+    int arch, auto_sync, hangs;
     uint32_t blocks;
     Stream stream;
 };
@@ -98,11 +102,11 @@ std::index_sequence_for<Parameters...> indices(void (*)(Parameters...));
 
 }  // namespace stand_in
 
-#define STAND_IN_ENTRY(...)                                                                 \
-    extern "C" {                                                                            \
-    uint64_t wb_scalar_ops;                                                                 \
-    }                                                                                       \
-    WB_EXPORT uint64_t* wb_prepare(uint8_t* const*) { return &wb_scalar_ops; }              \
+#define STAND_IN_ENTRY(...)                                                                   \
+    extern "C" {                                                                              \
+    uint64_t wb_scalar_ops;                                                                   \
+    }                                                                                         \
+    WB_EXPORT uint64_t* wb_prepare(uint8_t* const*) { return &wb_scalar_ops; }                \
     WB_EXPORT __attribute__((no_sanitize_coverage)) void wb_launch(uint8_t* const* buffers) { \
-        stand_in::call(&__VA_ARGS__, buffers, decltype(stand_in::indices(&__VA_ARGS__)){}); \
+        stand_in::call(&__VA_ARGS__, buffers, decltype(stand_in::indices(&__VA_ARGS__)){});   \
     }

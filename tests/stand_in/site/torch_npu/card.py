@@ -37,7 +37,9 @@ BRICKED = FILE.with_name("bricked")
 DEFAULTS = {"soc": "Ascend910B3", "cann": "9.0.0", "devices": 1, "chip": {}, "faults": {}, "scales": {}, "noise": 0}
 LAUNCH_GAP_US = 4.0
 _int, _text = ctypes.c_int, ctypes.c_char_p
-_CALLBACK = ctypes.CFUNCTYPE(None, _text, _text, _int, _int, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint64), _int)
+_CALLBACK = ctypes.CFUNCTYPE(
+    None, _text, _text, _int, _int, _int, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint64), _int
+)
 
 
 @cache
@@ -112,9 +114,9 @@ class Card:
             traceback.print_exc()
             os._exit(70)
 
-    def _launch(self, library, name, arch, auto_sync, blocks, arguments, count):
+    def _launch(self, library, name, arch, auto_sync, hangs, blocks, arguments, count):
         script, name = self.script, name.decode()
-        fault = script["faults"].get(str(blocks))
+        fault = "hang" if hangs else script["faults"].get(str(blocks))
         self.log(name=name, blocks=blocks, is_warm=self.is_warm)
         is_first = self.busy_launches == 0
         self.busy_launches += 1

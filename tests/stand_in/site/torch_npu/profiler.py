@@ -42,6 +42,7 @@ class profile:
         if card.script.get("profiler") == "raises":
             raise RuntimeError("The profiler is in use.")
         card.rows.clear()
+        card.log(name="profiler session")
         return self
 
     def __exit__(self, *_):
