@@ -138,3 +138,10 @@ def test_a_kernel_may_be_named_like_a_summary(profile):
     assert profile(text).json["total_us"] == 43
     assert profile("Name,Duration(us)\nAdd,10\nRelu,5\nBoth,15\nMean,3\n").json["total_us"] == 33
     assert profile("Name,Duration(us)\nAdd,10\nRelu,5\nSum,15\n").json["total_us"] == 15
+
+
+def test_a_name_keeps_its_spelling(profile):
+    assert (
+        profile("Name,Duration(\u00b5s)\nm\u00b2,\uff15\n").json["kernels"][0].items()
+        >= {"name": "m\u00b2", "total_us": 5}.items()
+    )

@@ -56,13 +56,20 @@ class Table:
 
     def number(self, cell: str) -> float | None:
         """No tool groups digits here, so where commas do not separate cells, one is a decimal mark."""
-        spelt = cell if self.separator == "," else cell.replace(",", ".")
+        spelt = unicodedata.normalize("NFKC", cell if self.separator == "," else cell.replace(",", "."))
         return number if _NUMBER.fullmatch(spelt) and math.isfinite(number := float(spelt)) else None
 
 
-def read_table(path: Path, find_columns: Callable[[list[str]], Columns | None], most_bytes: int) -> Table:
-    """The header is the first row in which `find_columns` finds what it wants. The caller names the file in errors."""
-    data = _contents(path, most_bytes)
+def read_table(
+    path: Path, find_columns: Callable[[list[str]], Columns | None], most_bytes: int, fold: bool = False
+) -> Table:
+    """The header is the first row in which `find_columns` finds what it wants. The caller names the file in errors.
+
+    `fold` reads full-width letters and the like as plain ones, where equal cells matter more than their spelling.
+    """
+    text = _contents(path, most_bytes)
+    data = (unicodedata.normalize("NFKC", text) if fold else text).encode()
+    del text
     # A remark is the header only if nothing else is.
     starts = [found.start() for found in islice(_FILLED_LINE.finditer(data), 20 * MAX_TITLE_LINES)]
     remarks = [start for start in starts if data.startswith(b"#", start)]
@@ -79,7 +86,7 @@ def read_table(path: Path, find_columns: Callable[[list[str]], Columns | None], 
     raise NoHeader(widest)
 
 
-def _contents(path: Path, most_bytes: int) -> bytes:
+def _contents(path: Path, most_bytes: int) -> str:
     too_long = WorkbenchError(f"It is longer than the limit of {most_bytes >> 20:,} MiB.")
     try:
         if path.stat().st_size > most_bytes:
@@ -92,7 +99,7 @@ def _contents(path: Path, most_bytes: int) -> bytes:
         raise WorkbenchError(f"Cannot read it: {getattr(error, 'strerror', None) or error}.") from None
     if len(text) > most_bytes:
         raise too_long
-    return unicodedata.normalize("NFKC", text).encode()
+    return text
 
 
 def _rows(data: bytes, separator: str, width: int | None = None, count: int | None = None) -> Iterator[list[str]]:

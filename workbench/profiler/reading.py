@@ -81,7 +81,7 @@ def _read_file(path: Path) -> list[Row]:
 
 
 def _find_columns(header: list[str]) -> Columns | None:
-    keys = [re.sub(r"[\W_]", "", cell.lower().replace("\N{GREEK SMALL LETTER MU}", "u")) for cell in header]
+    keys = [re.sub(r"[\W_]", "", cell.casefold().replace("\N{GREEK SMALL LETTER MU}", "u")) for cell in header]
     wanted = _COLUMNS | {pipe: (f"aiv{word}ratio", f"aic{word}ratio") for pipe, word in _PIPES.items()}
     found = {meaning: [key for key in names if key in keys] for meaning, names in wanted.items()}
     columns = {meaning: keys.index(names[0]) for meaning, names in found.items() if names}

@@ -42,7 +42,8 @@ class Measurements(Grid):
 def read_measurements(path: Path, objective: str) -> Measurements:
     """Every column but the objective and an optional `status` is a knob."""
     try:
-        return _parse(read_table(path, lambda header: _find_columns(header, objective), MAX_BYTES), _plain(objective))
+        table = read_table(path, lambda header: _find_columns(header, objective), MAX_BYTES, fold=True)
+        return _parse(table, _plain(objective))
     except NoHeader as error:
         problem = "It needs a header with knob columns and the objective, between commas, semicolons or tabs."
         cause = unknown_name("objective column", objective, error.widest) if len(error.widest) > 1 else problem
