@@ -8,7 +8,7 @@ CPP_SOURCE = $(shell find $(PYTHON_SOURCE) -name '*.cpp' -o -name '*.h' -o -name
 SIM := workbench/backends/sim
 STRICT_CXX := $(CXX) -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/include
 
-.PHONY: lab tune test test-slow refreeze lint install-check setup
+.PHONY: lab tune test test-slow refreeze hardware lint install-check setup
 
 lab: setup
 	$(BIN)/workbench lab -- $(ARGS)
@@ -27,13 +27,17 @@ test-slow: setup
 refreeze: setup
 	$(BIN)/python -m tests.frozen
 
+# Writes the simulator's two headers from workbench/chips/hardware.toml.
+hardware: setup
+	$(BIN)/python -m workbench.backends.sim.hardware_headers
+
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports
 	$(BIN)/mypy $(PYTHON_SOURCE)
 	$(CLANG_FORMAT) --dry-run --Werror $(CPP_SOURCE)
-	$(STRICT_CXX) $(SIM)/engine/*.cpp
+	$(STRICT_CXX) -I $(SIM)/engine $$(find $(SIM)/engine -name '*.cpp')
 	echo '#include "kernel_operator.h"' | $(STRICT_CXX) -x c++ -
 
 install-check: setup

@@ -12,7 +12,6 @@ from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.clang import clang
 from workbench.toolchain.compiler import COMMON_FLAGS, INCLUDE, digest_of
 
-_CCE_AICORE = {2201: 220, 2002: 200, 3002: 300, 3510: 310}
 _FLAGS = (
     *COMMON_FLAGS,
     *("-fno-exceptions", "-fno-rtti", "-fno-stack-protector", "-fno-threadsafe-statics", "-w"),
@@ -25,7 +24,7 @@ _RECIPE = key_of(Path(__file__).read_bytes(), Path(scalar_weights.__file__).read
 
 
 def chip_defines(chip: Chip) -> dict[str, str]:
-    return {"__NPU_ARCH__": str(chip.arch), "__CCE_AICORE__": str(_CCE_AICORE[chip.arch])}
+    return {"__NPU_ARCH__": str(chip.arch), "__CCE_AICORE__": str(chip.architecture.cce_aicore)}
 
 
 def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:

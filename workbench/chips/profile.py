@@ -1,16 +1,15 @@
 """A chip profile: the few physical figures that the simulator runs on, each with where it comes from."""
 
-from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from workbench.chips.hardware import HARDWARE, Architecture
 
 Basis = Literal["documented", "fitted", "assumed"]
 Family = Literal["A2", "A3", "950", "310P", "310B"]
 Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-
-_ARCHITECTURES: Mapping[Family, int] = {"A2": 2201, "A3": 2201, "950": 3510, "310P": 2002, "310B": 3002}
 
 
 class Origin(BaseModel):
@@ -87,7 +86,11 @@ class Chip(BaseModel):
     @property
     def arch(self) -> int:
         """`__NPU_ARCH__`."""
-        return _ARCHITECTURES[self.family]
+        return HARDWARE.arch_of(self.family)
+
+    @property
+    def architecture(self) -> Architecture:
+        return HARDWARE.architectures[self.arch]
 
     def parameters(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in PARAMETERS}

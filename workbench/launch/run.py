@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,7 +27,6 @@ Status = Literal[
     "aborted",
 ]
 Severity = Literal["error", "warning", "advice"]
-PIPES = ("S", "V", "MTE2", "MTE3")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Buffer:
-    """One `InitBuffer`: `count` slots of `slot_bytes` each, from `offset_bytes` in UB."""
+    """One `InitBuffer`: `count` slots of `slot_bytes` each, from `offset_bytes` in its memory."""
 
     name: str
     offset_bytes: int
@@ -66,10 +66,25 @@ class Buffer:
     count: int
     file: str
     line: int
+    memory: str = "UB"
 
     @property
     def total_bytes(self) -> int:
         return self.slot_bytes * self.count
+
+
+@dataclass(frozen=True)
+class MemoryUse:
+    """How full one of a core's memories was, in the block that used most of it."""
+
+    declared_bytes: int
+    scratch_bytes: int
+    """What calls took for themselves, above the buffers."""
+    capacity_bytes: int
+
+    @property
+    def total_bytes(self) -> int:
+        return self.declared_bytes + self.scratch_bytes
 
 
 @dataclass(frozen=True)
@@ -80,11 +95,12 @@ class CoreTime:
     start_us: float
     end_us: float
     busy_us: Mapping[str, float]
+    kind: str = "vector"
 
 
 @dataclass(frozen=True)
 class LineTime:
-    """The busy time that one source line put on each pipe, as a mean over the cores."""
+    """The busy time that one source line put on each pipe, as a mean over the cores that have it."""
 
     file: str
     line: int
@@ -125,8 +141,12 @@ class Breakdown:
 
     @property
     def busy_us(self) -> dict[str, float]:
-        """Busy time of each pipe, as a mean over the cores that ran."""
-        return {pipe: sum(core.busy_us[pipe] for core in self.cores) / len(self.cores) for pipe in PIPES}
+        """Busy time of each pipe, as a mean over the cores that ran and have it."""
+        times_us = defaultdict(list)
+        for core in self.cores:
+            for pipe, time_us in core.busy_us.items():
+                times_us[pipe].append(time_us)
+        return {pipe: sum(each) / len(each) for pipe, each in times_us.items()}
 
 
 @dataclass(frozen=True)
@@ -163,6 +183,8 @@ class Run:
     log: str = field(default="", repr=False)
     """What the kernel printed with `printf` and `DumpTensor`."""
     measurement: Measurement | None = field(default=None, repr=False)
+    memories: Mapping[str, MemoryUse] = field(default_factory=dict, repr=False)
+    """Use of each memory inside a core, by name. `ub_bytes` and the two fields after it repeat that of "UB"."""
 
     @property
     def bandwidth_gb_s(self) -> float | None:
@@ -181,19 +203,20 @@ class Run:
         if self.breakdown is None or not self.breakdown.timeline:
             raise WorkbenchError("This run has no timeline. Simulate it with explain=True, and see that it finishes.")
         events: list[dict[str, Any]] = []
+        threads = {pipe: tid for tid, pipe in enumerate(self.breakdown.busy_us)}
         for core in sorted({span.core for span in self.breakdown.timeline}):
             title = {"name": f"{self.chip} core {core} (simulated)"}
             events.append({"ph": "M", "name": "process_name", "pid": core, "args": title})
             events += [
-                {"ph": "M", "name": "thread_name", "pid": core, "tid": tid, "args": {"name": pipe}}
-                for tid, pipe in enumerate(PIPES)
+                {"ph": "M", "name": "thread_name", "pid": core, "tid": threads[pipe], "args": {"name": pipe}}
+                for pipe in self.breakdown.cores[core].busy_us
             ]
         events += [
             {
                 "ph": "X",
                 "name": span.name,
                 "pid": span.core,
-                "tid": PIPES.index(span.pipe),
+                "tid": threads[span.pipe],
                 # Perfetto rounds each to a nanosecond by itself, which could carry an end past the next start.
                 "ts": round(span.start_us * 1e3) / 1e3,
                 "dur": (round(span.end_us * 1e3) - round(span.start_us * 1e3)) / 1e3,

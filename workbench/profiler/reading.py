@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from workbench.chips.hardware import HARDWARE
 from workbench.errors import WorkbenchError
 from workbench.formats.summaries import data_records
 from workbench.formats.tables import MISSING, Columns, NoHeader, Record, Table, read_table
@@ -26,7 +27,7 @@ _COLUMNS = {
     "cube_time": ("aictimeus", "aicoretimeus"),
 }
 # A 310P has only the aic_ columns.
-_PIPES = {"V": "vec", "S": "scalar", "MTE2": "mte2", "MTE3": "mte3"}
+_PIPES = {name: pipe.profiler_name for name, pipe in HARDWARE.pipes.items()}
 # The files of one capture overlap, so a folder is read by the first of these that it has.
 _PATTERNS = ("kernel_details*.csv", "op_summary*.csv", "OpBasicInfo*.csv", "op_statistic*.csv", "PipeUtilization*.csv")
 

@@ -25,6 +25,7 @@ def regions(run: Run) -> list[Region]:
     found = [
         Region(one.name, one.offset_bytes, one.total_bytes, one.count, f"{Path(one.file).name}:{one.line}")
         for one in run.buffers
+        if one.memory == "UB"
     ]
     return found + ([Region("hidden scratch", run.ub_bytes, run.scratch_bytes)] if run.scratch_bytes else [])
 

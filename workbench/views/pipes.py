@@ -1,19 +1,22 @@
 """Where a run's time went: along the pipes, and by source line."""
 
 import heapq
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import plotly.graph_objects as go
 
+from workbench.chips.hardware import HARDWARE
 from workbench.errors import WorkbenchError
-from workbench.launch.run import PIPES, LineTime, Run, Span
+from workbench.launch.run import LineTime, Run, Span
 from workbench.views import style
 from workbench.views.listing import line_text
 
-PIPE_NAMES = {"S": "Scalar", "V": "Vector", "MTE2": "MTE2 (load)", "MTE3": "MTE3 (store)"}
-PIPE_COLOURS = {"S": style.PINK, "V": style.GREEN, "MTE2": style.SKY, "MTE3": style.ORANGE}
+PIPE_NAMES = {name: pipe.title for name, pipe in HARDWARE.pipes.items()}
+_COLOURS = (style.PINK, style.GREEN, style.SKY, style.ORANGE, style.BLUE, style.RED, style.GREY)
+PIPE_COLOURS = dict(zip(HARDWARE.pipes, itertools.cycle(_COLOURS)))
 MAX_BARS_A_PIPE = 400
 MAX_LINES = 12
 MAX_CODE_CHARACTERS = 44
@@ -68,7 +71,8 @@ def pipe_timeline(run: Run, core: int | None = None) -> go.Figure:
         raise WorkbenchError(f"The timeline has no core {core}. It has {', '.join(map(str, cores))}.")
     chosen = max(cores.values(), key=lambda one: one.end_us) if core is None else cores[core]
     spans = [span for span in breakdown.timeline if span.core == chosen.core]
-    bars = [_pipe_bars(row, pipe, stretches([s for s in spans if s.pipe == pipe])) for row, pipe in enumerate(PIPES)]
+    pipes = list(chosen.busy_us)
+    bars = [_pipe_bars(row, pipe, stretches([s for s in spans if s.pipe == pipe])) for row, pipe in enumerate(pipes)]
     end_us = run.latency_us or chosen.end_us
     figure = style.figure(
         f"Pipe timeline: core {chosen.core} of {len(breakdown.cores)}",
@@ -77,7 +81,7 @@ def pipe_timeline(run: Run, core: int | None = None) -> go.Figure:
         barmode="overlay",
         showlegend=False,
         xaxis={"title": "Time since launch (µs, simulated)", "range": [0, end_us]},
-        yaxis=style.named_rows([f"{PIPE_NAMES[p]}  {chosen.busy_us[p] / (end_us or 1):.0%} busy" for p in PIPES]),
+        yaxis=style.named_rows([f"{PIPE_NAMES[p]}  {chosen.busy_us[p] / (end_us or 1):.0%} busy" for p in pipes]),
     )
     if breakdown.timeline_truncated:
         style.mark_limit(figure, "the record ends here", max(span.end_us for span in spans))
@@ -105,7 +109,7 @@ def time_by_line(run: Run) -> go.Figure:
             hovertext=[f"{line.calls:,} calls" for line in lines],
             hovertemplate=f"{PIPE_NAMES[pipe]}: %{{x:,.3f}} µs (simulated)<br>%{{hovertext}}<extra></extra>",
         )
-        for pipe in PIPES
+        for pipe in lines[0].busy_us
     ]
     return style.figure(
         title,

@@ -27,7 +27,6 @@ commands = logging.getLogger("workbench.npu.commands")
 _INCLUDES = ("include", "include/experiment/msprof", "include/experiment/runtime")
 _INCLUDES_OF_PACKAGE = ("pkg_inc", "pkg_inc/runtime", "pkg_inc/profiling")
 _LIBRARIES = ("runtime", "ascendcl", "m", "tiling_api", "platform", "c_sec", "dl")
-_CCE_ARCHITECTURES = {2201: "dav-c220-vec", 2002: "dav-m200", 3002: "dav-m300"}
 _CCE_INCLUDES = ("", "/tikcfw", "/tikcfw/impl", "/tikcfw/interface")
 _CCE_OPTIONS = (
     "stack-size=0x8000",
@@ -84,7 +83,7 @@ class Toolchain:
     @property
     def dialect(self) -> Dialect:
         """`-xasc` came with CANN 8.3, and does not cover the 310B. A language among the user's flags decides."""
-        if "-xasc" in self.settings.flags or self.chip.arch not in _CCE_ARCHITECTURES:
+        if "-xasc" in self.settings.flags or self.chip.architecture.cce_arch is None:
             return "asc"
         release = re.match(r"(\d+)\.(\d+)", self.card.cann)
         is_old = release is not None and (int(release[1]), int(release[2])) < (8, 3)
@@ -96,7 +95,7 @@ class Toolchain:
         if self.dialect == "asc":
             ours = [f"--npu-arch=dav-{arch}", "-xasc", *([] if auto_sync else ["--cce-auto-sync=off"])]
         else:
-            ours = [f"--cce-aicore-arch={_CCE_ARCHITECTURES[arch]}", "-xcce", *(["--cce-auto-sync"] * auto_sync)]
+            ours = [f"--cce-aicore-arch={self.chip.architecture.cce_arch}", "-xcce", *(["--cce-auto-sync"] * auto_sync)]
             ours += [word for option in _CCE_OPTIONS for word in ("-mllvm", f"-cce-aicore-{option}")]
             ours += ["-DL2_CACHE_HINT", *(f"-I{home}/compiler/tikcpp{folder}" for folder in _CCE_INCLUDES), "-lstdc++"]
         ours += ["-O2", "-std=c++17", *(f"-I{home}/{folder}" for folder in (*_INCLUDES, *_INCLUDES_OF_PACKAGE))]

@@ -1,4 +1,4 @@
-"""Why is it slow? Each suspect line is simulated again as if mended, and the difference is the saving."""
+"""Why is it slow? Each suspect line is simulated again as if fixed, and the difference is the saving."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from workbench.backends.sim.job import WhatIf
 from workbench.backends.sim.report import Site
 from workbench.chips import Chip
 from workbench.launch.findings import finding
-from workbench.launch.run import PIPES, Finding, Run
+from workbench.launch.run import Finding, Run
 
 MOST_SUSPECTS = 8
 LEAST_SAVING = 0.01  # of the latency
@@ -52,15 +52,13 @@ def _advice(run: Run, kind: str, message: str, saving_us: float, file: str = "",
 
 def _suspects(site: Site, chip: Chip, cores: int) -> Iterator[_Suspect]:
     if site.full_barriers:
-        needed = [
-            _narrower(*divmod(edge, len(PIPES))) for edge in range(len(PIPES) ** 2) if site.needed_edges >> edge & 1
-        ]
+        needed = [_narrower(*pair) for pair in site.needed_flags]
         yield _Suspect(
             "barrier_could_be_flag" if needed else "needless_barrier",
             f"this barrier stops every pipe, where {' and '.join(needed)} would do; that saves"
             if needed
             else "this barrier orders nothing; removing it saves",
-            WhatIf(_FLAGS_FOR_BARRIER, site.file, site.line, site.needed_edges),
+            WhatIf(_FLAGS_FOR_BARRIER, site.file, site.line, site.needed_flags),
             site.full_barriers * chip.load_latency_ns,
         )
     if site.conflict_cycles:
@@ -76,12 +74,12 @@ def _suspects(site: Site, chip: Chip, cores: int) -> Iterator[_Suspect]:
             f"{site.transfers} transfers here average {site.transfer_bytes / site.transfers:.0f} B; "
             "merging them saves up to",
             WhatIf(_WHOLE_TRANSFERS, site.file, site.line),
-            sum(site.busy_ns),
+            sum(site.busy_ns.values()),
         )
 
 
-def _narrower(source: int, waiter: int) -> str:
-    return f"PipeBarrier<PIPE_{PIPES[source]}>" if source == waiter else f"a {PIPES[source]}_{PIPES[waiter]} flag"
+def _narrower(source: str, waiter: str) -> str:
+    return f"PipeBarrier<PIPE_{source}>" if source == waiter else f"a {source}_{waiter} flag"
 
 
 def _imbalance(run: Run) -> Iterator[Finding]:

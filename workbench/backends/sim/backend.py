@@ -77,9 +77,10 @@ class Simulator:
         findings = report.findings()
         run = replace(
             with_findings(blank, findings),
-            ub_bytes=report.ub_bytes,
-            scratch_bytes=report.scratch_bytes,
-            ub_capacity_bytes=report.ub_capacity_bytes,
+            ub_bytes=report.ub.declared_bytes,
+            scratch_bytes=report.ub.scratch_bytes,
+            ub_capacity_bytes=report.ub.capacity_bytes,
+            memories=report.memories,
             buffers=report.buffers,
             outputs=job.arena.outputs(),
             log=report.log,

@@ -2,6 +2,7 @@
 
 import platform
 import re
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +13,7 @@ from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.compiler import COMMON_FLAGS, FOLDER, INCLUDE, CompileFailed, Compiler, digest_of
 
 _NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
-_FLAGS = (*COMMON_FLAGS, _NATIVE, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
+_FLAGS = (*COMMON_FLAGS, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
 # Two translation units build side by side. The first holds the loops over lanes, which want the vectoriser; the second
 # the path that every call takes, which wants inlining across files.
 _NUMERIC = ("arithmetic", "cast", "compare", "reduce", "shuffle", "sort", "types", "entry", "job", "print", "report")
@@ -28,10 +29,12 @@ def engine_version() -> str:
     return digest_of("engine", "runner", "include")[:12]
 
 
-def engine(compiler: Compiler) -> Engine:
-    key = key_of(digest_of("engine", "runner", "include/wbsim"), *compiler.command, compiler.version, *_FLAGS, _cpu())
+def engine(compiler: Compiler, flags: Sequence[str] = (_NATIVE, "-O3")) -> Engine:
+    """Other `flags` build it for another processor, or from other headers. The cache goes by their text alone."""
+    recipe = key_of(*compiler.command, compiler.version, *_FLAGS, *flags, _cpu())
+    key = key_of(recipe, digest_of("engine", "runner", "include/wbsim"))
     try:
-        folder = built("engines", key, lambda folder: _build(compiler, folder))
+        folder = built("engines", key, lambda folder: _build(compiler, flags, recipe, folder))
     except MachineFault as fault:  # No config can run without it, so this ends a search.
         raise BackendError(f"Cannot build the simulator: {fault}. Free some memory, and try again.") from None
     return Engine(folder / "libwbsim.so", folder / "wbsim")
@@ -43,21 +46,27 @@ def _cpu() -> str:
     return "".join(re.findall(r"^(?:flags|Features).*", Path("/proc/cpuinfo").read_text(), re.MULTILINE)[:1])
 
 
-def _build(compiler: Compiler, folder: Path) -> None:
-    sources = sorted((FOLDER / "engine").glob("*.cpp"))
+def _build(compiler: Compiler, flags: Sequence[str], recipe: str, folder: Path) -> None:
+    sources = sorted((FOLDER / "engine").rglob("*.cpp"))
+    headers = sorted([*(FOLDER / "engine").rglob("*.h"), *(INCLUDE / "wbsim").glob("*.h")])
 
-    def compile_unit(name: str, files: list[Path]) -> str:
-        (folder / f"{name}.cpp").write_text("".join(f'#include "{file.name}"\n' for file in files))
-        compiler.run([*_FLAGS, "-O3", "-I", INCLUDE, "-I", FOLDER / "engine", "-c", f"{name}.cpp"], folder)
-        return f"{name}.o"
+    def object_of(files: list[Path]) -> Path:
+        """Each unit is cached by itself, so an edit to one source file builds only half of the engine again."""
 
-    units = {
-        "numeric": [file for file in sources if file.stem in _NUMERIC],
-        "calls": [file for file in sources if file.stem not in _NUMERIC],
-    }
+        def build(folder: Path) -> None:
+            lines = [f'#include "{file.relative_to(FOLDER / "engine")}"\n' for file in files]
+            (folder / "unit.cpp").write_text("".join(lines))
+            compiler.run([*_FLAGS, *flags, "-I", INCLUDE, "-I", FOLDER / "engine", "-c", "unit.cpp"], folder)
+
+        return built("engine-units", key_of(recipe, *map(Path.read_bytes, files + headers)), build) / "unit.o"
+
+    units = [
+        [file for file in sources if file.stem in _NUMERIC],
+        [file for file in sources if file.stem not in _NUMERIC],
+    ]
     try:
         with ThreadPoolExecutor(len(units)) as pool:
-            objects = list(pool.map(compile_unit, units, units.values()))
+            objects = list(pool.map(object_of, units))
         compiler.run(["-shared", "-Wl,-Bsymbolic", *objects, "-ldl", "-o", "libwbsim.so"], folder)
         compiler.run([FOLDER / "runner" / "main.cpp", "-L.", "-lwbsim", "-Wl,-rpath,$ORIGIN", "-o", "wbsim"], folder)
     except CompileFailed as failure:

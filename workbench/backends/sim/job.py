@@ -1,4 +1,4 @@
-"""Describing a plan to the engine (engine/job.cpp reads it), and running the engine on it."""
+"""Describing a plan to the engine (engine/io/job.cpp reads it), and running the engine on it."""
 
 import contextlib
 import ctypes
@@ -26,12 +26,13 @@ _GRACE_S = 5  # for the engine to report its own deadline
 
 @dataclass(frozen=True)
 class WhatIf:
-    """A change to the timing of one line. The kinds are those of `WhatIf` in engine/job.h."""
+    """A change to the timing of one line. The kinds are those of `WhatIf` in engine/machine/what_if.h."""
 
     kind: int
     file: str
     line: int
-    edges: int = 0
+    flags: Sequence[tuple[str, str]] = ()
+    """What replaces a barrier: for each flag, the pipe that sets it and the pipe that waits."""
 
 
 class EngineDied(Exception):
@@ -55,11 +56,11 @@ class Job:
                 arguments.append(indices.get(id(argument), -1) if value is None else len(buffers) - 1)
                 self.buffer_names.setdefault(arguments[-1], slot.name)
             numbers = (launch.blocks, int(launch.kernel.auto_sync), len(arguments), *arguments)
-            self._launches.append(f"launch {_quoted(str(library))} {' '.join(map(str, numbers))}")
+            self._launches += [f"launch {' '.join(map(str, numbers))}", f"part vector 1 {_quoted(str(library))}"]
         self.arena = Arena(buffers)
 
     def run(self, engine: Engine, what_if: WhatIf | None = None) -> dict[str, Any]:
-        """The engine's report, as engine/report.cpp writes it. The outputs are left in the arena."""
+        """The engine's report, as engine/io/report.cpp writes it. The outputs are left in the arena."""
         text = os.fsencode(self._text(what_if))
         if self.options.debug:
             self.arena.fill()
@@ -82,7 +83,8 @@ class Job:
             is_poisoned = is_writable(contents) and not isinstance(contents, InOut)
             lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))} {int(is_poisoned)}")
         if what_if:
-            lines.append(f"what_if {what_if.kind} {what_if.edges} {what_if.line} {_quoted(what_if.file)}")
+            lines.append(f"what_if {what_if.kind} {what_if.line} {_quoted(what_if.file)}")
+            lines += [f"what_if_flag {setter} {waiter}" for setter, waiter in what_if.flags]
         return "\n".join([*lines, *self._launches]) + "\n"
 
     def _in_child(self, engine: Engine, text: bytes) -> tuple[bytes, bytes]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from workbench.chips import Chip
 from workbench.launch.findings import KINDS, finding
-from workbench.launch.run import PIPES, Breakdown, Buffer, CoreTime, Finding, LineTime, Span
+from workbench.launch.run import Breakdown, Buffer, CoreTime, Finding, LineTime, MemoryUse, Span
 from workbench.source import SourceTree, buffer_name
 
 _HIDDEN_SCRATCH = -2  # BufferName::kHiddenScratch
@@ -22,11 +22,12 @@ class Site(NamedTuple):
     line: int
     calls: int
     full_barriers: int
-    needed_edges: int
     conflict_cycles: float
     transfers: int
     transfer_bytes: int
-    busy_ns: Sequence[float]
+    needed_flags: Sequence[tuple[str, str]]
+    """The pairs of pipes that only this line's barrier ordered."""
+    busy_ns: Mapping[str, float]
 
 
 class EngineReport:
@@ -34,32 +35,36 @@ class EngineReport:
         self, report: Mapping[str, Any], chip: Chip, trees: Sequence[SourceTree], gm_names: Mapping[int, str]
     ) -> None:
         self._report, self._chip, self._trees, self._gm_names = report, chip, trees, gm_names
-        self.sites = [Site._make([*row[:8], row[8:]]) for row in report["sites"]]
+        self.sites = [Site._make([*row, list(map(tuple, flags)), dict(busy)]) for *row, flags, busy in report["sites"]]
         self.is_finished = bool(report["finished"])
         self.latency_us: float = report["latency_ns"] / 1e3
-        self.ub_bytes: int = report["ub_bytes"]
-        self.scratch_bytes: int = report["scratch_bytes"]
-        self.ub_capacity_bytes = chip.ub_bytes_with_select if report["uses_select_scratch"] else chip.ub_bytes
         self.log: str = report["log"]
+        self.memories = {name: MemoryUse(*figures) for name, *figures, _ in report["memories"]}
+        self.ub = self.memories.get("UB", MemoryUse(0, 0, chip.ub_bytes))
         declared: defaultdict[int, Iterator[int]] = defaultdict(itertools.count)
         self.buffers = tuple(
-            Buffer(self._ub_name(site, next(declared[site])), offset, slot_bytes, count, *self.sites[site][:2])
-            for site, offset, slot_bytes, count in report["allocations"]
+            Buffer(self._local_name(site, next(declared[site])), offset, size, count, *self.sites[site][:2], memory)
+            for memory, *_, allocations in report["memories"]
+            for site, offset, size, count in allocations
         )
 
     def findings(self) -> list[Finding]:
         return [
-            self._overflow() if row[0] == "ub_overflow" else self._finding(*row) for row in self._report["findings"]
+            self._overflow(row[1], self.sites[row[3]]) if row[0] == "ub_overflow" else self._finding(*row)
+            for row in self._report["findings"]
         ]
 
     def breakdown(self) -> Breakdown:
         report = self._report
         cores = tuple(
-            CoreTime(core, start_ns / 1e3, end_ns / 1e3, _by_pipe(busy_ns, 1))
-            for core, (start_ns, end_ns, *busy_ns) in enumerate(report["cores"])
+            CoreTime(core, start_ns / 1e3, end_ns / 1e3, {pipe: ns / 1e3 for pipe, ns in busy_ns}, kind)
+            for core, (kind, start_ns, end_ns, busy_ns) in enumerate(report["cores"])
         )
+        having = Counter(pipe for core in cores for pipe in core.busy_us)
         lines = [
-            LineTime(site.file, site.line, site.calls, _by_pipe(site.busy_ns, len(cores)))
+            LineTime(
+                site.file, site.line, site.calls, {pipe: ns / having[pipe] / 1e3 for pipe, ns in site.busy_ns.items()}
+            )
             for site in self.sites
             if site.line
         ]
@@ -75,7 +80,7 @@ class EngineReport:
             assumed_share=self._assumed_share(),
             shadow_bytes=report["shadow_bytes"],
             timeline=tuple(
-                Span(core, PIPES[pipe], name, start_ns / 1e3, end_ns / 1e3, *self.sites[site][:2])
+                Span(core, pipe, name, start_ns / 1e3, end_ns / 1e3, *self.sites[site][:2])
                 for core, pipe, name, start_ns, end_ns, site in report["timeline"]
             ),
             timeline_truncated=bool(report["timeline_truncated"]),
@@ -84,14 +89,16 @@ class EngineReport:
     def _assumed_share(self) -> float:
         """The mean core's time under assumed parameters, over the latency. Each pipe goes by its leading parameter."""
         report, chip = self._report, self._chip
-        scalar_ns, vector_ns, load_ns, store_ns = (sum(pipe) for pipe in list(zip(*report["cores"], strict=True))[2:])
+        busy_ns: defaultdict[str, float] = defaultdict(float)
+        for pipe, time_ns in itertools.chain.from_iterable(row[-1] for row in report["cores"]):
+            busy_ns[pipe] += time_ns
         spent_ns = {
             "atomic_ns": report["atomic_ns"],
             "gm_miss_ns": report["gm_miss_ns"],
             "sync_all_ns": report["sync_all_ns"],
-            "call_cycles": scalar_ns - report["gm_miss_ns"] - report["sync_all_ns"],
-            "vector_repeat_cycles": vector_ns,
-            "hbm_gb_s": load_ns + store_ns - report["atomic_ns"],
+            "call_cycles": busy_ns["S"] - report["gm_miss_ns"] - report["sync_all_ns"],
+            "vector_repeat_cycles": busy_ns["V"],
+            "hbm_gb_s": busy_ns["MTE2"] + busy_ns["MTE3"] - report["atomic_ns"],
             "launch_ns": chip.launch_ns * len(report["cores"]),
         }
         assumed = [time_ns for name, time_ns in spent_ns.items() if chip.is_assumed(name)]
@@ -100,10 +107,10 @@ class EngineReport:
         return min(1.0, float(sum(assumed) / len(report["cores"]) / (report["latency_ns"] or 1)))
 
     def _finding(
-        self, kind: str, message: str, count: int, at: int, other_at: int, ub_site: int, nth: int, gm: int
+        self, kind: str, message: str, count: int, at: int, other_at: int, local_site: int, nth: int, gm: int
     ) -> Finding:
         site, other = self.sites[at], self.sites[other_at]
-        buffer = self._gm_names.get(gm) if gm >= 0 else self._ub_name(ub_site, nth) if ub_site else None
+        buffer = self._gm_names.get(gm) if gm >= 0 else self._local_name(local_site, nth) if local_site else None
         if gm == _HIDDEN_SCRATCH:
             buffer = "hidden scratch"
         words = {
@@ -121,21 +128,21 @@ class EngineReport:
             count=count,
         )
 
-    def _overflow(self) -> Finding:
-        ranked = sorted(self.buffers, key=lambda buffer: -buffer.total_bytes)
+    def _overflow(self, memory: str, site: Site) -> Finding:
+        use = self.memories[memory]
+        ranked = sorted((one for one in self.buffers if one.memory == memory), key=lambda one: -one.total_bytes)
         parts = [(buffer.total_bytes, f"`{buffer.name}` {buffer.count} x {buffer.slot_bytes} B") for buffer in ranked]
-        if self.scratch_bytes:
-            parts.append((self.scratch_bytes, f"hidden scratch {self.scratch_bytes} B"))
-        needed = self.ub_bytes + self.scratch_bytes
-        select = " where Select uses the top" if self.ub_capacity_bytes < self._chip.ub_bytes else ""
+        if use.scratch_bytes:
+            parts.append((use.scratch_bytes, f"hidden scratch {use.scratch_bytes} B"))
+        needed = use.total_bytes
+        select = " where Select uses the top" if memory == "UB" and use.capacity_bytes < self._chip.ub_bytes else ""
         message = (
-            f"the kernel needs {needed} B of UB, and {self._chip.name} has {self.ub_capacity_bytes} B{select}: "
-            f"{needed - self.ub_capacity_bytes} B too many. Largest first: "
+            f"the kernel needs {needed} B of {memory}, and {self._chip.name} has {use.capacity_bytes} B{select}: "
+            f"{needed - use.capacity_bytes} B too many. Largest first: "
         ) + ", ".join(text for _, text in sorted(parts, key=lambda part: -part[0]))
-        site = next(self.sites[row[3]] for row in self._report["findings"] if row[0] == "ub_overflow")
         fix = KINDS["ub_overflow"].fix
         physical_bytes = -(-self._chip.ub_bytes // 1024) * 1024
-        if needed <= physical_bytes and not select:
+        if memory == "UB" and needed <= physical_bytes and not select:
             fix += (
                 f" The last {physical_bytes - self._chip.ub_bytes} B exist, but the host query does not report them:"
                 f' to use them, pass chip=wb.chip("{self._chip.name}", ub_bytes={physical_bytes}).'
@@ -143,11 +150,7 @@ class EngineReport:
         largest = ranked[0].name if ranked else None
         return finding("ub_overflow", message, file=site.file, line=site.line, buffer=largest, fix=fix)
 
-    def _ub_name(self, index: int, nth: int) -> str:
+    def _local_name(self, index: int, nth: int) -> str:
         path, line = Path(self.sites[index].file), self.sites[index].line
         tree = next((tree for tree in self._trees if path in tree.files), None)
         return buffer_name(tree, path, line, nth) if tree else f"{path.name}:{line}"
-
-
-def _by_pipe(busy_ns: Sequence[float], cores: int) -> dict[str, float]:
-    return {pipe: time_ns / cores / 1e3 for pipe, time_ns in zip(PIPES, busy_ns, strict=True)}

@@ -76,6 +76,7 @@ def _row(workload: str, run: "Run") -> dict[str, Any]:
         "lower_bound_us": run.lower_bound_us,
         "ub_bytes": run.ub_bytes,
         "scratch_bytes": run.scratch_bytes,
+        "memories": {name: asdict(use) for name, use in run.memories.items()},
         "findings": [asdict(finding) for finding in run.findings],
         "log": run.log,
     }

@@ -56,7 +56,7 @@ namespace wbsim {
 
 struct Bursts {
     uint32_t count, bytes;
-    uint64_t gm_gap_bytes, ub_gap_blocks;
+    uint64_t gm_gap_bytes, local_gap_blocks;
 };
 
 template <Pipe kPipe, bool kIsPad, class T, class Value = uint64_t>
@@ -65,7 +65,7 @@ WB_INLINE void transfer(const AscendC::LocalTensor<T>& ub, const AscendC::Global
     static_assert(!kIsPad || sizeof(T) < 8 || __NPU_ARCH__ != 3002, "DataCopyPad takes no 64-bit types on this chip");
     const bool bypass = gm.bypass & uint8_t(kPipe == kMte2 ? AscendC::CacheRwMode::READ : AscendC::CacheRwMode::WRITE);
     copy({kPipe, kType<T>, sizeof(T), bypass, kIsPad, pad.isPad, pad.leftPadding, pad.rightPadding, bursts.count,
-          bursts.bytes, bursts.gm_gap_bytes, bursts.ub_gap_blocks, bits_of(pad.paddingValue), ub.span.ref, gm.ref},
+          bursts.bytes, bursts.gm_gap_bytes, bursts.local_gap_blocks, bits_of(pad.paddingValue), ub.span.ref, gm.ref},
          site);
 }
 

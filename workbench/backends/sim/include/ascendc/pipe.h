@@ -1,14 +1,9 @@
-// TPipe, and the buffers and queues that it carves out of UB.
+// TPipe, and the buffers and queues that it carves out of a core's memories.
 #pragma once
 
 #include "ascendc/sync.h"
 
 namespace wbsim {
-
-constexpr bool is_in_ub(AscendC::TPosition position) {
-    return position == AscendC::TPosition::VECIN || position == AscendC::TPosition::VECOUT ||
-           position == AscendC::TPosition::VECCALC;
-}
 
 // The flag that EnQue sets and DeQue waits for. FreeTensor and AllocTensor use its reverse.
 constexpr PipePair pair_between(AscendC::TPosition from, AscendC::TPosition to) {
@@ -117,15 +112,16 @@ class Allocator {
     template <AscendC::TPosition kFrom, AscendC::TPosition kTo, int32_t kDepth, auto kConfig>
     WB_INLINE bool InitBuffer(AscendC::TQueBind<kFrom, kTo, kDepth, kConfig>& queue, Narrow<uint8_t> slots,
                               uint32_t bytes, WB_SITE) {
-        static_assert(is_in_ub(kFrom) || is_in_ub(kTo),
-                      "this queue is in cube memory, and only vector kernels are supported");
-        queue.id = init_queue(pool, queue.kPair, kDepth, slots, bytes, site);
+        constexpr Memory kMemory = memory_at(kTo) != kMemories ? memory_at(kTo) : memory_at(kFrom);
+        static_assert(kMemory != kMemories, "this queue is in cube memory, and only vector kernels are supported");
+        queue.id = init_queue(handle_in(kMemory, pool), queue.kPair, kDepth, slots, bytes, site);
         return true;
     }
     template <AscendC::TPosition kPosition>
     WB_INLINE bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t bytes, WB_SITE) {
-        static_assert(is_in_ub(kPosition), "this buffer is in cube memory, and only vector kernels are supported");
-        buffer.span = init_buffer(pool, bytes, site);
+        constexpr Memory kMemory = memory_at(kPosition);
+        static_assert(kMemory != kMemories, "this buffer is in cube memory, and only vector kernels are supported");
+        buffer.span = init_buffer(handle_in(kMemory, pool), bytes, site);
         return true;
     }
     template <AscendC::TPosition kPosition, uint32_t kMostBuffers>
@@ -135,8 +131,9 @@ class Allocator {
     template <AscendC::TPosition kPosition, uint32_t kMostBuffers>
     WB_INLINE bool InitBufPool(AscendC::TBufPool<kPosition, kMostBuffers>& made, uint32_t bytes,
                                const Allocator& shared, WB_SITE) {
-        static_assert(is_in_ub(kPosition), "this pool is in cube memory, and only vector kernels are supported");
-        made.pool = init_pool(pool, bytes, shared.pool, kMostBuffers, site);
+        constexpr Memory kMemory = memory_at(kPosition);
+        static_assert(kMemory != kMemories, "this pool is in cube memory, and only vector kernels are supported");
+        made.pool = init_pool(handle_in(kMemory, pool), bytes, shared.pool, kMostBuffers, site);
         return true;
     }
     WB_INLINE void Reset(WB_SITE) { reset_pool(pool, site); }
@@ -190,7 +187,8 @@ class TPipe : public wbsim::Allocator {
 // All UB above the last buffer.
 template <class T, TPosition kPosition>
 WB_INLINE bool PopStackBuffer(LocalTensor<T>& tensor, WB_SITE) {
-    static_assert(wbsim::is_in_ub(kPosition), "this buffer is in cube memory, and only vector kernels are supported");
+    static_assert(wbsim::memory_at(kPosition) == wbsim::kUb,
+                  "this buffer is in cube memory, and only vector kernels are supported");
     tensor.span = wbsim::hidden_scratch(ONE_BLK_SIZE, site);
     return true;
 }

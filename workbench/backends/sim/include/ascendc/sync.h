@@ -5,29 +5,13 @@
 
 namespace AscendC {
 
-// The high four bits are the pipe that sets, and the low four the pipe that waits.
-enum class HardEvent : uint8_t {
-    S_V = 0x01,
-    S_MTE2 = 0x02,
-    S_MTE3 = 0x03,
-    V_S = 0x10,
-    V_V = 0x11,
-    V_MTE2 = 0x12,
-    V_MTE3 = 0x13,
-    MTE2_S = 0x20,
-    MTE2_V = 0x21,
-    MTE2_MTE3 = 0x23,
-    MTE3_S = 0x30,
-    MTE3_V = 0x31,
-    MTE3_MTE2 = 0x32,
-};
 using TEventID = int8_t;
 
 }  // namespace AscendC
 
 namespace wbsim {
 WB_INLINE constexpr PipePair pair_of(AscendC::HardEvent event) {
-    return {Pipe(uint8_t(event) >> 4), Pipe(uint8_t(event) & 15)};
+    return {Pipe(uint16_t(event) >> 8), Pipe(uint8_t(event))};
 }
 
 template <class T>

@@ -1,4 +1,4 @@
-// LocalTensor and GlobalTensor: handles on UB and GM.
+// LocalTensor and GlobalTensor: handles on a core's own memory and on GM.
 #pragma once
 
 #include "ascendc/types.h"
@@ -63,10 +63,10 @@ class LocalTensor {
 
     WB_INLINE LocalTensor() : span{} {}
     WB_INLINE explicit LocalTensor(wbsim::LocalSpan whole) : span(whole) {}
-    WB_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t elements, WB_SITE)
-        : span(wbsim::static_buffer(address, elements * sizeof(T), site)) {
-        if (position < TPosition::VECIN || position > TPosition::VECCALC)
-            wbsim::trap("only positions in UB are supported", site);
+    WB_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t elements, WB_SITE) {
+        const wbsim::Memory memory = wbsim::memory_at(position);
+        if (memory == wbsim::kMemories) wbsim::trap("only positions in UB are supported", site);
+        span = wbsim::static_buffer(memory, address, elements * sizeof(T), site);
     }
 
     WB_INLINE LocalTensor operator[](uint32_t offset) const {
@@ -91,7 +91,7 @@ class LocalTensor {
     WB_INLINE void SetSize(uint32_t elements) { span.bytes = elements * sizeof(T); }
     WB_INLINE void SetBufferLen(uint32_t bytes) { span.bytes = bytes; }
     WB_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
-        return reinterpret_cast<uint64_t>(wbsim::ub_pointer((*this)[offset].span));
+        return reinterpret_cast<uint64_t>(wbsim::local_pointer((*this)[offset].span));
     }
 
     // The operator forms run over the whole of the tensor that they are assigned to.

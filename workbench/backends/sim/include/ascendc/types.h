@@ -45,7 +45,6 @@ using bfloat16_t = wbsim::Float16<wbsim::bfloat_to_float, wbsim::narrow_bfloat>;
 using float16_t = half;
 using float32_t = float;
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace wbsim {
@@ -156,7 +155,6 @@ enum class TPosition : uint8_t {
     MAX
 };
 using QuePosition = TPosition;
-enum class Hardware : uint8_t { GM, UB };
 enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
 enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };

@@ -32,7 +32,7 @@ uint32_t whole_bytes(uint64_t bytes, LocalRef tensor, Site site);
 void set_atomic(Atomic mode, Type type, Site site);
 uint64_t ub_read(LocalRef ref, uint32_t bytes, Site site);
 void ub_write(LocalRef ref, uint32_t bytes, uint64_t value, Site site);
-void* ub_pointer(LocalSpan span);
+void* local_pointer(LocalSpan span);
 uint64_t gm_read(GmRef ref, uint32_t bytes, Site site);
 void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site);
 void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site);
@@ -51,14 +51,14 @@ void await_words(GmRef first, uint32_t count, int32_t at_least, int32_t at_most,
 void post_word(GmRef word, int32_t value, Site site);
 int32_t count_arrival(GmRef word, Site site);
 
-// Buffers. Pool 0 is the TPipe.
+// Buffers. Pools are handles, and number 0 in each memory is the TPipe.
 void open_pipe(void* pipe, Site site);
 void close_pipe();
 void reset_pool(uint32_t pool, Site site);
 uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32_t most_buffers, Site site);
 LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site);
 uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site);
-LocalSpan static_buffer(uint32_t address, uint32_t bytes, Site site);
+LocalSpan static_buffer(Memory memory, uint32_t address, uint32_t bytes, Site site);
 LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site site);
 // All UB above the last buffer, of which a composite call needs `least_bytes`.
 LocalSpan hidden_scratch(uint32_t least_bytes, Site site);
@@ -87,7 +87,7 @@ void report_unsupported(const char* call, Site site);
 [[noreturn]] void trap(const char* message, Site site);
 
 void print(const char* format, const Printed* arguments, int count);
-void dump(LocalRef ub, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site);
+void dump(LocalRef local, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site);
 
 }  // namespace wbsim
 #pragma GCC visibility pop

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "wbsim/hardware.h"
+
 // Header code is inlined so that a call costs the kernel's own scalar code next to nothing, and so that a debugger
 // steps over it.
 #define WB_INLINE inline __attribute__((always_inline, artificial))
@@ -21,11 +23,9 @@ struct Site {
     }
 };
 
-enum Pipe : uint8_t { kS, kV, kMte2, kMte3, kPipes };
-
 enum class Type : uint8_t { kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kF16, kBf16, kF32, kOther };
 
-// In the order of the table in engine/primitives.cpp.
+// In the order of the tables in engine/units/vector/primitives.cpp and chips/hardware.toml.
 enum class Op : uint8_t {
     kAdd,
     kSub,
@@ -81,7 +81,13 @@ enum class Op : uint8_t {
     kCount,
 };
 
-// An address in UB, and the buffer that it was derived from. Buffer 0 is a tensor that was never assigned.
+// Buffers and pools go by a handle: a memory in the top byte, and their number in that memory below it.
+WB_INLINE constexpr uint32_t handle_in(Memory memory, uint32_t number) { return uint32_t(memory) << 24 | number; }
+WB_INLINE constexpr Memory memory_in(uint32_t handle) { return Memory(handle >> 24); }
+WB_INLINE constexpr uint32_t number_in(uint32_t handle) { return handle & 0xffffff; }
+
+// An address in a core's own memory, and the handle of the buffer that it was derived from, which says what memory that
+// is. Handle 0 is a tensor that was never assigned.
 struct LocalRef {
     uint32_t address;
     uint32_t buffer;
@@ -143,7 +149,7 @@ struct MergeCall {
     LocalRef dst, sources[4];
 };
 
-// A transfer between GM and UB. Gaps run from the end of one burst to the start of the next.
+// A transfer between GM and a local memory. Gaps run from the end of one burst to the start of the next.
 struct CopyCall {
     Pipe pipe;  // kMte2 loads, kMte3 stores
     Type type;
@@ -154,9 +160,9 @@ struct CopyCall {
     uint8_t left_padding, right_padding;  // elements
     uint32_t bursts, burst_bytes;
     uint64_t gm_gap_bytes;
-    uint64_t ub_gap_blocks;
+    uint64_t local_gap_blocks;
     uint64_t padding_value;
-    LocalRef ub;
+    LocalRef local;
     GmRef gm;
 };
 

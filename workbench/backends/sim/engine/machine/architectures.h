@@ -1,0 +1,265 @@
+// What each architecture is made of. `make hardware` writes this file from chips/hardware.toml and chips/profile.py.
+// clang-format off
+#pragma once
+
+#include "machine/parts.h"
+
+namespace wbsim {
+
+constexpr const char* kPipeNames[] = {"S", "V", "MTE2", "MTE3", "ALL"};
+
+constexpr MemoryPaths kMemoryPaths[] = {
+    {"UB", bit(kS) | bit(kV) | bit(kMte3), bit(kS) | bit(kV) | bit(kMte2)},
+};
+
+// The figures of a chip profile.
+struct Parameters {
+    double vector_cores;
+    double clock_mhz;
+    double ub_bytes;
+    double ub_bytes_with_select;
+    double ub_bank_groups;
+    double l2_bytes;
+    double queue_depth;
+    double launch_ns;
+    double launch_per_block_ns;
+    double block_restart_ns;
+    double sync_all_ns;
+    double hbm_gb_s;
+    double hbm_write_cost;
+    double l2_gb_s;
+    double core_l2_gb_s;
+    double core_hbm_gb_s;
+    double core_store_gb_s;
+    double load_latency_ns;
+    double hbm_latency_ns;
+    double hbm_queue_ns;
+    double store_latency_ns;
+    double transfer_issue_ns;
+    double misaligned_burst_bytes;
+    double shared_line_read_ns;
+    double shared_line_write_ns;
+    double atomic_ns;
+    double vector_latency_cycles;
+    double vector_repeat_cycles;
+    double vector_issue_cycles;
+    double bank_write_conflict_cycles;
+    double scalar_op_cycles;
+    double call_cycles;
+    double flag_cycles;
+    double flag_latency_cycles;
+    double queue_call_cycles;
+    double ub_access_cycles;
+    double gm_hit_cycles;
+    double gm_miss_ns;
+};
+
+constexpr NamedParameter kNamedParameters[] = {
+    {"vector_cores", &Parameters::vector_cores},
+    {"clock_mhz", &Parameters::clock_mhz},
+    {"ub_bytes", &Parameters::ub_bytes},
+    {"ub_bytes_with_select", &Parameters::ub_bytes_with_select},
+    {"ub_bank_groups", &Parameters::ub_bank_groups},
+    {"l2_bytes", &Parameters::l2_bytes},
+    {"queue_depth", &Parameters::queue_depth},
+    {"launch_ns", &Parameters::launch_ns},
+    {"launch_per_block_ns", &Parameters::launch_per_block_ns},
+    {"block_restart_ns", &Parameters::block_restart_ns},
+    {"sync_all_ns", &Parameters::sync_all_ns},
+    {"hbm_gb_s", &Parameters::hbm_gb_s},
+    {"hbm_write_cost", &Parameters::hbm_write_cost},
+    {"l2_gb_s", &Parameters::l2_gb_s},
+    {"core_l2_gb_s", &Parameters::core_l2_gb_s},
+    {"core_hbm_gb_s", &Parameters::core_hbm_gb_s},
+    {"core_store_gb_s", &Parameters::core_store_gb_s},
+    {"load_latency_ns", &Parameters::load_latency_ns},
+    {"hbm_latency_ns", &Parameters::hbm_latency_ns},
+    {"hbm_queue_ns", &Parameters::hbm_queue_ns},
+    {"store_latency_ns", &Parameters::store_latency_ns},
+    {"transfer_issue_ns", &Parameters::transfer_issue_ns},
+    {"misaligned_burst_bytes", &Parameters::misaligned_burst_bytes},
+    {"shared_line_read_ns", &Parameters::shared_line_read_ns},
+    {"shared_line_write_ns", &Parameters::shared_line_write_ns},
+    {"atomic_ns", &Parameters::atomic_ns},
+    {"vector_latency_cycles", &Parameters::vector_latency_cycles},
+    {"vector_repeat_cycles", &Parameters::vector_repeat_cycles},
+    {"vector_issue_cycles", &Parameters::vector_issue_cycles},
+    {"bank_write_conflict_cycles", &Parameters::bank_write_conflict_cycles},
+    {"scalar_op_cycles", &Parameters::scalar_op_cycles},
+    {"call_cycles", &Parameters::call_cycles},
+    {"flag_cycles", &Parameters::flag_cycles},
+    {"flag_latency_cycles", &Parameters::flag_latency_cycles},
+    {"queue_call_cycles", &Parameters::queue_call_cycles},
+    {"ub_access_cycles", &Parameters::ub_access_cycles},
+    {"gm_hit_cycles", &Parameters::gm_hit_cycles},
+    {"gm_miss_ns", &Parameters::gm_miss_ns},
+};
+
+constexpr OpCycles kA2Cycles[] = {
+    {Op::kAdd, 1.0f, 1.0f, 0.0f},
+    {Op::kSub, 1.0f, 1.0f, 0.0f},
+    {Op::kMul, 1.0f, 1.0f, 1.0f},
+    {Op::kDiv, 4.0f, 2.0f, 7.0f},
+    {Op::kMax, 1.0f, 1.0f, 0.0f},
+    {Op::kMin, 1.0f, 1.0f, 0.0f},
+    {Op::kAnd, 1.0f, 1.0f, 0.0f},
+    {Op::kOr, 1.0f, 1.0f, 0.0f},
+    {Op::kAddRelu, 1.0f, 1.0f, 0.0f},
+    {Op::kSubRelu, 1.0f, 1.0f, 0.0f},
+    {Op::kMulAddDst, 3.0f, 3.0f, 1.0f},
+    {Op::kFusedMulAdd, 3.0f, 3.0f, 1.0f},
+    {Op::kAdds, 1.0f, 1.0f, 0.0f},
+    {Op::kMuls, 1.0f, 1.0f, 2.0f},
+    {Op::kMaxs, 1.0f, 1.0f, 0.0f},
+    {Op::kMins, 1.0f, 1.0f, 0.0f},
+    {Op::kLeakyRelu, 1.0f, 1.0f, 2.0f},
+    {Op::kAxpy, 1.0f, 1.0f, 2.0f},
+    {Op::kShiftLeft, 1.0f, 1.0f, 0.0f},
+    {Op::kShiftRight, 1.0f, 1.0f, 0.0f},
+    {Op::kAbs, 1.0f, 1.0f, 0.0f},
+    {Op::kExp, 4.0f, 2.0f, 7.0f},
+    {Op::kLn, 4.0f, 2.0f, 9.0f},
+    {Op::kSqrt, 4.0f, 2.0f, 8.0f},
+    {Op::kRsqrt, 1.0f, 1.0f, 0.0f},
+    {Op::kReciprocal, 1.0f, 1.0f, 0.0f},
+    {Op::kRelu, 1.0f, 1.0f, 0.0f},
+    {Op::kNot, 1.0f, 1.0f, 0.0f},
+    {Op::kCopy, 1.0f, 1.0f, 0.0f},
+    {Op::kDuplicate, 1.0f, 1.0f, 0.0f},
+    {Op::kCast, 1.0f, 1.0f, 0.0f},
+    {Op::kCompare, 1.0f, 1.0f, 0.0f},
+    {Op::kCompareScalar, 1.0f, 1.0f, 0.0f},
+    {Op::kSelect, 2.0f, 2.0f, 0.0f},
+    {Op::kSelectScalar, 2.0f, 2.0f, 0.0f},
+    {Op::kWholeReduceSum, 7.0f, 7.0f, 15.0f},
+    {Op::kWholeReduceMax, 7.0f, 7.0f, 4.0f},
+    {Op::kWholeReduceMin, 7.0f, 7.0f, 4.0f},
+    {Op::kAccumulate, 7.0f, 7.0f, 15.0f},
+    {Op::kBlockReduceSum, 7.0f, 1.0f, 7.0f},
+    {Op::kBlockReduceMax, 7.0f, 1.0f, 0.0f},
+    {Op::kBlockReduceMin, 7.0f, 1.0f, 0.0f},
+    {Op::kPairReduceSum, 1.0f, 1.0f, 0.0f},
+    {Op::kGather, 24.0f, 12.0f, 0.0f},
+    {Op::kScatter, 24.0f, 12.0f, 0.0f},
+    {Op::kGatherMask, 2.0f, 2.0f, 0.0f},
+    {Op::kBrcb, 1.0f, 1.0f, 0.0f},
+    {Op::kTranspose, 1.0f, 1.0f, 0.0f},
+    {Op::kSort32, 16.0f, 16.0f, 0.0f},
+    {Op::kMrgSort, 16.0f, 16.0f, 0.0f},
+    {Op::kMove, 1.0f, 1.0f, 0.0f},
+};
+static_assert(has_every_op(kA2Cycles), "[cycles.a2] must have a row for each Op, in their order");
+
+struct Architecture {
+    int arch;
+    const OpCycles* cycles;
+    unsigned atomic_types;  // a bit for each Type
+    CoreKind cores[1];  // the vector core first
+    bool copy_pad;  // DataCopyPad
+    bool atomic_max;  // SetAtomicMax and SetAtomicMin
+    bool hardware_sync_all;  // SyncAll without a workspace
+    bool scatter;  // Scatter
+    bool brcb;  // Brcb
+    bool brcb_in_scratch;  // Brcb works in the top of UB, as Select does
+    bool int_equality;  // Compare on int32, with EQ
+    bool int_ordering;  // Compare on int32 in every mode, and Select on integers
+    bool bfloat_casts;  // Cast to and from bfloat16
+    bool any_cast;  // Cast between any two types
+    bool flushes_subnormals;  // Exp, Ln, Div and Sqrt give 0 for a subnormal result
+    bool counts_gather_mask_in_total;  // The count of GatherMask is of all repeats, and not of each
+    bool documents_flags;  // SetFlag and WaitFlag in a kernel's own code
+    bool promises_empty_calls;  // A count of 0 does nothing
+};
+
+constexpr Architecture kArchitectures[] = {
+    {
+        2201,
+        kA2Cycles,
+        bit(Type::kF32) | bit(Type::kF16) | bit(Type::kBf16) | bit(Type::kI8) | bit(Type::kI16) | bit(Type::kI32),
+        {
+            {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+        },
+        /* copy_pad */ true,
+        /* atomic_max */ true,
+        /* hardware_sync_all */ true,
+        /* scatter */ false,
+        /* brcb */ true,
+        /* brcb_in_scratch */ false,
+        /* int_equality */ true,
+        /* int_ordering */ false,
+        /* bfloat_casts */ true,
+        /* any_cast */ false,
+        /* flushes_subnormals */ false,
+        /* counts_gather_mask_in_total */ false,
+        /* documents_flags */ true,
+        /* promises_empty_calls */ true,
+    },
+    {
+        3510,
+        kA2Cycles,
+        bit(Type::kF32) | bit(Type::kF16) | bit(Type::kBf16) | bit(Type::kI8) | bit(Type::kI16) | bit(Type::kI32),
+        {
+            {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+        },
+        /* copy_pad */ true,
+        /* atomic_max */ true,
+        /* hardware_sync_all */ true,
+        /* scatter */ true,
+        /* brcb */ true,
+        /* brcb_in_scratch */ false,
+        /* int_equality */ true,
+        /* int_ordering */ true,
+        /* bfloat_casts */ true,
+        /* any_cast */ true,
+        /* flushes_subnormals */ true,
+        /* counts_gather_mask_in_total */ false,
+        /* documents_flags */ true,
+        /* promises_empty_calls */ false,
+    },
+    {
+        2002,
+        kA2Cycles,
+        bit(Type::kF32) | bit(Type::kF16) | bit(Type::kI16),
+        {
+            {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+        },
+        /* copy_pad */ false,
+        /* atomic_max */ false,
+        /* hardware_sync_all */ false,
+        /* scatter */ true,
+        /* brcb */ true,
+        /* brcb_in_scratch */ true,
+        /* int_equality */ false,
+        /* int_ordering */ false,
+        /* bfloat_casts */ false,
+        /* any_cast */ false,
+        /* flushes_subnormals */ false,
+        /* counts_gather_mask_in_total */ true,
+        /* documents_flags */ true,
+        /* promises_empty_calls */ true,
+    },
+    {
+        3002,
+        kA2Cycles,
+        bit(Type::kF32) | bit(Type::kF16) | bit(Type::kI16) | bit(Type::kI32),
+        {
+            {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+        },
+        /* copy_pad */ true,
+        /* atomic_max */ false,
+        /* hardware_sync_all */ false,
+        /* scatter */ true,
+        /* brcb */ false,
+        /* brcb_in_scratch */ false,
+        /* int_equality */ false,
+        /* int_ordering */ false,
+        /* bfloat_casts */ true,
+        /* any_cast */ false,
+        /* flushes_subnormals */ false,
+        /* counts_gather_mask_in_total */ false,
+        /* documents_flags */ false,
+        /* promises_empty_calls */ true,
+    },
+};
+
+}  // namespace wbsim

@@ -1,0 +1,109 @@
+// One simulated core, of any kind: the state that its running block can see.
+#pragma once
+
+#include "checks/findings.h"
+#include "machine/chip.h"
+#include "machine/fibre.h"
+#include "machine/sites.h"
+#include "machine/tally.h"
+#include "machine/what_if.h"
+#include "memory/local_memory.h"
+#include "memory/scalar_cache.h"
+#include "sync/flags.h"
+#include "sync/order.h"
+#include "sync/queues.h"
+#include "sync/rendezvous.h"
+#include "timing/records.h"
+
+namespace wbsim {
+
+class GlobalMemory;
+
+// The parts of the machine that every core reaches.
+struct Shared {
+    const Chip& chip;
+    const WhatIf& what_if;
+    Sites& sites;
+    Tally& tally;
+    GlobalMemory& gm;
+    Rendezvous& rendezvous;
+    Findings& findings;
+};
+
+// One core's part in one block.
+struct Task {
+    uint64_t* scalar_ops;  // the kernel adds to it in every basic block
+    bool auto_sync;
+    unsigned block, blocks;
+    unsigned sub_block, sub_blocks;  // among the block's cores of this kind
+    void (*entry)(uint8_t* const*);
+};
+
+struct MaskRegister {
+    bool is_counter = false;
+    uint64_t low = ~uint64_t(0), high = ~uint64_t(0);
+    SiteId counter_set_at = 0;
+};
+
+struct AtomicRegister {
+    Atomic mode = Atomic::kNone;
+    Type type = Type::kF32;
+    SiteId set_at = 0;
+};
+
+struct Core : Shared {
+    enum State { kIdle, kRunning, kAtBarrier, kFinishing, kStopped };
+
+    Core(const Shared& shared, unsigned core_index, const CoreKind& core_kind);
+
+    void start(const Task& next);
+    // Runs the kernel until it has filled the ring, or has to wait.
+    void resume();
+    // Once timing has finished with the task.
+    void end();
+
+    LocalMemory& ub() { return memories[kUb]; }
+    // Any handle may be given: one that names no memory is taken for UB's, where it names no buffer.
+    static Memory memory_of(uint32_t handle) { return memory_in(handle) < kMemories ? memory_in(handle) : kUb; }
+    LocalMemory& holder_of(uint32_t handle) { return memories[memory_of(handle)]; }
+    // These two take only a handle that the engine made.
+    LocalBuffer& buffer(uint32_t handle) { return holder_of(handle).buffers.list[number_in(handle)]; }
+    LocalSpan span_of(uint32_t handle) {
+        return {{buffer(handle).begin, handle}, buffer(handle).end - buffer(handle).begin};
+    }
+
+    Task task{};
+    SiteId site = 0;           // of the call in progress
+    uint32_t destination = 0;  // the buffer that the vector call in progress writes
+    unsigned composite_depth = 0;
+    double scalar_cycles = 0;  // not yet in a record
+    const unsigned index;
+    State state = kIdle;
+    const CoreKind& kind;
+
+    // Numbers of vector instructions, for the stalls that auto-sync adds.
+    uint64_t vectors_issued = 0, vectors_finished = 0, vectors_seen_by_scalar = 0, last_queue_write = 0;
+    MaskRegister mask;
+    AtomicRegister atomic;
+    float deq_scale = 1;
+    uint64_t merge_result = 0;
+
+    std::array<LocalMemory, kMemories> memories;
+    Declarations declared;
+    std::vector<Queue> queues;  // the first stands for one that was never initialised
+
+    Order order;
+    uint32_t first_epoch = 0;  // of the running block
+    Events events;
+    ScalarCache cache;
+    CoreClock acquired;
+    uint64_t failed_poll_at = 0;
+
+    Fibre fibre;
+    Ring ring;
+};
+
+// The core whose kernel is calling the engine. A kernel's calls carry no context, so this one global stands for it.
+extern Core* running;
+
+}  // namespace wbsim

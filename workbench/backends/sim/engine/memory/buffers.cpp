@@ -1,0 +1,256 @@
+#include "memory/buffers.h"
+
+#include "checks/local_access.h"
+#include "machine/call.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+constexpr uint32_t kMostBuffers = 64;      // for one TPipe
+constexpr uint32_t kMostQueueBuffers = 8;  // for one position: each may hold one of the pair's eight event ids
+constexpr uint64_t kFarthest = 1u << 31;
+
+uint64_t top_of(const Buffers& buffers) { return std::max(buffers.pools[0].top, buffers.static_top); }
+
+Pool& pool_of(Core& core, uint32_t handle) { return core.holder_of(handle).buffers.pools[number_in(handle)]; }
+
+// Starts a call that declares something in the memory that `handle` names.
+Core& declare_at(Site site, uint32_t handle) {
+    Core& core = at(site);
+    BufferName& name = core.declared.newest;
+    name = {core.site, BufferName::kNotInGm, name.local_site == core.site ? name.nth + 1 : 0};
+    if (const LocalMemory& memory = core.holder_of(handle); memory.size == 0) {
+        report({"unsupported_on_chip", name}, "{buffer} is in %s, which a %s core does not have", memory.name(),
+               core.kind.name);
+        stop();
+    }
+    return core;
+}
+
+void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
+    Buffers& buffers = memory.buffers;
+    const uint64_t declared = top_of(buffers);
+    // Buffers declared after a composite call reuse its scratch, so the peak is the largest sum at any one time.
+    if (declared + scratch_bytes > buffers.peak.total_bytes())
+        buffers.peak = {declared, scratch_bytes, buffers.allocations};
+    if (buffers.peak.total_bytes() <= buffers.capacity) return;
+    buffers.overflowed = true;
+    // The Python side writes the message from the memory's name, once it has the peak.
+    if (!std::exchange(core.tally.memories[memory.id].has_overflowed, true))
+        report({"ub_overflow"}, "%s", memory.name());
+}
+
+// Bump allocation, as TPipe does it. Returns the address of the first slot.
+uint64_t carve(Core& core, uint32_t from_pool, uint32_t slots, uint64_t slot_bytes, uint32_t counted) {
+    Pool& pool = pool_of(core, from_pool);
+    const bool is_pipe = number_in(from_pool) == 0;
+    const uint64_t address = pool.top;
+    pool.top += slots * slot_bytes;
+    const uint32_t count = (is_pipe ? core.declared.pipe_buffers : pool.buffers) += counted;
+    if (const uint32_t most = is_pipe ? kMostBuffers : pool.most_buffers; count > most) {
+        report({"too_many_buffers", core.declared.newest},
+               "{buffer} brings the count of buffers to %u, and the limit is %u", count, most);
+    }
+    if (is_pipe) {
+        LocalMemory& memory = core.holder_of(from_pool);
+        memory.buffers.allocations.push_back({core.site, address, slot_bytes, slots});
+        account(core, memory, 0);
+    } else if (pool.top > pool.end) {
+        report({"pool_overflow", core.declared.newest, pool.site},
+               "{buffer} brings its pool to %lu B, but {other} gave it %lu B", pool.top - pool.begin,
+               pool.end - pool.begin);
+    }
+    return address;
+}
+
+uint64_t slot_bytes_of(Core& core, uint32_t bytes) {
+    if (bytes == 0) report({"empty_buffer", core.declared.newest}, "{buffer} has a length of 0");
+    return round_up(bytes, kBlockBytes);
+}
+
+uint32_t add_buffer(Core& core, LocalMemory& memory, uint64_t address, uint64_t bytes) {
+    auto& list = memory.buffers.list;
+    list.push_back({uint32_t(std::min(address, kFarthest)), uint32_t(std::min(address + bytes, kFarthest)), core.site});
+    list.back().name = core.declared.newest;
+    return handle_in(memory.id, uint32_t(list.size() - 1));
+}
+
+// A plain buffer that a loop declares again keeps its entry, so that memory stays flat.
+LocalSpan plain_buffer(Core& core, LocalMemory& memory, uint64_t address, uint64_t bytes) {
+    const auto& list = memory.buffers.list;
+    for (uint32_t number = 1; number < list.size(); ++number) {
+        const LocalBuffer& known = list[number];
+        if (known.begin == address && known.end == address + bytes && known.site == core.site && !known.queue) {
+            return core.span_of(handle_in(memory.id, number));
+        }
+    }
+    return core.span_of(add_buffer(core, memory, address, bytes));
+}
+
+void empty_pool(Core& core, uint32_t handle) {
+    for (Queue& queue : core.queues) {
+        if (queue.is_live && queue.pool == handle) retire_queue(core, queue);
+    }
+    Pool& pool = pool_of(core, handle);
+    pool.top = pool.begin;
+    pool.buffers = 0;
+}
+
+void empty_pipe(Core& core) {
+    for (Queue& queue : core.queues) {
+        if (queue.is_live) retire_queue(core, queue);
+    }
+    for (LocalMemory& memory : core.memories) {
+        memory.buffers.pools[0] = {};
+        memory.buffers.allocations.clear();
+    }
+    core.declared.pipe_buffers = 0;
+    release_all_events(core);
+}
+
+void check_queue_buffers(Core& core, const Queue& added) {
+    uint32_t slots = 0;
+    for (const Queue& queue : core.queues) {
+        if (queue.is_live && number_in(queue.pool) == number_in(added.pool) && queue.pair.from == added.pair.from &&
+            queue.pair.to == added.pair.to) {
+            slots += queue.slots;
+        }
+    }
+    if (slots <= kMostQueueBuffers) return;
+    report({"too_many_queue_buffers", core.declared.newest},
+           "{buffer} brings the queue buffers of its position to %u, but %s_%s has only %u event ids", slots,
+           kPipeNames[added.pair.to], kPipeNames[added.pair.from], kMostQueueBuffers);
+}
+
+}  // namespace
+
+void use_select_scratch(Core& core) {
+    LocalMemory& ub = core.ub();
+    const uint32_t begin = uint32_t(core.chip.ub_bytes_with_select);
+    if (std::exchange(ub.buffers.capacity, begin) != begin) account(core, ub, 0);
+    ub.poison_from(begin);
+}
+
+void* current_pipe() { return running->declared.pipe; }
+
+void open_pipe(void* pipe, Site site) {
+    Core& core = at(site);
+    if (core.declared.pipes_open++) report({"second_pipe"}, "a TPipe is made while another is live");
+    core.declared.pipe = pipe;
+    empty_pipe(core);
+}
+
+void close_pipe() {
+    Core& core = at_same_site();
+    --core.declared.pipes_open;
+    empty_pipe(core);
+    settle(core);
+}
+
+void reset_pool(uint32_t pool, Site site) { pool ? empty_pool(at(site), pool) : empty_pipe(at(site)); }
+
+uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32_t most_buffers, Site site) {
+    Core& core = declare_at(site, parent);
+    const uint64_t size = slot_bytes_of(core, bytes);
+    const Pool shared = pool_of(core, shared_with);
+    const uint64_t begin = shared_with ? shared.begin : carve(core, parent, 1, size, 0);
+    if (shared_with && begin + size > shared.end) {
+        report({"pool_overflow", core.declared.newest, shared.site},
+               "{buffer} takes %lu B, but shares the %lu B of {other}", size, shared.end - begin);
+    }
+    LocalMemory& memory = core.holder_of(parent);
+    memory.buffers.pools.push_back({begin, begin + size, begin, 0, most_buffers, core.site});
+    return handle_in(memory.id, uint32_t(memory.buffers.pools.size() - 1));
+}
+
+LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site) {
+    Core& core = declare_at(site, pool);
+    core.scalar_cycles += core.chip.queue_call_cycles;
+    const uint64_t size = slot_bytes_of(core, bytes);
+    return plain_buffer(core, core.holder_of(pool), carve(core, pool, 1, size, 1), size);
+}
+
+uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site) {
+    Core& core = declare_at(site, pool);
+    core.scalar_cycles += core.chip.queue_call_cycles;
+    auto& queues = core.queues;
+    LocalMemory& memory = core.holder_of(pool);
+    const uint64_t size = slot_bytes_of(core, bytes), address = carve(core, pool, slots, size, slots);
+    // As with plain buffers, a queue that a loop declares again keeps its entry.
+    uint32_t id = 1;
+    for (; id < queues.size(); ++id) {
+        const Queue& known = queues[id];
+        if (known.is_live || known.slots != slots || slots == 0 || memory_in(known.pool) != memory.id) continue;
+        const LocalBuffer& first = core.buffer(known.first_slot);
+        if (first.site == core.site && first.begin == address && first.end == address + size) break;
+    }
+    if (id == queues.size()) {
+        queues.emplace_back().first_slot = handle_in(memory.id, uint32_t(memory.buffers.list.size()));
+        for (uint32_t slot = 0; slot < slots; ++slot)
+            core.buffer(add_buffer(core, memory, address + slot * size, size)).queue = id;
+    }
+    queues[id] = {pair, pool, depth, queues[id].first_slot, slots, 0, {}, true};
+    for (uint32_t slot = 0; slot < slots; ++slot) core.buffer(queues[id].first_slot + slot).state = LocalBuffer::kFree;
+    check_queue_buffers(core, queues[id]);
+    return id;
+}
+
+LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site site) {
+    Core& core = declare_at(site, handle_in(where, 0));
+    LocalMemory& memory = core.memories[where];
+    Buffers& buffers = memory.buffers;
+    const size_t known = buffers.list.size();
+    const uint64_t size = round_up(bytes, kBlockBytes);
+    const LocalSpan span = plain_buffer(core, memory, address, size);
+    if (buffers.list.size() > known) {
+        buffers.static_top = std::max(buffers.static_top, address + size);
+        buffers.allocations.push_back({core.site, address, size, 1});
+        account(core, memory, 0);
+    }
+    return {span.ref, bytes};
+}
+
+LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site site) {
+    Core& core = at(site);
+    if (whole.ref.buffer && offset % kBlockBytes) {
+        report({"misaligned", name_of(core, whole.ref)},
+               "GetWithOffset starts at byte offset %lu of {buffer}, which is not a multiple of 32 B", offset);
+    } else if (whole.ref.buffer && offset + bytes > whole.bytes) {
+        report({"view_out_of_bounds", name_of(core, whole.ref)},
+               "the tensor covers bytes %lu to %lu of {buffer}, which holds %u B", offset, offset + bytes, whole.bytes);
+    }
+    return {{uint32_t(whole.ref.address + offset), whole.ref.buffer}, uint32_t(bytes)};
+}
+
+LocalSpan hidden_scratch(uint32_t least_bytes, Site site) {
+    Core& core = at(site);
+    LocalMemory& ub = core.ub();
+    account(core, ub, round_up(least_bytes, kBlockBytes));
+    const uint64_t top = top_of(ub.buffers), capacity = ub.buffers.capacity;
+    if (top + least_bytes > capacity) stop();
+    const LocalSpan span = plain_buffer(core, ub, top, capacity - top);
+    core.buffer(span.ref.buffer).name = {0, BufferName::kHiddenScratch};
+    return span;
+}
+
+void require_scratch(LocalSpan given, uint32_t least_bytes, Site site) {
+    Core& core = at(site);
+    check_operand(core, kUb, "The call", given.ref, 1, kBlockBytes, true);
+    if (given.bytes >= least_bytes) return;
+    report({"scratch_too_small", name_of(core, given.ref)},
+           "the call needs %u B of scratch, and is given %u B of {buffer}", least_bytes, given.bytes);
+}
+
+void require_disjoint(LocalSpan first, LocalSpan second, Site site) {
+    Core& core = at(site);
+    const Memory where = Core::memory_of(first.ref.buffer);
+    if (!first.bytes || !second.bytes || !number_of(core, where, first.ref)) return;
+    if (where == Core::memory_of(second.ref.buffer) && first.ref.address < second.ref.address + second.bytes &&
+        second.ref.address < first.ref.address + first.bytes) {
+        report({"overlap", name_of(core, first.ref)},
+               "two operands overlap in {buffer}, which this call does not allow");
+    }
+}
+
+}  // namespace wbsim

@@ -1,0 +1,130 @@
+#include "memory/global_memory.h"
+
+#include <unistd.h>
+
+#include <stdexcept>
+
+#include "machine/core.h"
+
+namespace wbsim {
+namespace {
+
+constexpr uint64_t kFarthestBytes = uint64_t(1) << 36;
+constexpr size_t kGuardBytes = 4096;
+constexpr uint64_t kLeastRoomBytes = 64 << 10;  // a tiling struct's size is known only once its kernel is loaded
+
+}  // namespace
+
+GlobalMemory::GlobalMemory(const Arena& arena, bool is_private) : arena_(arena) {
+    void* start = mmap(nullptr, arena.bytes, PROT_READ | PROT_WRITE,
+                       is_private ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED | MAP_POPULATE, arena.fd, 0);
+    if (start == MAP_FAILED) throw std::runtime_error("cannot map the tensors");
+    start_ = static_cast<uint8_t*>(start);
+    const size_t page = size_t(getpagesize());
+    for (const Arena::Buffer& buffer : arena.buffers) {
+        // A raw pointer that writes to an input then faults, and is reported.
+        if (!buffer.writable && buffer.offset % page == 0)
+            mprotect(start_ + buffer.offset, round_up(buffer.bytes, page), PROT_READ);
+        buffers_.push_back({int(buffers_.size()), start_ + buffer.offset, buffer.bytes, address_space_bytes_,
+                            !buffer.writable, buffer.poisoned,
+                            buffer.writable ? std::make_unique<Writes>(buffer.bytes) : nullptr,
+                            buffer.writable ? std::make_unique<SharedRuns>(buffer.bytes) : nullptr});
+        address_space_bytes_ += round_up(std::max<uint64_t>(buffer.bytes, kLeastRoomBytes), kLineBytes);
+    }
+}
+
+GlobalMemory::~GlobalMemory() { munmap(start_, arena_.bytes); }
+
+std::vector<uint8_t*> GlobalMemory::bind(const std::vector<int>& buffers) {
+    indices_ = buffers;
+    given_.clear();
+    pointers_.clear();
+    for (int index : buffers) {
+        if (index >= 0) given_.push_back(&buffers_[size_t(index)]);
+        pointers_.push_back(index >= 0 ? start_ + arena_.buffers[size_t(index)].offset : nullptr);
+    }
+    return pointers_;
+}
+
+void GlobalMemory::adopt(size_t argument, uint8_t* data, uint64_t bytes) {
+    if (bytes > kLeastRoomBytes) throw std::runtime_error("the tiling struct is larger than 64 KiB");
+    GmBuffer& buffer = buffers_[size_t(indices_[argument])];
+    pointers_[argument] = buffer.data = data;
+    buffer.bytes = bytes;
+}
+
+GmBuffer& GlobalMemory::buffer_of(GmRef ref, const char* call) const {
+    GmBuffer* nearest = nullptr;
+    uint64_t least = kFarthestBytes;
+    for (GmBuffer* buffer : given_) {
+        const uint64_t past = uint64_t(ref.base - buffer->data);
+        if (past <= buffer->bytes) return *buffer;
+        const uint64_t distance = ref.base < buffer->data ? -past : past - buffer->bytes;
+        if (distance < least) least = distance, nearest = buffer;
+    }
+    // A base beyond its buffer is usually an offset too large, so the buffer before it is the one that was meant.
+    for (GmBuffer* buffer : given_) {
+        if (nearest && nearest->data > ref.base && buffer->data < ref.base &&
+            uint64_t(nearest->data - ref.base) > kLineBytes &&
+            uint64_t(ref.base - buffer->data) < 2 * buffer->bytes + kGuardBytes) {
+            return *buffer;
+        }
+    }
+    if (nearest && reinterpret_cast<uintptr_t>(ref.base) > kFarthestBytes / 16) return *nearest;
+    report({"unassigned_tensor"}, "%s is given a GlobalTensor that is null or does not point into any argument", call);
+    stop();
+}
+
+bool GlobalMemory::check_range(const GmBuffer& buffer, const char* call, const uint8_t* pointer, uint64_t bytes,
+                               bool writes) {
+    const int64_t offset = pointer - buffer.data;
+    const bool inside = offset >= 0 && uint64_t(offset) + bytes <= buffer.bytes;
+    if (!inside) {
+        report({writes ? "gm_write_out_of_bounds" : "gm_read_out_of_bounds", {0, buffer.index}},
+               "%s in block %u %s bytes %ld to %ld of {buffer}, which holds %lu B", call, running->task.block,
+               writes ? "writes" : "reads", offset, offset + int64_t(bytes), buffer.bytes);
+    }
+    if (writes && buffer.is_input) {
+        report({"input_write", {0, buffer.index}}, "%s writes to {buffer}, which is an input", call);
+        unprotect_inputs();
+    }
+    return inside;
+}
+
+void GlobalMemory::check_guards(Findings& findings) const {
+    for (const GmBuffer& buffer : buffers_) {
+        if (buffer.is_input) continue;
+        const auto is_touched = [](const uint8_t* guard) {
+            return std::any_of(guard, guard + kGuardBytes / 2, [](uint8_t byte) { return byte != kPoison; });
+        };
+        const bool before = is_touched(buffer.data - kGuardBytes / 2);
+        if (before || is_touched(buffer.data + buffer.bytes)) {
+            findings.add(0, {"gm_write_out_of_bounds", {0, buffer.index}},
+                         "a raw pointer writes %s {buffer}, which holds %lu B",
+                         before ? "before the start of" : "past the end of", buffer.bytes);
+        }
+    }
+}
+
+const GmBuffer* GlobalMemory::protected_input_at(const uint8_t* address) const {
+    for (const GmBuffer& buffer : buffers_) {
+        if (inputs_are_protected_ && buffer.is_input &&
+            uint64_t(address - buffer.data) < round_up(buffer.bytes, size_t(getpagesize())))
+            return &buffer;
+    }
+    return nullptr;
+}
+
+void GlobalMemory::unprotect_inputs() {
+    if (std::exchange(inputs_are_protected_, false)) mprotect(start_, arena_.bytes, PROT_READ | PROT_WRITE);
+}
+
+uint64_t GlobalMemory::shadow_bytes() const {
+    uint64_t bytes = 0;
+    for (const GmBuffer& buffer : buffers_) {
+        if (!buffer.is_input) bytes += buffer.writes->host_bytes() + buffer.reads->host_bytes();
+    }
+    return bytes;
+}
+
+}  // namespace wbsim

@@ -1,0 +1,61 @@
+// GM: the job's buffers, in memory that the Python side shares, and which of them the running launch was given.
+#pragma once
+
+#include <vector>
+
+#include "checks/findings.h"
+#include "memory/gm_buffer.h"
+
+namespace wbsim {
+
+// A file that holds every buffer, with at least 4 KiB of poison between any two.
+struct Arena {
+    struct Buffer {
+        size_t offset, bytes;
+        bool writable, poisoned;
+    };
+
+    int fd = -1;
+    size_t bytes = 0;
+    std::vector<Buffer> buffers;
+};
+
+class GlobalMemory {
+  public:
+    // Writes to a private one do not reach the file.
+    GlobalMemory(const Arena& arena, bool is_private);
+    ~GlobalMemory();
+
+    // Starts a launch with these buffers, where -1 is a null pointer. Returns where they lie in the arena.
+    std::vector<uint8_t*> bind(const std::vector<int>& buffers);
+    // Makes a kernel's filled tiling struct the buffer behind an argument.
+    void adopt(size_t argument, uint8_t* data, uint64_t bytes);
+    uint8_t* const* arguments() const { return pointers_.data(); }
+
+    // The allocation that a tensor points into, or lies nearest to. Stops the run for a null or foreign pointer.
+    GmBuffer& buffer_of(GmRef ref, const char* call) const;
+    // Whether the range lies inside the buffer. Reports it if not, and any write to an input.
+    bool check_range(const GmBuffer& buffer, const char* call, const uint8_t* pointer, uint64_t bytes, bool writes);
+    // Checked calls never touch the poison between buffers, so a change there comes from a raw pointer.
+    void check_guards(Findings& findings) const;
+
+    // Inputs are mapped read-only until the first write to one. This is the input whose protection covers an address.
+    const GmBuffer* protected_input_at(const uint8_t* address) const;
+    void unprotect_inputs();
+
+    // Timing sees all buffers in one space of this size.
+    uint64_t address_space_bytes() const { return address_space_bytes_; }
+    uint64_t shadow_bytes() const;
+
+  private:
+    std::vector<GmBuffer*> given_;  // the launch's arguments that are not null
+    std::vector<int> indices_;
+    std::vector<uint8_t*> pointers_;
+    const Arena arena_;
+    uint8_t* start_;
+    std::vector<GmBuffer> buffers_;
+    uint64_t address_space_bytes_ = 0;
+    bool inputs_are_protected_ = true;
+};
+
+}  // namespace wbsim

@@ -1,0 +1,55 @@
+// One memory inside a core, such as UB: its bytes, its shadow, and how the running block has divided it.
+#pragma once
+
+#include "checks/local_shadow.h"
+#include "memory/buffers.h"
+#include "memory/pages.h"
+
+namespace wbsim {
+
+class LocalMemory {
+  public:
+    // The hardware has whole KiB, of which a kernel may use `capacity_bytes`.
+    LocalMemory(Memory which, uint32_t capacity_bytes)
+        : id(which),
+          size(uint32_t(round_up(capacity_bytes, 1024))),
+          capacity_(capacity_bytes),
+          bytes_(size ? size + kRepeatBytes : 0),
+          shadow(kMemoryPaths[which], size) {}
+
+    const char* name() const { return kMemoryPaths[id].name; }
+    // It is padded, so a whole repeat can be read at any address.
+    uint8_t* data() const { return bytes_.data(); }
+
+    // The bytes are poisoned as a block reaches into them.
+    void reach(uint64_t end) {
+        if (end <= poisoned_to_) return;
+        end = std::min<uint64_t>(size, round_up(end, 4096));
+        std::memset(data() + poisoned_to_, kPoison, end - poisoned_to_);
+        poisoned_to_ = uint32_t(end);
+    }
+    // Destroys what lies above an address.
+    void poison_from(uint32_t begin) {
+        if (poisoned_to_ > begin && capacity_ > begin) std::memset(data() + begin, kPoison, poisoned_to_ - begin);
+    }
+    // For a new block.
+    void reset() {
+        shadow.forget_written(poisoned_to_);
+        poisoned_to_ = 0;
+        buffers = Buffers(capacity_);
+    }
+
+    const Memory id;
+    const uint32_t size;
+
+  private:
+    const uint32_t capacity_;
+    uint32_t poisoned_to_ = 0;
+    Pages<uint8_t> bytes_;
+
+  public:
+    Buffers buffers{capacity_};
+    LocalShadow shadow;
+};
+
+}  // namespace wbsim

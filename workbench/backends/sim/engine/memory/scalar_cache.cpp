@@ -1,0 +1,184 @@
+#include "memory/scalar_cache.h"
+
+#include "checks/gm_races.h"
+#include "machine/call.h"
+#include "memory/global_memory.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+constexpr uint32_t kLineSize = ScalarCache::kLineSize;
+
+void time_line(Core& core, uint64_t address, bool stores) {
+    make_room(core);
+    Record& record = emit(core, Record::kTransfer, kS);
+    record.flags = stores ? Record::kStore : 0;
+    record.transfer = {address, 0, kLineSize, 1};
+    emit(core, Record::kDrain, kS);
+}
+
+// Calls visit(stamp, first byte in the line, length) for the latest plain and atomic writes.
+template <class Visit>
+void for_each_write(const GmBuffer& buffer, uint64_t offset, uint32_t bytes, Visit visit) {
+    const auto in_line = [&](GmStamp stamp, uint64_t from, uint64_t to) {
+        visit(stamp, uint32_t(from - offset), uint32_t(to - from));
+    };
+    const SharedRuns& atomics = buffer.writes->atomics;
+    buffer.writes->plain.for_each(offset, offset + bytes, in_line);
+    atomics.latest.for_each(offset, offset + bytes, [&](GmStamp stamp, uint64_t from, uint64_t to) {
+        in_line(stamp, from, to);
+        if (stamp.has_rival) atomics.rivals.for_each(from, to, in_line);
+    });
+}
+
+// Writing a line back also writes the bytes that this core never changed, over whatever others have put there.
+void check_write_back(Core& core, const ScalarCache::Line& line, uint64_t offset, uint32_t bytes) {
+    const GmBuffer& buffer = *line.buffer;
+    GmStamp stamp{core.order.epoch(), uint8_t(core.index), line.written_at, kS};
+    uint64_t blamed = line.dirty;
+    const auto blame = [&](auto is_undone) {
+        for_each_write(buffer, offset, bytes, [&](GmStamp other, uint32_t first, uint32_t length) {
+            const uint64_t clean = low_bits(length) << first & ~blamed;
+            if (!clean || !is_undone(other, first, length)) return;
+            report_line_conflict(buffer, offset + uint32_t(__builtin_ctzll(clean)), stamp, other);
+            blamed |= clean;
+        });
+    };
+    // First the writes that nothing orders, then those that are ordered before now but not before the fill.
+    blame([&](GmStamp other, uint32_t, uint32_t) { return is_concurrent(core, other); });
+    blame([&](GmStamp, uint32_t first, uint32_t length) {
+        return low_bits(length) << first & line.unsure & ~blamed ||
+               std::memcmp(buffer.data + offset + first, line.as_filled + first, length) != 0;
+    });
+    // Writes that come later in the simulation may come earlier on the device.
+    RunMap& write_backs = buffer.writes->write_backs;
+    for (uint32_t first = 0, last; first < bytes; first = last) {
+        const bool is_dirty = line.dirty >> first & 1;
+        const uint64_t others = (is_dirty ? ~line.dirty : line.dirty) >> first;
+        last = others ? std::min(bytes, first + uint32_t(__builtin_ctzll(others))) : bytes;
+        stamp.pipe = is_dirty ? kS : kMte3;
+        write_backs.assign(offset + first, offset + last, stamp);
+    }
+    write_backs.phase = core.rendezvous.phase();
+}
+
+struct Place {
+    GmBuffer* buffer;  // null where the access is out of bounds
+    uint64_t offset;
+    bool is_clean;  // it races with nothing
+};
+
+Place place_of(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {
+    core.scalar_cycles += core.chip.gm_hit_cycles;
+    GmBuffer& buffer = core.gm.buffer_of(ref, call);
+    if (!core.gm.check_range(buffer, call, ref.pointer, bytes, writes)) return {};
+    const uint64_t offset = uint64_t(ref.pointer - buffer.data);
+    if (offset % bytes) {
+        report({"misaligned", {0, buffer.index}}, "%s of %u B at byte offset %lu of {buffer}", call, bytes, offset);
+        return {};
+    }
+    return {
+        &buffer, offset,
+        buffer.is_input || access_gm(core, buffer, offset, offset + bytes, kS, writes ? GmUse::kWrite : GmUse::kRead)};
+}
+
+}  // namespace
+
+void report_line_conflict(const GmBuffer& buffer, uint64_t offset, GmStamp dirtied, GmStamp other) {
+    running->findings.add(
+        dirtied.site, {"cache_line_conflict", {0, buffer.index}, other.site},
+        "SetValue on core %u dirties the 64 B line at byte %lu of {buffer}, and writing it back can undo what "
+        "core %u writes to byte %lu at {other}",
+        dirtied.core, offset - offset % kLineSize, other.core, offset);
+}
+
+ScalarCache::Line& ScalarCache::fetch(Core& core, GmBuffer& buffer, uint64_t offset) {
+    const uint64_t start = offset - offset % kLineSize, address = buffer.address + start;
+    if (Line* hit = find(address)) return *hit;
+    const uint32_t set = address / kLineSize % kSets;
+    used_sets_[set / 64] |= uint64_t(1) << set % 64;
+    Line& line = lines_[set * kWays + next_way_[set]++ % kWays];
+    evict(core, line, true);
+    time_line(core, address, false);
+    line.tag = address / kLineSize + 1;
+    line.buffer = &buffer;
+    line.filled_at = core.site;
+    const uint32_t bytes = uint32_t(std::min<uint64_t>(kLineSize, buffer.bytes - start));
+    std::memcpy(line.data, buffer.data + start, bytes);
+    if (buffer.is_input) return line;
+    std::memcpy(line.as_filled, line.data, kLineSize);
+    line.unsure = 0;
+    for_each_write(buffer, start, bytes, [&](GmStamp other, uint32_t first, uint32_t length) {
+        if (is_concurrent(core, other)) line.unsure |= low_bits(length) << first;
+    });
+    return line;
+}
+
+void ScalarCache::evict(Core& core, Line& line, bool timed) {
+    if (line.tag && line.dirty) {
+        const uint64_t address = (line.tag - 1) * kLineSize, offset = address - line.buffer->address;
+        const uint32_t bytes = uint32_t(std::min<uint64_t>(kLineSize, line.buffer->bytes - offset));
+        if (timed) time_line(core, address, true);
+        if (!line.buffer->is_input) check_write_back(core, line, offset, bytes);
+        std::memcpy(line.buffer->data + offset, line.data, bytes);
+    }
+    line.tag = line.dirty = 0;
+}
+
+void ScalarCache::flush_line(Core& core, uint64_t address) {
+    if (Line* line = find(address)) evict(core, *line, true);
+}
+
+void ScalarCache::flush_all(Core& core, bool timed) {
+    for (uint32_t set = 0; set < kSets; ++set) {
+        if (!(used_sets_[set / 64] >> set % 64 & 1)) continue;
+        for (uint32_t way = 0; way < kWays; ++way) evict(core, lines_[set * kWays + way], timed);
+    }
+    std::memset(used_sets_, 0, sizeof used_sets_);
+}
+
+uint64_t gm_read(GmRef ref, uint32_t bytes, Site site) {
+    Core& core = at(site);
+    const auto [buffer, offset, is_clean] = place_of(core, "GetValue", ref, bytes, false);
+    if (!buffer) return low_bits(8 * bytes);
+    const ScalarCache::Line& line = core.cache.fetch(core, *buffer, offset);
+    const uint32_t start = offset % kLineSize;
+    if (!buffer->is_input && is_clean && !(line.dirty >> start & 1) &&
+        (line.unsure >> start & low_bits(bytes) || std::memcmp(line.data + start, ref.pointer, bytes) != 0)) {
+        report({"stale_cache", {0, buffer->index}, line.filled_at},
+               "GetValue in block %u can return an old value of byte %lu of {buffer}, from the line that it cached at "
+               "{other}",
+               core.task.block, offset);
+    }
+    return load<uint64_t>(line.data + start) & low_bits(8 * bytes);
+}
+
+void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site) {
+    Core& core = at(site);
+    const auto [buffer, offset, is_clean] = place_of(core, "SetValue", ref, bytes, true);
+    if (!buffer) return;
+    ScalarCache::Line& line = core.cache.fetch(core, *buffer, offset);
+    std::memcpy(line.data + offset % kLineSize, &value, bytes);
+    line.dirty |= low_bits(bytes) << offset % kLineSize;
+    line.written_at = core.site;
+}
+
+void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site) {
+    Core& core = at(site);
+    auto* pointer = static_cast<uint8_t*>(const_cast<void*>(tiling));
+    GmBuffer& buffer = core.gm.buffer_of({pointer, pointer}, "GET_TILING_DATA");
+    if (!core.gm.check_range(buffer, "GET_TILING_DATA", pointer, bytes, false)) stop();
+    const uint64_t offset = uint64_t(pointer - buffer.data);
+    for (uint64_t done = 0; done < bytes; done += kLineSize) core.cache.fetch(core, buffer, offset + done);
+    std::memcpy(into, tiling, bytes);
+}
+
+void flush_scalar_cache(GmRef ref, bool entire, Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += core.chip.gm_hit_cycles;
+    if (entire) return core.cache.flush_all(core, true);
+    core.cache.flush_line(core, core.gm.buffer_of(ref, "DataCacheCleanAndInvalid").address_of(ref.pointer));
+}
+
+}  // namespace wbsim

@@ -1,0 +1,53 @@
+// One core's write-back cache for scalar access to GM. It is coherent with neither transfers nor other cores.
+#pragma once
+
+#include "memory/gm_buffer.h"
+
+namespace wbsim {
+
+struct Core;
+
+class ScalarCache {
+  public:
+    static constexpr uint32_t kLineSize = 64;
+
+    struct Line {
+        uint64_t tag;  // the line's number plus one, or 0
+        GmBuffer* buffer;
+        uint64_t dirty;   // a bit for each byte
+        uint64_t unsure;  // the same, for bytes that another block may have written only after the fill
+        SiteId written_at, filled_at;
+        uint8_t data[kLineSize], as_filled[kLineSize];
+    };
+
+    bool is_dirty(uint64_t address) const {
+        const Line* line = find(address);
+        return line && line->dirty >> address % kLineSize & 1;
+    }
+    // The line that holds a byte of a buffer, filled first if need be.
+    Line& fetch(Core& core, GmBuffer& buffer, uint64_t offset);
+    void flush_line(Core& core, uint64_t address);
+    // Timing is left out at the end of a block, where the launch cost covers it.
+    void flush_all(Core& core, bool timed);
+
+  private:
+    static constexpr uint32_t kSets = 128, kWays = 4;  // 32 KiB
+
+    Line* find(uint64_t address) const {
+        Line* set = &lines_[address / kLineSize % kSets * kWays];
+        for (uint32_t way = 0; way < kWays; ++way) {
+            if (set[way].tag == address / kLineSize + 1) return set + way;
+        }
+        return nullptr;
+    }
+    void evict(Core& core, Line& line, bool timed);
+
+    Pages<Line> lines_{kSets * kWays};
+    uint8_t next_way_[kSets] = {};
+    uint64_t used_sets_[kSets / 64] = {};
+};
+
+// Writing back the line that `dirtied` wrote to can undo the `other` write, at byte `offset`.
+void report_line_conflict(const GmBuffer& buffer, uint64_t offset, GmStamp dirtied, GmStamp other);
+
+}  // namespace wbsim

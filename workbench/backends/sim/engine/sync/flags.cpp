@@ -1,0 +1,172 @@
+#include "sync/flags.h"
+
+#include "machine/call.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+constexpr int kFirstReservedId = 6;
+
+uint64_t time_set(Core& core, Pipe pipe) {
+    core.scalar_cycles += core.chip.flag_cycles;
+    emit(core, Record::kSet, pipe);
+    if (pipe == kV) core.vectors_finished = core.vectors_issued;
+    return core.events.sets[pipe]++;
+}
+
+void time_wait(Core& core, PipePair pair, uint64_t ordinal) {
+    core.scalar_cycles += core.chip.flag_cycles;
+    Record& record = emit(core, Record::kWait, pair.to);
+    record.other = pair.from;
+    record.ordinal = ordinal;
+    if (pair.from == kV && pair.to == kS) core.vectors_seen_by_scalar = core.vectors_issued;
+}
+
+int lowest_free_event(Core& core, PipePair pair) {
+    const int id = __builtin_ctz(~unsigned(core.events.reserved[pair.from][pair.to]));
+    if (id < kEventIds) return id;
+    report({"event_ids_exhausted"}, "all %d event ids of %s_%s are taken", kEventIds, kPipeNames[pair.from],
+           kPipeNames[pair.to]);
+    stop();
+}
+
+int checked_id(Core& core, PipePair pair, int id) {
+    if (!core.chip.architecture.documents_flags && !core.composite_depth)
+        report({"not_promised"}, "the docs list SetFlag and WaitFlag as unsupported on this chip");
+    if (id < 0 || id >= kEventIds) {
+        report({"event_misuse"}, "event id %d is outside 0 to %d", id, kEventIds - 1);
+    } else if (id >= kFirstReservedId && !(core.events.reserved[pair.from][pair.to] >> id & 1)) {
+        report({"reserved_event_id"}, "event id %d is reserved for the system", id);
+    }
+    return id & (kEventIds - 1);
+}
+
+__attribute__((cold, noinline)) void raise_again(Core& core, PipePair pair, int id, Events::Flag& flag) {
+    report({"double_set", {}, flag.first.site}, "%s_%s id %d is set again, with no wait since it was set at {other}",
+           kPipeNames[pair.from], kPipeNames[pair.to], id);
+    const Events::Raised raised{core.order.signal(pair.from), time_set(core, pair.from), core.site};
+    if (flag.sets == kEventIds) return;
+    core.events.extras.push_back({&flag, raised});
+    ++flag.sets;
+}
+
+__attribute__((cold, noinline)) void take_next_set(Core& core, Events::Flag& flag) {
+    auto& extras = core.events.extras;
+    const auto next =
+        std::find_if(extras.begin(), extras.end(), [&](const Events::Extra& extra) { return extra.flag == &flag; });
+    flag.first = next->raised;
+    extras.erase(next);
+}
+
+void time_flags_instead(Core& core) {
+    core.what_if.flags.for_each([&](PipePair pair) {
+        if (pair.from == pair.to) {
+            emit(core, Record::kBarrier, pair.to);
+        } else {
+            time_wait(core, pair, time_set(core, pair.from));
+        }
+    });
+}
+
+}  // namespace
+
+int reserve_event(Core& core, PipePair pair) {
+    const int id = lowest_free_event(core, pair);
+    core.events.reserved[pair.from][pair.to] |= uint8_t(1 << id);
+    return id;
+}
+
+void release_all_events(Core& core) { std::memset(core.events.reserved, 0, sizeof core.events.reserved); }
+
+void raise_flag(Core& core, PipePair pair, int id) {
+    Events::Flag& flag = core.events.flags[pair.from][pair.to][id];
+    if (flag.sets) return raise_again(core, pair, id, flag);
+    flag.first.clock = core.order.signal(pair.from);
+    flag.first.ordinal = time_set(core, pair.from);
+    flag.first.site = core.site;
+    flag.sets = 1;
+}
+
+void consume_flag(Core& core, PipePair pair, int id) {
+    Events::Flag& flag = core.events.flags[pair.from][pair.to][id];
+    if (!flag.sets) {
+        report({"unmatched_wait"}, "block %u waits for %s_%s id %d, which no earlier SetFlag has set", core.task.block,
+               kPipeNames[pair.from], kPipeNames[pair.to], id);
+        stop();
+    }
+    core.order.learn(pair.to, flag.first.clock);
+    time_wait(core, pair, flag.first.ordinal);
+    if (--flag.sets) take_next_set(core, flag);
+}
+
+void settle(Core& core) {
+    core.order.settle();
+    drain(core, kPipes);
+}
+
+void report_leaked_flags(Core& core) {
+    core.events.extras.clear();
+    for (int from = 0; from < kPipes; ++from) {
+        if (core.events.sets[from] == 0) continue;
+        for (int to = 0; to < kPipes; ++to) {
+            for (int id = 0; id < kEventIds; ++id) {
+                Events::Flag& flag = core.events.flags[from][to][id];
+                if (!flag.sets) continue;
+                core.site = flag.first.site;
+                report({"leaked_flag"}, "%s_%s id %d is never waited for, and stays set for the next kernel",
+                       kPipeNames[from], kPipeNames[to], id);
+                flag.sets = 0;
+            }
+        }
+    }
+}
+
+WB_HOT void set_flag(PipePair pair, int id, Site site) {
+    Core& core = at(site);
+    raise_flag(core, pair, checked_id(core, pair, id));
+}
+
+WB_HOT void wait_flag(PipePair pair, int id, Site site) {
+    Core& core = at(site);
+    consume_flag(core, pair, checked_id(core, pair, id));
+}
+
+WB_HOT void order(PipePair pair, Site site) {
+    Core& core = at(site);
+    core.order.learn(pair.to, core.order.signal(pair.from));
+    if (pair.from != kS && pair.to != kS) return time_wait(core, pair, time_set(core, pair.from));
+    // The scalar pipe issues the waiter's work after its own anyway, and waits for a pipe by draining it.
+    core.scalar_cycles += 2 * core.chip.flag_cycles;
+    if (pair.to == kS) drain(core, pair.from);
+}
+
+void barrier(Pipe pipe, Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += core.chip.flag_cycles;
+    if (pipe == kS) {
+        report({"event_misuse"}, "PipeBarrier<PIPE_S> is not allowed");
+    } else if (pipe != kPipes) {
+        core.order.learn(pipe, core.order.signal(pipe));
+        emit(core, Record::kBarrier, pipe);
+        if (pipe == kV) core.vectors_finished = core.vectors_issued;
+    } else if (core.composite_depth) {
+        settle(core);
+    } else {
+        core.order.full_barrier(core.site);
+        ++core.sites[core.site].full_barriers;
+        if (is_supposed(core, WhatIf::kFlagsForBarrier)) return time_flags_instead(core);
+        drain(core, kPipes);
+    }
+}
+
+int free_event(PipePair pair, bool reserve, Site site) {
+    Core& core = at(site);
+    return reserve ? reserve_event(core, pair) : lowest_free_event(core, pair);
+}
+
+void release_event(PipePair pair, int id) {
+    running->events.reserved[pair.from][pair.to] &= uint8_t(~(1 << (id & (kEventIds - 1))));
+}
+
+}  // namespace wbsim

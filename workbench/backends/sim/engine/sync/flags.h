@@ -1,0 +1,44 @@
+// Flags and barriers inside one core.
+#pragma once
+
+#include <vector>
+
+#include "sync/order.h"
+
+namespace wbsim {
+
+constexpr int kEventIds = 8;
+
+struct Events {
+    struct Raised {
+        Clock clock;
+        uint64_t ordinal;
+        SiteId site;
+    };
+
+    // A flag is one bit. Setting it again is a fault, and the extra sets are kept so that the run can go on.
+    struct Flag {
+        Raised first;
+        uint32_t sets;
+    };
+    struct Extra {
+        const Flag* flag;
+        Raised raised;
+    };
+
+    Flag flags[kPipes][kPipes][kEventIds] = {};
+    std::vector<Extra> extras;
+    uint8_t reserved[kPipes][kPipes] = {};
+    uint64_t sets[kPipes] = {};
+};
+
+struct Core;
+int reserve_event(Core& core, PipePair pair);
+void release_all_events(Core& core);
+void raise_flag(Core& core, PipePair pair, int id);
+void consume_flag(Core& core, PipePair pair, int id);
+// The scalar pipe waits for all the others.
+void settle(Core& core);
+void report_leaked_flags(Core& core);
+
+}  // namespace wbsim

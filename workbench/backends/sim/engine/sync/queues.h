@@ -1,0 +1,23 @@
+// TQue. Its calls are nothing more than flags on a fixed pair of pipes, and never block the scalar pipe.
+#pragma once
+
+#include <vector>
+
+#include "machine/types.h"
+
+namespace wbsim {
+
+// Its pool and its slots are handles, which name their memory.
+struct Queue {
+    PipePair pair{};
+    uint32_t pool = 0, depth = 0, first_slot = 0, slots = 0, next_slot = 0;
+    std::vector<uint32_t> enqueued = {};
+    bool is_live = false;
+    uint32_t last_enqueued = 0;
+};
+
+struct Core;
+// Waits for a queue's pending events, and reports tensors that were never freed.
+void retire_queue(Core& core, Queue& queue);
+
+}  // namespace wbsim

@@ -1,0 +1,116 @@
+#include "sync/rendezvous.h"
+
+#include "machine/call.h"
+#include "memory/global_memory.h"
+#include "wbsim/engine.h"
+
+namespace wbsim {
+namespace {
+
+// Times one look at the words, and lets the other cores catch up to that moment.
+const uint8_t* look_at(Core& core, GmRef first, uint32_t count, bool stores) {
+    const GmBuffer& buffer = core.gm.buffer_of(first, "Synchronisation");
+    if (!core.gm.check_range(buffer, "Synchronisation", first.pointer, uint64_t(count) * kBlockBytes, true)) stop();
+    Record& record = emit(core, Record::kTransfer, stores ? kMte3 : kMte2);
+    record.flags = stores ? Record::kStore : 0;
+    record.transfer = {buffer.address_of(first.pointer), 0, count * kBlockBytes, 1};
+    settle(core);
+    core.fibre.yield();
+    return first.pointer;
+}
+
+}  // namespace
+
+void Rendezvous::settle_all() {
+    ++phase_;
+    for (Core* core : cores_) {
+        settled_[core->index] = core->order.epoch();
+        core->order.settle();
+    }
+}
+
+void Rendezvous::leave_sync_all() {
+    settle_all();
+    for (Core* core : cores_) {
+        if (core->state == Core::kAtBarrier) core->state = Core::kRunning;
+    }
+}
+
+void Rendezvous::end_launch() {
+    settle_all();
+    words_.clear();
+}
+
+void Rendezvous::post(Core& core, const uint8_t* word) {
+    Word& posted = words_[word];
+    core.acquired.resize(cores_.size());
+    posted.previous.swap(posted.clock);
+    posted.clock = core.acquired;
+    posted.clock[core.index] = core.order.epoch() - 1;
+    ++posts_;
+}
+
+void Rendezvous::acquire(Core& core, const uint8_t* word, int32_t arrivals_awaited) {
+    // A quick core may have reached the next barrier already, and what it did on the way is not ordered by this one.
+    const Word& seen = words_[word];
+    const CoreClock& posted = seen.arrivals > arrivals_awaited ? seen.previous : seen.clock;
+    core.acquired.resize(std::max(core.acquired.size(), posted.size()));
+    for (size_t other = 0; other < posted.size(); ++other)
+        core.acquired[other] = std::max(core.acquired[other], posted[other]);
+}
+
+bool Rendezvous::note_poll(Core& core, bool succeeded) {
+    core.failed_poll_at = succeeded ? 0 : posts_ + 1;
+    return std::any_of(cores_.begin(), cores_.end(), [&](const Core* other) {
+        return other->state == Core::kFinishing ||
+               (other->state == Core::kRunning && other->failed_poll_at != posts_ + 1);
+    });
+}
+
+void sync_all(Site site) {
+    Core& core = at(site);
+    if (!core.chip.architecture.hardware_sync_all) report_unsupported("SyncAll without a workspace", site);
+    settle(core);
+    emit(core, Record::kSyncAll, kS);
+    core.state = Core::kAtBarrier;
+    core.fibre.yield();
+}
+
+void await_words(GmRef first, uint32_t count, int32_t at_least, int32_t at_most, Site site) {
+    Core& core = at(site);
+    for (uint32_t seen = 0; seen < count;) {
+        const uint8_t* words = look_at(core, first, count, false);
+        for (seen = 0; seen < count; ++seen) {
+            const int32_t value = load<int32_t>(words + seen * kBlockBytes);
+            if (value < at_least || value > at_most) break;
+        }
+        if (!core.rendezvous.note_poll(core, seen == count)) {
+            report({"barrier_deadlock", {0, core.gm.buffer_of(first, "").index}},
+                   "block %u polls {buffer} for ever: the word holds %d, and no block is left to change it",
+                   core.task.block, load<int32_t>(words + seen * kBlockBytes));
+            stop();
+        }
+    }
+    for (uint32_t i = 0; i < count; ++i) core.rendezvous.acquire(core, first.pointer + i * kBlockBytes, at_least);
+}
+
+void post_word(GmRef word, int32_t value, Site site) {
+    Core& core = at(site);
+    look_at(core, word, 1, true);
+    store(word.pointer, value);
+    core.rendezvous.post(core, word.pointer);
+}
+
+int32_t count_arrival(GmRef word, Site site) {
+    Core& core = at(site);
+    const int32_t held = load<int32_t>(look_at(core, word, 1, false));
+    int32_t& arrivals = core.rendezvous.arrivals_at(word.pointer);
+    if (held != 0 && held != arrivals) {
+        report({"dirty_sync_workspace", {0, core.gm.buffer_of(word, "").index}},
+               "SyncAll counts arrivals in {buffer}, which must start as zeros but holds %d", held);
+    }
+    post_word(word, held + 1, site);
+    return arrivals = held + 1;
+}
+
+}  // namespace wbsim

@@ -1,0 +1,51 @@
+// Synchronisation between cores.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "machine/types.h"
+
+namespace wbsim {
+
+struct Core;
+
+// For each core, its last epoch that is known to have finished.
+using CoreClock = std::vector<uint32_t>;
+
+class Rendezvous {
+  public:
+    // Cores join in the order of their indices.
+    void join(Core& core) { cores_.push_back(&core), settled_.push_back(0); }
+    const Core& core(unsigned index) const { return *cores_[index]; }
+
+    // Whether a SyncAll, or the end of a launch, has come since a core's epoch.
+    bool is_settled(unsigned core, uint32_t epoch) const { return epoch <= settled_[core]; }
+    // It goes up at each of those.
+    uint64_t phase() const { return phase_; }
+    void leave_sync_all();
+    void end_launch();
+
+    // Words in GM by which cores signal each other. Whoever sees a post acquires what the poster had done and acquired.
+    void post(Core& core, const uint8_t* word);
+    void acquire(Core& core, const uint8_t* word, int32_t arrivals_awaited);
+    // The count that a software SyncAll has reached in a word.
+    int32_t& arrivals_at(const uint8_t* word) { return words_[word].arrivals; }
+    // Notes what a look at some words found. Returns false if it failed, and no core is left to change them.
+    bool note_poll(Core& core, bool succeeded);
+
+  private:
+    struct Word {
+        CoreClock clock, previous;  // of the last two posts
+        int32_t arrivals = 0;
+    };
+
+    void settle_all();
+
+    CoreClock settled_;
+    uint64_t phase_ = 1, posts_ = 0;
+    std::vector<Core*> cores_;
+    std::map<const uint8_t*, Word> words_;
+};
+
+}  // namespace wbsim

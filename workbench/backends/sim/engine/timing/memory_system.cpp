@@ -1,0 +1,167 @@
+#include "timing/memory_system.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wbsim {
+namespace {
+
+// How long after one core's read of a line another's still counts as simultaneous.
+constexpr double kSharingWindowNs = 1000;
+// How far back HBM's load is averaged, and the load from which its single queue accounts for all the waiting.
+constexpr double kLoadWindowNs = 2000, kSaturatedLoad = 0.9;
+// How many bytes of reads a write can come after and still count as mixed with them.
+constexpr double kMixingWindowBytes = 4 << 20;
+
+double take_turn(double& free_ns, double start_ns, double service_ns) {
+    if (service_ns == 0) return start_ns;
+    return free_ns = std::max(free_ns, start_ns) + service_ns;
+}
+
+// A prime number of sets stands in for the unpublished hash: no pitch in common use piles its lines into a few.
+uint32_t prime_from(uint32_t number) {
+    for (uint32_t factor = 2; factor * factor <= number; ++factor) {
+        if (number % factor == 0) return prime_from(number + 1);
+    }
+    return number;
+}
+
+}  // namespace
+
+MemorySystem::MemorySystem(const Parameters& chip, uint64_t gm_bytes)
+    : chip_(chip),
+      line_count_(gm_bytes / kLineBytes + 1),
+      lines_(line_count_),
+      sets_(prime_from(uint32_t(divide_up(uint64_t(chip.l2_bytes), kWays * kLineBytes)))),
+      ways_(size_t(sets_) * kWays),
+      hands_(sets_),
+      visits_(kWatchedLines, {~uint64_t(0), 0, 0}) {}
+
+void MemorySystem::inherit(const MemorySystem& earlier) {
+    std::copy_n(earlier.lines_.data(), line_count_, lines_.data());
+    std::copy_n(earlier.ways_.data(), size_t(sets_) * kWays, ways_.data());
+    std::copy_n(earlier.hands_.data(), sets_, hands_.data());
+}
+
+void MemorySystem::admit(uint64_t number, Traffic& traffic) {
+    lines_[number].is_resident = true;
+    const uint32_t set = uint32_t(number) % sets_;
+    for (;;) {
+        uint32_t& way = ways_[size_t(hands_[set]++ % kWays) * sets_ + set];
+        if (way) {
+            Line& old = lines_[way - 1];
+            if (std::exchange(old.is_reused, false)) continue;
+            traffic.written_back_bytes += kSectorBytes * unsigned(__builtin_popcount(old.dirty));
+            old = {};
+        }
+        way = uint32_t(number) + 1;
+        return;
+    }
+}
+
+void MemorySystem::look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic) {
+    const uint32_t bytes = kSectorBytes * unsigned(__builtin_popcount(sectors));
+    const bool stores = flags & Record::kStore, reads = !stores || flags & Record::kAtomic;
+    traffic.bytes += bytes;
+    ++traffic.requests;
+    if (flags & Record::kBypass) {
+        if (reads) traffic.missed_bytes += bytes, ++traffic.missed_requests;
+        if (stores) traffic.written_back_bytes += bytes;
+        return;
+    }
+    if (holds_everything_) return;
+    Line& line = lines_[number];
+    if (!line.is_resident) admit(number, traffic);
+    if (const unsigned absent = sectors & ~line.valid; !absent) {
+        line.is_reused = true;
+    } else if (reads) {
+        traffic.missed_bytes += kSectorBytes * unsigned(__builtin_popcount(absent));
+        ++traffic.missed_requests;
+    }
+    line.valid |= sectors & 15;
+    if (stores) line.dirty |= sectors & 15;
+}
+
+// Requests from different cores to one line are served in turn (the SIMD tuning guide, on memory access).
+void MemorySystem::contend(uint64_t number, unsigned core, unsigned flags, bool is_partial, double start_ns,
+                           Traffic& traffic) {
+    Visit& visit = visits_[number % kWatchedLines];
+    const bool is_known = visit.line == number, is_shared = is_known && visit.core != core;
+    double busy_until_ns = start_ns;
+    if (!(flags & Record::kStore)) {
+        traffic.shared_reads += is_shared && start_ns < visit.busy_until_ns + kSharingWindowNs;
+        if (is_known) busy_until_ns = std::max(busy_until_ns, visit.busy_until_ns);
+    } else if (is_partial || flags & Record::kAtomic) {
+        const double turn_ns = is_known ? std::max(start_ns, visit.busy_until_ns) : start_ns;
+        busy_until_ns =
+            turn_ns + (is_shared ? chip_.shared_line_write_ns : 0) + (flags & Record::kAtomic ? chip_.atomic_ns : 0);
+        traffic.line_free_ns = std::max(traffic.line_free_ns, busy_until_ns);
+    }
+    visit = {number, core, busy_until_ns};
+}
+
+// Reads alone and writes alone reach the same bandwidth. Mixed, they turn the bus round.
+double MemorySystem::use_hbm(double start_ns, double read_bytes, double written_bytes) {
+    if (read_bytes + written_bytes == 0) return start_ns;
+    recent_read_bytes_ = std::min(recent_read_bytes_ + read_bytes, kMixingWindowBytes);
+    const double mixed_bytes = std::min(recent_read_bytes_, written_bytes);
+    recent_read_bytes_ -= mixed_bytes;
+    const double service_ns = (read_bytes + written_bytes + mixed_bytes * (chip_.hbm_write_cost - 1)) / chip_.hbm_gb_s;
+    const double idle_ns = std::max(0.0, start_ns - hbm_free_ns_);
+    hbm_load_ = (hbm_load_ * kLoadWindowNs + service_ns) / (kLoadWindowNs + idle_ns + service_ns);
+    return take_turn(hbm_free_ns_, start_ns, service_ns);
+}
+
+// Requests meet on one channel while others stand idle, so they wait well before HBM as a whole is full.
+double MemorySystem::channel_wait_ns() const {
+    const double load = std::min(hbm_load_, kSaturatedLoad);
+    return chip_.hbm_queue_ns * load / (1 - load);
+}
+
+MemorySystem::Served MemorySystem::serve(unsigned core, const Record& record, double start_ns) {
+    const Record::Transfer& transfer = record.transfer;
+    const bool stores = record.flags & Record::kStore, is_coalesced = record.flags & Record::kCoalesced;
+    Traffic traffic;
+    uint64_t misaligned_bursts = 0;
+    for (uint32_t burst = 0; burst < transfer.bursts; ++burst) {
+        const uint64_t begin = transfer.address + burst * transfer.pitch_bytes, end = begin + transfer.burst_bytes;
+        const uint64_t first = begin / kLineBytes, last = (end - 1) / kLineBytes;
+        misaligned_bursts += first != last && begin % kLineBytes != 0;
+        for (uint64_t line = first; line <= last && line >= first; ++line) {
+            const uint32_t from = line == first ? uint32_t(begin % kLineBytes) : 0;
+            const uint32_t to = line == last ? uint32_t((end - 1) % kLineBytes) + 1 : kLineBytes;
+            const unsigned sectors =
+                unsigned(low_bits(uint32_t(divide_up(to, kSectorBytes))) & ~low_bits(from / kSectorBytes));
+            look_up(line, sectors, record.flags, traffic);
+            if (!is_coalesced) contend(line, core, record.flags, to - from < kLineBytes, start_ns, traffic);
+        }
+    }
+
+    // A burst that straddles lines from an odd start is cut into more pieces, each rounded up.
+    const double padding =
+        traffic.bytes ? 1 + double(misaligned_bursts) * chip_.misaligned_burst_bytes / double(traffic.bytes) : 1;
+    const double bytes =
+        is_coalesced ? double(transfer.burst_bytes) * transfer.bursts : double(traffic.bytes) * padding;
+    const double atomic_ns = record.flags & Record::kAtomic && !is_coalesced ? chip_.atomic_ns * transfer.bursts : 0;
+
+    // A core has only so many requests in flight, and one for part of a line takes a slot as a whole line does.
+    const double request_bytes = is_coalesced && traffic.requests ? bytes / double(traffic.requests) : kLineBytes;
+    const double slow_requests = stores ? 0 : double(traffic.missed_requests);
+    const double streaming_ns = request_bytes * ((double(traffic.requests) - slow_requests) /
+                                                     (stores ? chip_.core_store_gb_s : chip_.core_l2_gb_s) +
+                                                 slow_requests / chip_.core_hbm_gb_s);
+    const double alone_ns = start_ns + std::max(streaming_ns, is_coalesced ? 0 : chip_.transfer_issue_ns) + atomic_ns +
+                            double(traffic.shared_reads) * chip_.shared_line_read_ns;
+    const double released_ns = std::max(
+        {alone_ns, take_turn(l2_free_ns_, start_ns, record.flags & Record::kBypass ? 0 : bytes / chip_.l2_gb_s),
+         use_hbm(start_ns, double(traffic.missed_bytes) * padding, double(traffic.written_back_bytes))});
+
+    double done_ns = std::max(released_ns, traffic.line_free_ns);
+    if (!is_coalesced) {
+        if (traffic.missed_bytes) done_ns = std::max(done_ns, alone_ns + channel_wait_ns()) + chip_.hbm_latency_ns;
+        done_ns += stores ? chip_.store_latency_ns : chip_.load_latency_ns;
+    }
+    return {released_ns, done_ns, atomic_ns};
+}
+
+}  // namespace wbsim

@@ -1,0 +1,70 @@
+// What the cores share: L2, HBM, and each 512 B line. Transfers must arrive in order of simulated time.
+#pragma once
+
+#include <vector>
+
+#include "machine/architectures.h"
+#include "memory/pages.h"
+#include "timing/records.h"
+
+namespace wbsim {
+
+class MemorySystem {
+  public:
+    struct Served {
+        double released_ns;  // when the pipe can start its next transfer
+        double done_ns;      // when the data has arrived
+        double atomic_ns;    // the part that atomic_ns added
+    };
+
+    MemorySystem(const Parameters& chip, uint64_t gm_bytes);
+
+    Served serve(unsigned core, const Record& record, double start_ns);
+    // For a warm L2 that holds every buffer: whatever goes through it hits.
+    void hold_everything() { holds_everything_ = true; }
+    // For a warm L2 that does not: starts from the contents that a discarded launch left.
+    void inherit(const MemorySystem& earlier);
+
+  private:
+    static constexpr uint32_t kSectorBytes = 128;  // transfers split into pieces of 128, 256 or 512 B
+    static constexpr uint32_t kWatchedLines = 4096;
+    static constexpr uint32_t kWays = 16;  // assumed: it sets how sharply hits fall off past the capacity
+
+    struct Line {
+        uint8_t valid : 4, dirty : 4;  // a bit for each sector
+        bool is_resident, is_reused;
+    };
+    // The last request to a line, kept for as long as no other line takes its slot.
+    struct Visit {
+        uint64_t line;
+        unsigned core;
+        double busy_until_ns;
+    };
+    struct Traffic {
+        uint64_t requests = 0, missed_requests = 0;  // one for each line that a burst touches
+        uint64_t bytes = 0, missed_bytes = 0, written_back_bytes = 0, shared_reads = 0;
+        double line_free_ns = 0;
+    };
+
+    void look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic);
+    void admit(uint64_t number, Traffic& traffic);
+    void contend(uint64_t number, unsigned core, unsigned flags, bool is_partial, double start_ns, Traffic& traffic);
+    // Returns when HBM has moved these bytes.
+    double use_hbm(double start_ns, double read_bytes, double written_bytes);
+    double channel_wait_ns() const;
+
+    const Parameters& chip_;
+    bool holds_everything_ = false;
+    size_t line_count_;
+    Pages<Line> lines_;
+    // Lines leave a set in the order they came, with a second chance for those that were reused.
+    uint32_t sets_;
+    Pages<uint32_t> ways_;  // one more than the number of the line in each, or 0
+    Pages<uint8_t> hands_;
+    std::vector<Visit> visits_;
+    double hbm_free_ns_ = 0, l2_free_ns_ = 0;
+    double hbm_load_ = 0;  // the share of recent time that HBM was busy
+    double recent_read_bytes_ = 0;
+};
+
+}  // namespace wbsim

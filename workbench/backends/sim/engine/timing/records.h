@@ -1,0 +1,55 @@
+// The instruction stream as timing sees it: a pipe, a cost and a footprint in GM.
+#pragma once
+
+#include "machine/types.h"
+
+namespace wbsim {
+
+struct Record {
+    enum Kind : uint8_t {
+        kCompute,
+        kTransfer,  // on pipe S, the fill of a scalar cache line
+        kSet,
+        kWait,     // for set number `ordinal` of pipe `other`
+        kBarrier,  // `pipe` finishes its work before it starts more
+        kDrain,    // the scalar pipe waits for `pipe`, or for all with kPipes
+        kSyncAll,
+        kEnd,
+    };
+    enum Flag : uint8_t { kDependent = 1, kStore = 2, kAtomic = 4, kBypass = 8, kCoalesced = 16 };
+
+    struct Compute {
+        float cycles;          // until the pipe can start the next
+        float latency_cycles;  // from then until the result is there
+    };
+    struct Transfer {
+        uint64_t address;  // in one space for all GM buffers
+        uint64_t pitch_bytes;
+        uint32_t burst_bytes, bursts;
+    };
+
+    Kind kind;
+    Pipe pipe;
+    Pipe other;
+    uint8_t flags;
+    SiteId site;
+    Op op;
+    float scalar_cycles;  // spent since the previous record
+    union {
+        Compute compute;
+        Transfer transfer;
+        uint64_t ordinal;
+    };
+};
+
+// What a fibre has executed and timing has not yet read.
+struct Ring {
+    static constexpr unsigned kCapacity = 256;
+    // One call emits a few records and yields only before the first.
+    static constexpr unsigned kSlack = 64;
+
+    Record records[kCapacity + kSlack];
+    unsigned size = 0, next = 0;
+};
+
+}  // namespace wbsim

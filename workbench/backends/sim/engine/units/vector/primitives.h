@@ -1,0 +1,43 @@
+// The table of primitive vector instructions. Their cycles are in chips/hardware.toml.
+#pragma once
+
+#include "machine/types.h"
+
+namespace wbsim {
+
+class Instruction;
+
+struct Primitive {
+    Op op;
+    const char* name;
+    // Checks, executes and times the call. Returns what it leaves in a scalar register.
+    uint64_t (*execute)(Instruction&, const VectorCall&);
+    uint8_t sources;  // tensors that an elementwise instruction reads, apart from its destination
+};
+
+const Primitive& primitive_of(Op op);
+constexpr bool reads_destination(Op op) { return op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd; }
+
+uint64_t execute_elementwise(Instruction&, const VectorCall&);
+uint64_t execute_compare(Instruction&, const VectorCall&);
+uint64_t execute_select(Instruction&, const VectorCall&);
+uint64_t execute_whole_reduce(Instruction&, const VectorCall&);
+uint64_t execute_block_reduce(Instruction&, const VectorCall&);
+uint64_t execute_gather(Instruction&, const VectorCall&);
+uint64_t execute_scatter(Instruction&, const VectorCall&);
+uint64_t execute_gather_mask(Instruction&, const VectorCall&);
+uint64_t execute_brcb(Instruction&, const VectorCall&);
+uint64_t execute_transpose(Instruction&, const VectorCall&);
+uint64_t execute_sort32(Instruction&, const VectorCall&);
+
+// The arithmetic of an elementwise instruction over packed lanes. `dst` is a source or lies apart from both.
+void compute_lanes(Opcode code, uint8_t* dst, const uint8_t* a, const uint8_t* b, uint64_t scalar, size_t count);
+// The result of each repeat of `count` packed floats. `results` lies apart from them.
+void reduce_floats(Op op, const uint8_t* values, uint32_t count, float* results);
+void combine_atomically(Atomic mode, Type type, uint8_t* gm, const uint8_t* ub, size_t count);
+
+// Reports a cast that the chip does not have. Such a call emits no instruction.
+bool check_cast(Opcode code);
+void cast_lanes(Opcode code, uint8_t* dst, const uint8_t* source, float deq_scale, size_t count);
+
+}  // namespace wbsim
