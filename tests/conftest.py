@@ -8,6 +8,10 @@ import pytest
 
 TOOLS = {
     "needs_torch": ("PyTorch", lambda: find_spec("torch")),
+    "needs_aarch64": (
+        "qemu-user or g++-aarch64-linux-gnu",
+        lambda: which("qemu-aarch64") and which("aarch64-linux-gnu-g++"),
+    ),
     "needs_gdb": ("gdb", lambda: which("gdb")),
     "needs_chromium": ("chromium", lambda: which("chromium")),
 }

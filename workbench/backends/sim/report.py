@@ -43,9 +43,10 @@ class EngineReport:
         self.ub = self.memories.get("UB", MemoryUse(0, 0, chip.ub_bytes))
         declared: defaultdict[int, Iterator[int]] = defaultdict(itertools.count)
         self.buffers = tuple(
-            Buffer(self._local_name(site, next(declared[site])), offset, size, count, *self.sites[site][:2], memory)
+            Buffer(self._local_name(site, next(declared[site])), offset, size, count, at.file, at.line, memory)
             for memory, *_, allocations in report["memories"]
             for site, offset, size, count in allocations
+            for at in [self.sites[site]]
         )
 
     def findings(self) -> list[Finding]:

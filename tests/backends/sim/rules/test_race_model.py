@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
+from workbench.chips.hardware import HARDWARE
 from workbench.launch.kernel import run_plan
 
 SOURCE = Path(__file__).with_name("interpreter.cpp")
@@ -22,7 +23,7 @@ LINES = {
     for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
     if (match := re.search(r"// op: ([a-z_]+)$", line))
 }
-S, V, MTE2, MTE3, ALL = range(5)
+S, V, MTE2, MTE3, ALL = *range(4), len(HARDWARE.pipes)
 PIPES = {"load": MTE2, "store": MTE3, "atomic": MTE3, "vector": V, "ub_get": S, "ub_set": S, "gm_get": S, "gm_set": S}
 EVERY_BLOCK = -1
 PAGE_BYTES = 4096  # the shadow of GM is kept in pages, so the programs work on both sides of a boundary

@@ -80,7 +80,7 @@ def test_verdicts_between_cores_do_not_depend_on_the_schedule(cases, seed):
 
 
 def test_every_kind_that_the_engine_reports_has_a_twin(cases):
-    source = "".join(file.read_text() for file in (Path(sim.__file__).parent / "engine").iterdir())
+    source = "".join(file.read_text() for file in (Path(sim.__file__).parent / "engine").rglob("*.cpp"))
     reported = {word for word in re.findall(r'"(\w+)"', source) if word in KINDS}
     assert set(re.findall(r'report\(\s*\{"(\w+)"', source)) <= set(KINDS)
     covered = {kind for case in cases.values() for kind, _, _ in case.marks}
