@@ -81,3 +81,18 @@ def test_narrowing_chooses_knobs_workloads_and_the_objective(toy):
     assert space.config() == {"tile": 1024, "blocks": 4, "buffers": 1}
     assert [(one.name, one.role) for one in space.workloads] == [("tail", "search")]
     assert space.objective.ub_cap_bytes == 9000
+
+
+def test_one_knob_sets_several_constants(toy):
+    space = toy.space(knobs={"tile": {"values": [256, 512], "constant": ["TILE", "kOther"]}}, constraints=[])
+    assert space.config(tile=512).constants == {"TILE": 512, "kOther": 512}
+
+
+def test_platform_knobs_tell_the_host_of_a_smaller_chip(toy):
+    knobs = {"ub": {"values": [0.25, 0.5], "platform": "UB"}, "cores": {"values": [8, 48], "platform": "cores"}}
+    toy.edit("host.py", 'config.get("blocks", 4)', "chip.vector_cores + chip.ub_bytes // 256")
+    space = toy.space(knobs=knobs, constraints=[])
+    assert (dict(space.config()), space.knobs["cores"].values) == ({"ub": 1, "cores": 40}, (8, 40))
+    assert space.plan(space.inputs("small"), space.config(ub=0.25, cores=8))[0].blocks == 8 + 191
+    with pytest.raises(wb.WorkbenchError, match="50 is not a share of UB"):
+        toy.space(knobs={"ub": {"values": [50], "platform": "ub"}})

@@ -1,10 +1,15 @@
 """A config: one value for every knob."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
+from workbench.chips import Chip
+
+UB_STEP_BYTES = 256
+"""Tiling functions take for granted that UB is a whole number of vector repeats."""
 Value = bool | int | float | str
+Platform = Literal["ub", "cores"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,6 +21,16 @@ class Config(Mapping[str, Any]):
     """The knobs that apply."""
     constants: Mapping[str, Value]
     """The compile-time knobs that apply, by source constant, to pass to `wb.Kernel(constants=...)`."""
+    platform: Mapping[Platform, float] = field(default_factory=dict)
+    """The share of UB, and the number of vector cores, that the host is told of."""
+
+    def told_of(self, chip: Chip) -> Chip:
+        """The chip as the host is to see it."""
+        if not self.platform:
+            return chip
+        share, cores = self.platform.get("ub", 1), self.platform.get("cores", chip.vector_cores)
+        ub_bytes = chip.ub_bytes if share == 1 else int(chip.ub_bytes * share) // UB_STEP_BYTES * UB_STEP_BYTES
+        return chip.model_copy(update={"ub_bytes": ub_bytes, "vector_cores": int(cores)})
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]

@@ -12,6 +12,10 @@ __all__ = ["ErrorThreshold", "Exact", "Rule", "Tolerance", "mismatch"]
 
 Array = NDArray[Any]
 _CHUNK_ELEMENTS = 1 << 16
+# Four steps of a 16-bit type. A float32 sum that is added up in another order moves by many more of its own.
+_RELATIVE_ERROR = {"float16": 2**-8, "bfloat16": 2**-5, "float32": 2**-13, "complex64": 2**-13, "float64": 2**-13}
+_HALF_STEP = 2**-24
+_HUGE = 60_000
 
 
 class Rule(ABC):
@@ -63,6 +67,20 @@ class Tolerance(Rule):
             return None
         problem = f"are outside atol {self.atol:g} + rtol {self.rtol:g}"
         return _report(tally.count, problem, tally.first, actual, expected)
+
+
+@dataclass(frozen=True)
+class ByType(Rule):
+    """Integers are exact. Floats may differ by a few roundings, of the element and of the output's typical size."""
+
+    def check(self, actual: Array, expected: Array) -> str | None:
+        if actual.dtype.name not in _RELATIVE_ERROR:
+            return Exact().check(actual, expected)
+        rtol, sizes = _RELATIVE_ERROR[actual.dtype.name], (np.abs(want) for _, _, want in _chunks(actual, expected))
+        # The median of each piece, so that a few huge values, such as a mask's, do not excuse the rest.
+        medians = [np.median(some) for size in sizes if (some := size[(size > 0) & (size < _HUGE)]).size]
+        floor = _HALF_STEP if actual.dtype == np.float16 else 0
+        return Tolerance(max(rtol * float(np.median(medians or [0])), floor), rtol).check(actual, expected)
 
 
 @dataclass(frozen=True)

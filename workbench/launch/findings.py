@@ -156,23 +156,52 @@ def finding(kind: str, message: str, **fields: Any) -> Finding:
     return Finding(KINDS[kind].severity, kind, message, **{"fix": KINDS[kind].fix, **fields})
 
 
-def check_waivers(kinds: Iterable[str]) -> None:
-    for kind in kinds:
+@dataclass(frozen=True)
+class Spot:
+    """What tells one finding from another of its kind."""
+
+    kind: str
+    buffer: str | None
+    places: frozenset[tuple[str, int]]
+    """Its file and line, and for a race those of the other access."""
+
+    @classmethod
+    def of(cls, item: Finding) -> "Spot":
+        places = ((item.file, item.line), (item.other_file, item.other_line))
+        return cls(item.kind, item.buffer, frozenset((file, line) for file, line in places if file and line))
+
+
+Waiver = str | Spot
+"""A whole kind of finding, or a single one."""
+WAIVABLE_ERRORS = tuple(name for name, kind in KINDS.items() if kind.is_waivable and kind.severity == "error")
+
+
+def kinds_of(waivers: Iterable[Waiver]) -> list[str]:
+    return list(dict.fromkeys(waiver.kind if isinstance(waiver, Spot) else waiver for waiver in waivers))
+
+
+def check_waivers(waivers: Iterable[Waiver]) -> None:
+    for kind in kinds_of(waivers):
         if kind not in KINDS:
             raise unknown_name("kind of finding", kind, (name for name in KINDS if KINDS[name].is_waivable))
         if not KINDS[kind].is_waivable:
             raise WorkbenchError(f"{kind} cannot be waived: a run has no result after it.")
 
 
-def with_waivers(findings: Iterable[Finding], waive: Iterable[str]) -> tuple[Finding, ...]:
+def with_waivers(findings: Iterable[Finding], waive: Iterable[Waiver]) -> tuple[Finding, ...]:
     """Waived errors stay in sight, as warnings."""
     waived = set(waive)
     return tuple(
         replace(item, waived=True, severity="warning" if item.severity == "error" else item.severity)
-        if item.kind in waived
+        if item.kind in waived or Spot.of(item) in waived
         else item
         for item in findings
     )
+
+
+def is_fault(item: Finding) -> bool:
+    """An error, whether or not it was waived."""
+    return KINDS[item.kind].severity == "error"
 
 
 def status_of(findings: Iterable[Finding]) -> Status:

@@ -6,7 +6,7 @@ from workbench import chips
 from workbench.errors import MachineFault, WorkbenchError
 from workbench.launch import backends
 from workbench.launch.arguments import Argument
-from workbench.launch.findings import finding
+from workbench.launch.findings import Waiver, finding
 from workbench.launch.plan import Launch, Options
 from workbench.launch.program import Program
 from workbench.launch.run import Run
@@ -55,7 +55,7 @@ def run_plan(
     chip: chips.ChipLike = chips.DEFAULT_CHIP,
     l2: str = "cold",
     timeout_s: float = 60,
-    waive: str | Iterable[str] = (),
+    waive: str | Iterable[Waiver] = (),
     schedule_seed: int = 0,
     explain: bool = False,
     advice: bool | None = None,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.launch.arguments import Argument, InOut, Out, Tiling, Workspace, checked_dtype, whole_number
-from workbench.launch.findings import check_waivers
+from workbench.launch.findings import Waiver, check_waivers
 from workbench.launch.program import Program
 
 MOST_BLOCKS = 65_535
@@ -54,7 +54,7 @@ class Options:
     chip: Chip
     l2: str = "cold"
     timeout_s: float = 60
-    waive: tuple[str, ...] = ()
+    waive: tuple[Waiver, ...] = ()
     schedule_seed: int = 0
     explain: bool = False
     advice: bool | None = None

@@ -2,8 +2,8 @@
 
 import threading
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.hosts.native import NativeHost
 from workbench.hosts.operator import Operator
-from workbench.hosts.precision import mismatch
+from workbench.hosts.precision import Rule, mismatch
 from workbench.hosts.workload import Workload
 from workbench.launch.findings import finding
 from workbench.launch.plan import MOST_TENSOR_BYTES
 from workbench.launch.run import Run
 from workbench.space import limits
 from workbench.space.expressions import SpaceError
+from workbench.space.untouched import Untouched
 
 CACHE_BYTES = 512 << 20
 
@@ -27,40 +29,61 @@ CACHE_BYTES = 512 << 20
 class Case:
     operator: Operator
     inputs: dict[str, Any]
+    untouched: dict[tuple[str, str], Untouched] = field(default_factory=dict)
+    """By backend and chip, once it has been needed."""
 
     @cached_property
-    def expected(self) -> list[NDArray[Any]]:
+    def references(self) -> list[NDArray[Any] | None] | None:
+        """None stands for what the untouched source gives: for one output, or for all."""
         reference = self.operator.reference(self.inputs)
-        return [np.asarray(array) for array in (reference if isinstance(reference, list | tuple) else [reference])]
+        arrays = reference if isinstance(reference, list | tuple) else [reference]
+        if isinstance(self.operator, NativeHost):
+            return None if reference is None else [None if one is None else np.asarray(one) for one in arrays]
+        return [np.asarray(array) for array in arrays]
 
     @property
     def held_bytes(self) -> int:
-        return _bytes_of([*self.inputs.values(), *vars(self).get("expected", ())])
+        outputs = (one.outputs for one in list(self.untouched.values()))
+        return _bytes_of([*self.inputs.values(), vars(self).get("references"), *outputs])
 
-    def verified(self, run: Run) -> Run:
+    def verified(self, run: Run, untouched_outputs: Callable[[], Sequence[NDArray[Any]]]) -> Run:
         """The run, as `wrong_result` if it was `ok` and an output fails the operator's precision rule."""
         if run.status != "ok":
             return run
-        if [output.size for output in run.outputs] != [array.size for array in self.expected]:
+        given = [None] * len(run.outputs) if self.references is None else self.references
+        sizes = [output.size if one is None else one.size for output, one in zip(run.outputs, given, strict=False)]
+        if len(given) != len(run.outputs) or sizes != [output.size for output in run.outputs]:
             raise SpaceError(
                 f"The plan's outputs have the shapes {[output.shape for output in run.outputs]}, "
-                f"but the references have {[array.shape for array in self.expected]}."
+                f"but the references have {[None if array is None else array.shape for array in given]}."
             )
         rule = self.operator.precision(self.inputs)
-        for number, (output, expected) in enumerate(zip(run.outputs, self.expected, strict=True)):
-            if problem := mismatch(rule, output.reshape(expected.shape), expected):
+        for number, (output, reference) in enumerate(zip(run.outputs, given, strict=True)):
+            if reference is not None:
+                problem = mismatch(rule, output.reshape(reference.shape), reference)
+            else:
+                problem = _differs(rule, output, untouched_outputs()[number : number + 1])
+            if problem:
                 wrong = finding("wrong_result", f"Output {number}: {problem}")
                 return replace(run, status="wrong_result", findings=(wrong, *run.findings))
         return run
 
 
-_cases: dict[tuple[type, str, str], Case] = {}
+def _differs(rule: Rule, output: NDArray[Any], untouched: Sequence[NDArray[Any]]) -> str | None:
+    if [(one.shape, one.dtype) for one in untouched] != [(output.shape, output.dtype)]:
+        return f"It is {output.dtype}{list(output.shape)}, and the untouched source has no such output."
+    problem = mismatch(rule, output, untouched[0])
+    return problem and f"{problem} The reference is the untouched source's output."
+
+
+_cases: dict[tuple[Hashable, str, str], Case] = {}
 _lock = threading.Lock()
 
 
 def case_for(operator: Operator, workload: Workload, data_files: Iterable[Path]) -> Case:
     stamps = [(file.stat().st_mtime_ns, file.stat().st_size) for file in data_files]
-    key = (type(operator), workload.name, repr((workload.parameters, stamps)))
+    host = operator.identity if isinstance(operator, NativeHost) else type(operator)
+    key = (host, workload.name, repr((workload.parameters, stamps)))
     with _lock:
         case = _cases.pop(key, None) or _make(operator, workload)
         # The least recently used go first.
@@ -82,4 +105,4 @@ def _make(operator: Operator, workload: Workload) -> Case:
 
 
 def _bytes_of(items: Iterable[object]) -> int:
-    return sum(getattr(item, "nbytes", 0) for item in items)
+    return sum(_bytes_of(item) if isinstance(item, list | tuple) else getattr(item, "nbytes", 0) for item in items)

@@ -2,16 +2,19 @@
 
 import keyword
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from workbench.errors import WorkbenchError
 from workbench.formats.documents import read_toml
-from workbench.hosts.config import Value
+from workbench.hosts.config import Platform, Value
+from workbench.hosts.tensors import Function
 from workbench.hosts.workload import Role, Workload
 from workbench.space import limits
+from workbench.space.accepted import Accepted, read_accepted
 from workbench.space.expressions import RESERVED_NAMES, Expression
 from workbench.space.knobs import Knob
 from workbench.space.objective import Objective
@@ -28,6 +31,9 @@ def _listed(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
+_ConstantName = Annotated[str, Field(pattern=r"^[A-Za-z_][\w:]*$")]
+
+
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
 
@@ -39,7 +45,8 @@ class KnobTable(_Table):
     step: int | str | None = None
     powers_of_two: bool = False
     default: Value | None = None
-    constant: str | None = Field(default=None, pattern=r"^[A-Za-z_][\w:]*$")
+    constant: _ConstantName | list[_ConstantName] | None = None
+    platform: Annotated[Platform | None, BeforeValidator(_lower)] = None
     when: str | None = None
 
     def resolve(self, name: str, names: Iterable[str], chip: Mapping[str, Any]) -> Knob:
@@ -53,8 +60,27 @@ class KnobTable(_Table):
         limits.check_limit("values", len(values), limits.MAX_KNOB_VALUES)
         when = Expression.parse(self.when, names, chip) if self.when else None
         codes: dict[Value, Value] = {**self.values} if isinstance(self.values, dict) else {}  # type: ignore[dict-item]
-        knob = Knob(name, tuple(values), values[0], self.constant, when, codes)
-        return knob if default is None else Knob(name, knob.values, knob.value_of(default), self.constant, when, codes)
+        knob = Knob(name, tuple(values), values[0], self.constants, when, codes, self.platform)
+        if self.platform:
+            knob = self._on_platform(knob, chip)
+        return knob if default is None else replace(knob, default=knob.value_of(default))
+
+    @property
+    def constants(self) -> tuple[str, ...]:
+        return (self.constant,) if isinstance(self.constant, str) else tuple(self.constant or ())
+
+    def _on_platform(self, knob: Knob, chip: Mapping[str, Any]) -> Knob:
+        """The whole chip is the default. More cores than this chip has are left out."""
+        if self.constants or knob.codes:
+            raise WorkbenchError("A `platform` knob takes a list of numbers, and no `constant`.")
+        whole = 1.0 if self.platform == "ub" else chip["vector_cores"]
+        for value in knob.values:
+            if self.platform == "ub" and not (type(value) in (int, float) and 0 < float(value) <= 1):
+                raise WorkbenchError(f"{value!r} is not a share of UB. Give numbers above 0 and up to 1, such as 0.5.")
+            if self.platform == "cores" and not (type(value) is int and value > 0):
+                raise WorkbenchError(f"{value!r} is not a number of cores.")
+        possible = replace(knob, values=tuple(value for value in knob.values if float(value) <= whole))
+        return possible.defaulting_to(whole) if self.default is None else possible
 
     def _list(self, given: Iterable[Value], default: Value | None, chip: Mapping[str, Any]) -> list[Value]:
         if self.powers_of_two or (self.low, self.high, self.step) != (None, None, None):
@@ -103,14 +129,27 @@ class ExportTable(_Table):
     exact: Annotated[list[str] | None, BeforeValidator(_listed)] = None
 
 
+class ToleranceTable(_Table):
+    atol: float = Field(default=0, ge=0)
+    rtol: float = Field(default=0, ge=0)
+    pass_rate: float = Field(default=1, gt=0, le=1)
+
+
 class SpaceFile(_Table):
     format: int = FORMAT
     description: str = ""
-    operator: str
+    operator: str = Field(min_length=1)
+    reference: str | None = None
+    include: Annotated[list[str], BeforeValidator(_listed)] = []
+    tolerance: ToleranceTable | None = None
     chip: str = "910B3"
     l2: Annotated[Literal["cold", "warm"], BeforeValidator(_lower)] = "cold"
     timeout_s: float = Field(default=60, gt=0, le=86_400)
     waive: Annotated[list[str], BeforeValidator(_listed)] = []
+    accept: list[Accepted] = []
+    """Those in the space's own file, and those in the file beside it."""
+    inherit_faults: bool | None = None
+    """Accept what the untouched source does too. Left out, a study of a project or a program does, and a run not."""
     files: Annotated[list[str], BeforeValidator(_listed)] = []
     constraints: Annotated[list[str], BeforeValidator(_listed)] = []
     objective: Objective = Objective()
@@ -128,11 +167,30 @@ class SpaceFile(_Table):
 
     @field_validator("operator")
     @classmethod
-    def _names_file_and_class(cls, operator: str) -> str:
+    def _names_a_host(cls, operator: str) -> str:
         file, _, name = operator.rpartition(":")
-        if not file.endswith(".py") or not name.isidentifier():
+        if operator.endswith(".py") or (file.endswith(".py") and not name.isidentifier()):
             raise ValueError('write it as "path/to/file.py:ClassName"')
         return operator.replace("\\", "/")
+
+    @field_validator("reference")
+    @classmethod
+    def _names_a_function(cls, reference: str | None) -> str | None:
+        if reference is not None and not Function.parse(reference):
+            raise ValueError('write it as "path/to/file.py:function"')
+        return reference
+
+    @model_validator(mode="after")
+    def _suits_its_host(self) -> Self:
+        if self.is_python and (
+            key := next((key for key in ("reference", "include", "tolerance") if getattr(self, key)), "")
+        ):
+            raise ValueError(f"`{key}` is for an operator project or a program. A Python operator says that itself")
+        return self
+
+    @property
+    def is_python(self) -> bool:
+        return Function.parse(self.operator) is not None
 
 
 def read_space_file(path: Path) -> SpaceFile:
@@ -143,12 +201,14 @@ def read_space_file(path: Path) -> SpaceFile:
     limits.check_limit("knobs", len(file.knobs), limits.MAX_KNOBS)
     limits.check_limit("workloads", len(file.workloads), limits.MAX_WORKLOADS)
     # TOML gives a key to the last table above it, so one added at the end of the file would silently do nothing.
+    top_keys = {"constraints", "waive", "l2", "chip", "timeout_s"}
+    top_keys |= set() if file.is_python else {"reference", "include", "tolerance", "inherit_faults"}
     for workload in file.workloads:
-        if strays := sorted({"constraints", "waive", "l2", "chip", "timeout_s"} & set(workload.model_extra or ())):
+        if strays := sorted(top_keys & set(workload.model_extra or ())):
             raise WorkbenchError(
                 f"`{strays[0]}` is inside the workload {workload.name!r}. Move it above every [table]."
             )
-    return file
+    return file.model_copy(update={"accept": [*file.accept, *read_accepted(path)]})
 
 
 def _reads_chip(value: object) -> bool:

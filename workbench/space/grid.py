@@ -54,7 +54,8 @@ class Grid:
         return Config(
             {name: values[name] for name in self.knobs},
             {knob.name: value for knob, value in active},
-            {knob.constant: knob.codes.get(value, value) for knob, value in active if knob.constant},
+            {constant: knob.codes.get(value, value) for knob, value in active for constant in knob.constants},
+            {knob.platform: float(value) for knob, value in active if knob.platform},
         )
 
     def broken_constraint(self, config: Config) -> str | None:

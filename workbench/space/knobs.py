@@ -1,10 +1,10 @@
 """A knob: one choice of a space, and the values that it may take."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from workbench.errors import WorkbenchError
-from workbench.hosts.config import Value, spell
+from workbench.hosts.config import Platform, Value, spell
 from workbench.space.expressions import Expression
 
 
@@ -13,12 +13,28 @@ class Knob:
     name: str
     values: tuple[Value, ...]
     default: Value
-    constant: str | None = None
-    """The `constexpr` or `#define` that a compile-time knob sets. A host-time knob has none."""
+    constants: tuple[str, ...] = ()
+    """Each `constexpr` or `#define` that a compile-time knob sets. A host-time knob has none."""
     when: Expression | None = None
     """Where this is false the knob does not apply, and holds its default."""
     codes: Mapping[Value, Value] = field(default_factory=dict)
     """What the constant is set to, for values that are only names."""
+    platform: Platform | None = None
+    """What it makes the host think that the chip has less of."""
+
+    @property
+    def constant(self) -> str | None:
+        """The first of `constants`."""
+        return self.constants[0] if self.constants else None
+
+    def defaulting_to(self, setting: Value) -> "Knob":
+        """With the value that stands for this setting as its default. It is added if the knob lacks it."""
+        value = next((value for value in self.values if self.codes.get(value, value) == setting), None)
+        if value is not None:
+            return replace(self, default=value)
+        if self.codes:
+            raise WorkbenchError(f"None of its values stands for {spell(setting)}, which the source has. Add one.")
+        return replace(self, values=(*self.values, setting), default=setting)
 
     def value_of(self, given: object) -> Value:
         """The knob's value that `given` means, which may be text from a command line."""

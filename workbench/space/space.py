@@ -5,27 +5,31 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from workbench import bundled, chips
 from workbench.chips import Chip
-from workbench.errors import WorkbenchError, unknown_name
+from workbench.errors import MachineFault, WorkbenchError, unknown_name
 from workbench.hosts.config import Config
-from workbench.hosts.operator import Infeasible, Operator, explain, load_operator
+from workbench.hosts.native import UNTOUCHED, HostFailed, NativeHost
+from workbench.hosts.operator import Infeasible, Operator, explain
 from workbench.hosts.workload import MissingParameter, Workload
 from workbench.launch import backends
-from workbench.launch.findings import check_waivers, finding
+from workbench.launch.findings import Spot, Waiver, check_waivers, finding
 from workbench.launch.kernel import run_plan
 from workbench.launch.plan import Launch
 from workbench.launch.run import Run, Status
+from workbench.space.accepted import Accepted, spots
 from workbench.space.cases import Case, case_for
 from workbench.space.expressions import Expression, SpaceError
 from workbench.space.file import SpaceFile, read_space_file
 from workbench.space.grid import Grid
+from workbench.space.hosts import as_in_source, host_path, open_host
 from workbench.space.knobs import Knob
 from workbench.space.objective import Objective
+from workbench.space.untouched import Untouched
 from workbench.space.validation import validated
 
 
@@ -46,6 +50,8 @@ class Space:
     objective: Objective = field(repr=False)
     chip_file: Path | None = field(default=None, repr=False)
     """The profile file that `chip` was read from, if the space was given one."""
+    original: "Space | None" = field(default=None, repr=False)
+    """The space whose untouched source gives the right answer and the known faults, where that is not this one."""
 
     @classmethod
     def load(
@@ -62,7 +68,8 @@ class Space:
         profile = backends.chip_on(backend, None, named)
         with _blame(str(path)):
             chip_file = beside if chip is None else Path(chip).expanduser() if isinstance(chip, str | Path) else None
-            space = cls.of(path, file, profile, backend)
+            host = None if file.is_python else open_host(path, file, profile)
+            space = cls.of(path, file, profile, backend, host if isinstance(host, NativeHost) else None)
             if chip_file and chip_file.is_file():
                 space = replace(space, chip_file=chip_file.resolve())
             if missing := [file for file in space.data_files if not file.is_file()]:
@@ -76,17 +83,20 @@ class Space:
         return space
 
     @classmethod
-    def of(cls, path: Path, file: SpaceFile, chip: Chip, backend: str) -> "Space":
-        """The space that a parsed file describes. No operator code runs until a config does."""
+    def of(cls, path: Path, file: SpaceFile, chip: Chip, backend: str, source: NativeHost | None = None) -> "Space":
+        """The space that a parsed file describes. `source` gives knobs their defaults; no other operator code runs."""
         figures = chip.model_dump()
         knobs = {}
         for name, table in file.knobs.items():
             with _blame(f"knob {name!r}"):
                 knobs[name] = table.resolve(name, file.knobs, figures)
+                if source:
+                    knobs[name] = as_in_source(knobs[name], source, table.default is not None)
         grid = Grid(knobs, tuple(Expression.parse(text, knobs, figures) for text in file.constraints))
         _refuse_repeats("workloads are called", [workload.name for workload in file.workloads])
-        _refuse_repeats("knobs set the constant", [knob.constant for knob in knobs.values() if knob.constant])
-        check_waivers(file.waive)
+        _refuse_repeats("knobs set the constant", [name for knob in knobs.values() for name in knob.constants])
+        _refuse_repeats("knobs set the platform's", [knob.platform for knob in knobs.values() if knob.platform])
+        check_waivers([*file.waive, *(one.kind for one in file.accept)])
         workloads = tuple(table.resolve(file.parameters) for table in file.workloads)
         return cls(path, file, chip, backend, grid, workloads, file.objective)._checked()
 
@@ -104,6 +114,18 @@ class Space:
         goal = validated(Objective, self.objective.model_dump() | objective)
         return replace(self, grid=self.grid.narrow(knobs or {}), workloads=chosen, objective=goal)._checked()
 
+    def for_study(self) -> "Space":
+        """A copy that loads its host anew. It tunes against the untouched source's own faults, unless told not to."""
+        inherits = None if self.file.is_python else True
+        if self.file.inherit_faults is not None:
+            inherits = self.file.inherit_faults
+        return replace(self, file=self.file.model_copy(update={"inherit_faults": inherits}))
+
+    def against(self, original: "Space") -> "Space":
+        """This space, held to the outputs and faults of another copy of its files, such as one before a patch."""
+        file = self.file.model_copy(update={"inherit_faults": original.file.inherit_faults})
+        return replace(self, file=file, original=original)
+
     @property
     def name(self) -> str:
         return self.path.stem
@@ -119,15 +141,21 @@ class Space:
 
     @property
     def operator_file(self) -> Path:
-        return (self.path.parent / self.file.operator.rpartition(":")[0]).resolve()
+        return host_path(self.path, self.file)
 
     @property
     def data_files(self) -> list[Path]:
-        return [Path(os.path.normpath(self.path.parent / name)) for name in self.file.files]
+        """Those that the space names, and all that a project or a program rests on."""
+        named = [Path(os.path.normpath(self.path.parent / name)) for name in self.file.files]
+        return (
+            [*named, *self.operator.files]
+            if not self.file.is_python and isinstance(self.operator, NativeHost)
+            else named
+        )
 
     @cached_property
     def operator(self) -> Operator:
-        return load_operator(self.operator_file, self.file.operator.rpartition(":")[2])
+        return open_host(self.path, self.file, self.chip)
 
     def workload(self, name: str) -> Workload:
         by_name = {workload.name: workload for workload in self.workloads}
@@ -152,16 +180,35 @@ class Space:
         **options: Any,
     ) -> Run:
         """Like `run`, for a whole config. `options`, such as `explain`, `debug` or `schedule_seed`, go to the run."""
-        case = self._case(workload)
+        chosen = self.workload(workload) if isinstance(workload, str) else workload
+        case, original = self._case(chosen), self.original or self
         try:
             launches = self.plan(case.inputs, config)
+            if on_plan:
+                on_plan(launches)
+            run = self.launch(launches, **{"waive": [*self.waivers, *self._inherited(chosen)], **options})
+            with self._operator_code():
+                return case.verified(run, lambda: original.untouched(chosen).answer(chosen.name))
         except Infeasible as refusal:
-            return self.failed_run("infeasible", str(refusal))
-        if on_plan:
-            on_plan(launches)
-        run = self.launch(launches, **options)
-        with self._operator_code():
-            return case.verified(run)
+            return self.failed_run(_status_of(refusal), str(refusal))
+        except MachineFault as fault:
+            return self.failed_run("aborted", str(fault))
+
+    def untouched(self, workload: Workload) -> Untouched:
+        """What the source does as it stands. For a Python operator, that is with the default config."""
+        case, key = self._case(workload), (self.backend, repr((self.chip, self.file.is_python and self.config())))
+        if key not in case.untouched:
+            try:
+                launches = self._planned(case.inputs, self.config() if self.file.is_python else UNTOUCHED)
+                case.untouched[key] = Untouched.of(partial(self.launch, launches), self.backend)
+            except Infeasible as refusal:
+                case.untouched[key] = Untouched((), (), f"is {_status_of(refusal)}. {refusal}")
+        return case.untouched[key]
+
+    @property
+    def waivers(self) -> list[Waiver]:
+        """The kinds of finding that it waives, and the single ones that it accepts, at their lines as they are now."""
+        return [*self.file.waive, *spots(self.file.accept, self.path.parent)]
 
     def inputs(self, workload: str | Workload) -> dict[str, Any]:
         """The operator's inputs for a workload. They are cached, so leave them as they are."""
@@ -171,23 +218,19 @@ class Space:
         """The operator's launches for these inputs. Raises `Infeasible` for a config that cannot take them."""
         if broken := self.grid.broken_constraint(config):
             raise Infeasible(f"The config breaks the constraint {broken!r}.")
-        with self._operator_code():
-            planned = self.operator.plan(inputs, config, self.chip)
-        launches = list(planned) if isinstance(planned, Sequence) else [planned]
-        if not launches or not all(isinstance(launch, Launch) for launch in launches):
-            raise SpaceError(f"{type(self.operator).__name__}.plan must return a wb.Launch, or a list of them.")
-        for name in config.active:
-            constant = self.knobs[name].constant
-            if constant and all(one.kernel.constants.get(constant) != config.constants[constant] for one in launches):
-                raise SpaceError(
-                    f"The compile-time knob {name!r} reaches no launch, so it would change nothing. Pass "
-                    f"`constants=config.constants` to wb.Kernel in {self.operator_file}, or give the knob a `when`."
-                )
+        launches = self._planned(inputs, config)
+        for name in config.active if self.file.is_python else ():
+            for constant in self.knobs[name].constants:
+                if all(one.kernel.constants.get(constant) != config.constants[constant] for one in launches):
+                    raise SpaceError(
+                        f"The compile-time knob {name!r} reaches no launch, so it would change nothing. Pass "
+                        f"`constants=config.constants` to wb.Kernel in {self.operator_file}, or give the knob a `when`."
+                    )
         return launches
 
     def launch(self, launches: Sequence[Launch], **options: Any) -> Run:
         """Run a plan on the space's chip and backend, without verifying its outputs."""
-        settings = {"l2": self.file.l2, "timeout_s": self.file.timeout_s, "waive": tuple(self.file.waive)}
+        settings = {"l2": self.file.l2, "timeout_s": self.file.timeout_s, "waive": self.waivers}
         return run_plan(launches, **{"backend": self.backend, "chip": self.chip, **settings, **options})
 
     def failed_run(self, status: Status, message: str) -> Run:
@@ -203,6 +246,25 @@ class Space:
         chosen = self.workload(workload) if isinstance(workload, str) else workload
         with self._operator_code(f" to make the workload {chosen.name!r} from {dict(chosen)}"):
             return case_for(self.operator, chosen, self.data_files)
+
+    def _planned(self, inputs: dict[str, Any], config: Config) -> list[Launch]:
+        with self._operator_code():
+            planned = self.operator.plan(inputs, config, config.told_of(self.chip))
+        launches = list(planned) if isinstance(planned, Sequence) else [planned]
+        if not launches or not all(isinstance(launch, Launch) for launch in launches):
+            raise SpaceError(f"{type(self.operator).__name__}.plan must return a wb.Launch, or a list of them.")
+        return launches
+
+    def _inherited(self, workload: Workload) -> set[Spot]:
+        """A shape that was not tuned may be one that the operator was never meant for, so it adds no faults."""
+        if not self.file.inherit_faults:
+            return set()
+        original = self.original or self
+        own = [one for one in original.workloads if one.name == workload.name] or original.workloads
+        faults = [fault for one in own for fault in original.untouched(one).faults]
+        if original is self:
+            return set(map(Spot.of, faults))
+        return spots((Accepted.of(fault, original.path.parent) for fault in faults), self.path.parent)
 
     def _checked(self) -> "Space":
         if not any(workload.role == "search" for workload in self.workloads):
@@ -225,6 +287,10 @@ class Space:
 
 class OperatorError(WorkbenchError):
     """An operator's own code raised an exception."""
+
+
+def _status_of(refusal: Infeasible) -> Status:
+    return refusal.status if isinstance(refusal, HostFailed) else "infeasible"
 
 
 def _locate(name_or_path: str | os.PathLike[str]) -> Path:

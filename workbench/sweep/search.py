@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -159,7 +159,7 @@ class Search:
     def _open(self) -> tuple[ExitStack, Ledger, Workers]:
         if self.running:
             raise WorkbenchError("This search is already running.")
-        space = replace(self.space)  # A copy loads the operator anew, in case it has been edited.
+        space = self.space.for_study()
         restart: Restart = "never" if self.out is not None else "if_stale"
         out = self.out if self.out is not None else Path("studies", f"{space.name}-{space.chip.name}-{space.backend}")
         if given := self.start_from or self.confirm or self.guide:

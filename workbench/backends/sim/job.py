@@ -17,6 +17,7 @@ from workbench.backends.sim.engine_build import Engine
 from workbench.launch.arena import Arena, Contents, is_writable, size_of
 from workbench.launch.arguments import InOut
 from workbench.launch.binding import Binding
+from workbench.launch.findings import kinds_of
 from workbench.launch.plan import Launch, Options, tensors_of
 from workbench.toolchain.faults import check_exit
 
@@ -78,7 +79,7 @@ class Job:
         lines = [f"{name} {value!r}" for name, value in options.chip.parameters().items()]
         lines += [f"arch {options.chip.arch}", f"arena {arena.fd} {arena.size}"]
         lines.append(f"options {int(options.l2 == 'warm')} {seed} {spans} {float(options.timeout_s)!r}")
-        lines += [f"waive {kind}" for kind in options.waive]
+        lines += [f"waive {kind}" for kind in kinds_of(options.waive)]
         for contents, offset in zip(arena.buffers, arena.offsets, strict=True):
             is_poisoned = is_writable(contents) and not isinstance(contents, InOut)
             lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))} {int(is_poisoned)}")

@@ -101,8 +101,9 @@ def _as_searched(space: Space) -> dict[str, Any]:
         name: {
             "values": {str(value): knob.codes[value] for value in knob.values} if knob.codes else list(knob.values),
             "default": knob.default,
-            "constant": knob.constant,
+            "constant": list(knob.constants) if len(knob.constants) > 1 else knob.constant,
             "when": knob.when.text if knob.when else None,
+            **({"platform": knob.platform} if knob.platform else {}),
         }
         for name, knob in space.knobs.items()
     }
@@ -128,11 +129,17 @@ def _as_written(space_path: Path, chip_file: Path | None) -> dict[str, dict[str,
 def _comparable(space: Mapping[str, Any]) -> dict[str, Any]:
     """Only what bears on results, with workloads by name. Keys that a later release adds get their defaults."""
     bearing = {"operator", "l2", "timeout_s", "waive", "files", "constraints", "objective"}
+    where_set = {"reference", "include", "tolerance", "accept", "inherit_faults"}
     workloads = {workload["name"]: workload for workload in space["workloads"]}
-    return SpaceFile.model_validate(space).model_dump(include=bearing) | {
-        "knobs": space["knobs"],
-        "workloads": workloads,
-    }
+    file = SpaceFile.model_validate(space)
+    return (
+        file.model_dump(include=bearing)
+        | file.model_dump(include=where_set, exclude_defaults=True)
+        | {
+            "knobs": space["knobs"],
+            "workloads": workloads,
+        }
+    )
 
 
 def _differences(owner: str, before: Mapping[str, Any], after: Mapping[str, Any], prefix: str = "") -> Iterator[str]:

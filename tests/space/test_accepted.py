@@ -1,0 +1,57 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+
+MULS = "        Muls(out, in, fault"
+# It reads one block past its buffer, into lanes that the next line writes over.
+OLD_FAULT = "        Adds(out, in[TILE], 0.0f, 8);\n"
+
+
+@pytest.fixture
+def faulty(toy):
+    toy.edit("double.cpp", MULS, OLD_FAULT + MULS)
+    toy.space(workloads=[{"name": "small", "size": 2048}])
+    return toy
+
+
+def errors(toy, **knobs):
+    run = wb.Space.load(toy.file).run("small", **knobs)
+    return [(one.kind, one.line) for one in run.findings if one.severity == "error"]
+
+
+def test_an_accepted_finding_survives_lines_moving_and_a_new_one_does_not(faulty, cli):
+    assert errors(faulty) == [("ub_read_out_of_bounds", 35)]
+    assert len(cli("accept", faulty.file, "double.cpp:35", "--reason", 'a "dead" lane', "--json").json["accepted"]) == 1
+    assert "no new error" in cli("accept", faulty.file).out
+    faulty.edit("double.cpp", "using namespace", "\n\n\nusing namespace")
+    faulty.edit("double.cpp", OLD_FAULT, OLD_FAULT.replace(", ", ",").replace("\n", " // harmless\n"))
+    assert errors(faulty) == []
+    faulty.edit(
+        "double.cpp",
+        "        loaded.EnQue(in);\n",
+        "        LocalTensor<float> out = in;\n" + OLD_FAULT + "        loaded.EnQue(in);\n",
+    )
+    faulty.edit("double.cpp", "LocalTensor<float> out = doubled", "out = doubled")
+    assert [line for kind, line in errors(faulty) if kind == "ub_read_out_of_bounds"] == [36]
+
+
+def test_a_file_of_format_1_opens(faulty):
+    shutil.copy(Path(__file__).parent / "samples" / "format1.accepted.toml", faulty.folder / "double.accepted.toml")
+    run = wb.Space.load(faulty.file).run("small")
+    assert (run.status, [one.kind for one in run.findings if one.waived]) == ("ok", ["ub_read_out_of_bounds"])
+
+
+def test_a_name_that_matches_no_error_is_refused(faulty, cli):
+    assert "double.cpp:35 (ub_read_out_of_bounds)" in cli("accept", faulty.file, "double.cpp:3").err
+    assert "cannot be waived" in cli("accept", faulty.file, "crash").err
+    assert not (faulty.folder / "double.accepted.toml").exists()
+
+
+def test_a_space_that_inherits_faults_still_fails_a_config_with_a_new_one(faulty):
+    faulty.edit("double.cpp", MULS, "        if (TILE > 256) Adds(out, in[TILE], 1.0f, 8);\n" + MULS)
+    faulty.space(inherit_faults=True)
+    assert errors(faulty) == []
+    assert errors(faulty, tile=1024) == [("ub_read_out_of_bounds", 36)]

@@ -1,0 +1,36 @@
+"""Opening the host that a space names."""
+
+from pathlib import Path
+
+from workbench.chips import Chip
+from workbench.errors import WorkbenchError
+from workbench.hosts.native import NativeHost
+from workbench.hosts.operator import Operator, load_operator
+from workbench.space.file import SpaceFile
+from workbench.space.knobs import Knob
+
+
+def host_path(space_file: Path, file: SpaceFile) -> Path:
+    """A Python file, a project's folder or a program's source."""
+    return (space_file.parent / (file.operator.rpartition(":")[0] if file.is_python else file.operator)).resolve()
+
+
+def open_host(space_file: Path, file: SpaceFile, chip: Chip) -> Operator:
+    path = host_path(space_file, file)
+    if file.is_python:
+        return load_operator(path, file.operator.rpartition(":")[2])
+    raise WorkbenchError(f'`operator`: there is nothing at {path}. For Python, write "path/to/file.py:ClassName".')
+
+
+def as_in_source(knob: Knob, host: NativeHost, has_default: bool) -> Knob:
+    """The knob, with the source's own value as its default unless the space gives one."""
+    if not knob.constants and not knob.platform:
+        raise WorkbenchError("It would change nothing. Give it a `constant`, or a `platform`.")
+    found = {name: host.value_in_source(name) for name in knob.constants}
+    values = set(found.values())
+    if has_default or not values:
+        return knob
+    if len(values) > 1 or (value := values.pop()) is None:
+        shown = ", ".join(f"{name} is {'not a plain value' if one is None else one}" for name, one in found.items())
+        raise WorkbenchError(f"In the source, {shown}. Give the knob a `default`.")
+    return knob.defaulting_to(value)
