@@ -8,6 +8,7 @@ from typing import Any
 from workbench.hosts.config import Config, Value
 from workbench.hosts.operator import Infeasible, Operator
 from workbench.hosts.precision import ByType, Rule
+from workbench.hosts.workload import Workload
 from workbench.launch.run import Status
 
 UNTOUCHED = Config({}, {}, {})
@@ -42,6 +43,10 @@ class NativeHost(Operator):
     @abstractmethod
     def edited(self, config: Config) -> Mapping[Path, bytes]:
         """The files that must change, with their new contents, for the untouched source to run as this config."""
+
+    def further_workloads(self, workloads: Sequence[Workload]) -> list[Workload]:
+        """Like these, but reaching the types and tiling keys that none of them does."""
+        return []
 
     def reference(self, inputs: dict[str, Any]) -> Any:
         """As `Operator.reference`, but None, for one output or for all, stands for what the untouched source gives."""
