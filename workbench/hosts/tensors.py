@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -56,12 +56,21 @@ class Generated:
     def nbytes(self) -> int:
         return math.prod(self.shape) * self.dtype.itemsize
 
-    def resized(self, extents: Mapping[int, int]) -> Self:
-        """With these extents in place of those, also as the end of a range of indices."""
+    def following(self, before: Sequence[int], after: Sequence[int]) -> Self:
+        """As it would be if another tensor changed its shape. Equal extents change alike, and so do indices into one."""
+        if np.ndim(self.values):
+            return self
+        moved = {old: new for old, new in zip(before, after, strict=True) if old != 1}
+        # Two axes of one size are told apart by their places, counted from the last as in broadcasting.
+        alike = dict(enumerate(zip(before, after, strict=True), len(self.shape) - len(before)))
+        is_twin = tuple(before) == self.shape
+        shape = tuple(
+            alike[axis][1] if axis in alike and alike[axis][0] == extent and (is_twin or extent != 1) else moved.get(extent, extent)
+            for axis, extent in enumerate(self.shape)
+        )
         bounds = self.bounds
         if bounds and self.dtype.kind in "iu" and bounds[0] <= 0:
-            bounds = bounds[0], extents.get(int(bounds[1]), bounds[1])
-        shape = self.shape if np.ndim(self.values) else tuple(extents.get(extent, extent) for extent in self.shape)
+            bounds = bounds[0], moved.get(int(bounds[1]), bounds[1])
         return replace(self, shape=shape, bounds=bounds)
 
     def make(self, rng: np.random.Generator, index_limit: int) -> NDArray[Any]:
