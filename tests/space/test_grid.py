@@ -38,7 +38,7 @@ def test_a_knob_that_does_not_apply_holds_its_default(small):
 
 
 def test_constants_are_those_of_the_knobs_that_apply(small):
-    built = Grid({**small.knobs, "depth": replace(small.knobs["depth"], constant="DEPTH")})
+    built = Grid({**small.knobs, "depth": replace(small.knobs["depth"], constants=("DEPTH",))})
     assert (built.config({}).constants, built.config({"variant": "queued"}).constants) == ({}, {"DEPTH": 1})
 
 
