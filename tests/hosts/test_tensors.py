@@ -35,7 +35,9 @@ def test_a_saved_array_keeps_its_type(tmp_path):
 
 def test_indices_follow_the_extent_that_they_index():
     assert parse_tensor("int32[32,4] in [0, 100)").following((32, 100), (7, 9)) == parse_tensor("int32[7,4] in [0, 9)")
-    shapes = [parse_tensor(f"half[{one}]").following((1, 64, 64), (2, 3, 5)).shape for one in ("1,64,64", "64", "1", "1,1,64")]
+    shapes = [
+        parse_tensor(f"half[{one}]").following((1, 64, 64), (2, 3, 5)).shape for one in ("1,64,64", "64", "1", "1,1,64")
+    ]
     assert shapes == [(2, 3, 5), (5,), (1,), (1, 1, 5)]
 
 

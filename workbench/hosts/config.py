@@ -30,7 +30,9 @@ class Config(Mapping[str, Any]):
         if not self.platform:
             return chip
         share, cores = self.platform.get("ub", 1), self.platform.get("cores", chip.vector_cores)
-        ub_bytes = chip.ub_bytes if share == 1 else chip.ub_bytes * Fraction(str(share)) // UB_STEP_BYTES * UB_STEP_BYTES
+        ub_bytes = (
+            chip.ub_bytes if share == 1 else chip.ub_bytes * Fraction(str(share)) // UB_STEP_BYTES * UB_STEP_BYTES
+        )
         return chip.model_copy(update={"ub_bytes": ub_bytes, "vector_cores": int(cores)})
 
     def __getitem__(self, name: str) -> Any:

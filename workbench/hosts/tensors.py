@@ -65,7 +65,9 @@ class Generated:
         alike = dict(enumerate(zip(before, after, strict=True), len(self.shape) - len(before)))
         is_twin = tuple(before) == self.shape
         shape = tuple(
-            alike[axis][1] if axis in alike and alike[axis][0] == extent and (is_twin or extent != 1) else moved.get(extent, extent)
+            alike[axis][1]
+            if axis in alike and alike[axis][0] == extent and (is_twin or extent != 1)
+            else moved.get(extent, extent)
             for axis, extent in enumerate(self.shape)
         )
         bounds = self.bounds
