@@ -57,7 +57,7 @@ class Generated:
         return math.prod(self.shape) * self.dtype.itemsize
 
     def following(self, before: Sequence[int], after: Sequence[int]) -> Self:
-        """As it would be if another tensor changed its shape. Equal extents change alike, and so do indices into one."""
+        """As it would be if another tensor changed its shape. Equal extents change alike, as do indices."""
         if np.ndim(self.values):
             return self
         moved = {old: new for old, new in zip(before, after, strict=True) if old != 1}
