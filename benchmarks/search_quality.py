@@ -1,6 +1,7 @@
 """How near the search gets to the optimum of exhaustively measured spaces, and how long a proposal takes.
 
 python benchmarks/search_quality.py TABLE... [--objective time_ms] [--seeds 10]
+python benchmarks/search_quality.py TABLE... --growth   # the CPU time of 100 trials and of 1,000
 python benchmarks/search_quality.py --measure SPACE --workload NAME --set KNOB=A,B TABLE   # makes TABLE first
 """
 
@@ -43,6 +44,14 @@ def over_optimum(table: Measurements, budgets: list[int], seed: int, sampler: st
     return [min(history[:budget]) / optimum for budget in budgets]
 
 
+def report_growth(name: str, table: Measurements) -> None:
+    list(replay(table, 20))  # The first use loads libraries and sorts the table.
+    started = time.process_time()
+    cpu_s = [time.process_time() - started for _ in replay(table, 1000)]
+    tenth_s, whole_s = cpu_s[len(cpu_s) // 10 - 1], cpu_s[-1]
+    print(f"{name:32}{len(cpu_s):,} trials take {whole_s:.1f} CPU s, {whole_s / tenth_s:.1f} times the first tenth")
+
+
 def report(name: str, ratios: list[list[float]], budgets: list[int], extra: str = "") -> None:
     medians, tails = np.quantile(ratios, [0.5, 0.9], axis=0)
     cells = (
@@ -58,6 +67,7 @@ def main() -> None:
     parser.add_argument("--budgets", type=int, nargs="+", default=[50, 100, 200])
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--sampler", choices=SAMPLERS, default="default")
+    parser.add_argument("--growth", action="store_true")
     parser.add_argument("--measure", metavar="SPACE")
     parser.add_argument("--workload", action="append")
     parser.add_argument("--set", action="append")
@@ -66,6 +76,10 @@ def main() -> None:
         choices = {name: values.split(",") for name, values in assignments("--set", options.set).items()}
         measure(wb.Space.load(options.measure).narrow(choices, options.workload), options.tables[0], options.objective)
 
+    if options.growth:
+        for path in options.tables:
+            report_growth(path.name, read_measurements(path, options.objective))
+        return
     print("Best found over the optimum, as median / 90th percentile after each number of trials")
     everything = []
     for path in options.tables:
