@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -77,6 +78,19 @@ def test_a_disk_that_is_full_for_a_moment_fails_nothing():
             raise full.pop()
 
     assert cache.is_whole(built("things", key_of("a"), build))
+
+
+@pytest.mark.parametrize("loses", ["an input", "the whole cache"])
+def test_damage_during_a_build_is_not_the_builds_fault(root, loses):
+    mishaps = [lambda file: os.truncate(file, 0) if loses == "an input" else shutil.rmtree(root)]
+
+    def build(folder):
+        file = entry("input") / "deep" / "file"
+        if mishaps:
+            mishaps.pop()(file)
+        (folder / "first").write_text(file.read_text()[0])
+
+    assert (built("products", key_of("a"), build) / "first").read_text() == "x"
 
 
 def test_the_least_recently_used_go_first_and_those_in_use_stay(monkeypatch):

@@ -58,6 +58,15 @@ def test_a_lasting_fault_stops_nothing_supports_no_claim_and_is_tried_on_resumin
     assert_sound(wb.Study.open(toy.out))
 
 
+def test_a_study_that_starts_from_another_tries_what_was_aborted_there(toy, script):
+    toy.space(knobs={"blocks": {"low": 1, "high": 40, "default": 2}, "buffers": [1]})
+    script.status = lambda call: "ok" if call.blocks == 2 else "aborted"
+    earlier = toy.tune(4)
+    script.status = lambda call: "ok"
+    later = toy.tune(4, seed=9, start_from=earlier, out=toy.folder / "later")
+    assert [trial.knobs for trial in later.trials] == [trial.knobs for trial in earlier.trials]
+
+
 def test_the_summary_says_what_was_cut_short(toy, script, cli):
     script.status = lambda call: "aborted" if is_best(call) else "ok"
     out = cli("tune", toy.file, "--out", toy.out).out

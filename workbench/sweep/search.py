@@ -25,7 +25,7 @@ from workbench.tuning.ledger import Ledger, Restart
 from workbench.tuning.sampler.proposer import Proposer
 from workbench.tuning.store.manifest import Sweep
 from workbench.tuning.trial import Trial
-from workbench.tuning.warm_start import CONFIGS, best_configs
+from workbench.tuning.warm_start import CONFIGS, aborted_configs, best_configs
 from workbench.tuning.workers.cluster import ClusterWorkers
 from workbench.tuning.workers.local import LocalWorkers, Workers
 from workbench.tuning.workers.threads import ThreadWorkers
@@ -165,6 +165,7 @@ class Search:
         if given := self.start_from or self.confirm or self.guide:
             earlier = given if isinstance(given, Study) else Study.open(given)
             self._first = best_configs(earlier, space, int(self.trials or 0) if self.confirm else CONFIGS)
+            self._first += aborted_configs(earlier, space) if self.start_from else []
             self._spared = spared_configs(earlier, space) if self.guide else []
         with ExitStack() as resources:
             workers = self._workers(space)

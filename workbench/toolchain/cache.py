@@ -14,13 +14,14 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
-from workbench.errors import BackendError
+from workbench.errors import BackendError, MachineFault
 from workbench.toolchain.faults import retried
 
 CONTENTS = ".contents-1.json"
@@ -30,6 +31,8 @@ IN_USE_S = 600
 TRIM_EVERY_S = 60
 _KEY = "[0-9a-f]" * 16 + "*"
 _STALE_LOCK_S = 24 * 3600
+_inputs: ContextVar[list[Path]] = ContextVar("inputs")
+"""The entries that the running build has asked for."""
 
 
 def cache_folder(*parts: str) -> Path:
@@ -62,6 +65,7 @@ def built(kind: str, key: str, build: Callable[[Path], None]) -> Path:
         with FileLock(folder.with_suffix(".lock")):
             if not is_whole(folder):
                 retried(lambda: _build(folder, build))
+    _inputs.get([]).append(folder)
     return folder
 
 
@@ -103,7 +107,7 @@ def _build(folder: Path, build: Callable[[Path], None]) -> None:
     with _scratch(folder) as scratch:
         partial = scratch / folder.name
         partial.mkdir()
-        build(partial)
+        _fill(partial, build)
         files = (file for file in partial.rglob("*") if file.is_file())
         contents = {str(file.relative_to(partial)): _fingerprint(file) for file in files}
         (partial / CONTENTS).write_text(json.dumps(contents))
@@ -112,8 +116,22 @@ def _build(folder: Path, build: Callable[[Path], None]) -> None:
         partial.rename(folder)
 
 
+def _fill(partial: Path, build: Callable[[Path], None]) -> None:
+    """A failure says nothing about the source if the cache was damaged or deleted under the build."""
+    token = _inputs.set([])
+    try:
+        build(partial)
+    except Exception as error:
+        if not partial.is_dir() or not all(map(is_whole, _inputs.get())):
+            raise MachineFault("the cache was damaged during a build") from error
+        raise
+    finally:
+        _inputs.reset(token)
+
+
 @contextmanager
 def _scratch(folder: Path) -> Iterator[Path]:
+    folder.parent.mkdir(parents=True, exist_ok=True)
     prefix = f"partial-{folder.name}-"
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=prefix, ignore_cleanup_errors=True) as scratch:
         yield Path(scratch)

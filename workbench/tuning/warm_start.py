@@ -8,6 +8,7 @@ from workbench.space.knobs import Knob
 from workbench.space.space import Space
 from workbench.tuning.judging import scoring
 from workbench.tuning.results import Results
+from workbench.tuning.trial import Trial
 
 CONFIGS = 5
 
@@ -19,10 +20,16 @@ def best_configs(earlier: Results, space: Space, count: int = CONFIGS) -> list[M
         raise WorkbenchError(f"Cannot start from {earlier.path}: no trial in it passed.")
     if not earlier.space.knobs.keys() & space.knobs.keys():
         raise WorkbenchError(f"Cannot start from {earlier.path}: it has none of the knobs of {space.name}.")
-    return [
-        {name: _nearest(knob, trial.knobs[name]) for name, knob in space.knobs.items() if name in trial.knobs}
-        for trial in leaders
-    ]
+    return [_moved(trial, space) for trial in leaders]
+
+
+def aborted_configs(earlier: Results, space: Space) -> list[Mapping[str, Value]]:
+    """Those that the machine cut short. Any of them may be the best."""
+    return [_moved(trial, space) for trial in earlier.trials if trial.aborted]
+
+
+def _moved(trial: Trial, space: Space) -> Mapping[str, Value]:
+    return {name: _nearest(knob, trial.knobs[name]) for name, knob in space.knobs.items() if name in trial.knobs}
 
 
 def _nearest(knob: Knob, wanted: Value) -> Value:
