@@ -13,6 +13,7 @@ import workbench as wb
 from workbench.backends.sim import job
 from workbench.errors import MachineFault
 from workbench.toolchain import faults
+from workbench.toolchain.clang import clang
 from workbench.toolchain.compiler import CompileFailed, Compiler
 
 SOURCE = """#include "kernel_operator.h"
@@ -43,12 +44,13 @@ def test_a_killed_child_of_the_compiler_is_the_machines_fault(tmp_path, child, e
         build(tmp_path, "int x;", "g++", f"-B{tmp_path}")
 
 
-@pytest.mark.parametrize("name", ["g++", pytest.param("clang++-16", marks=pytest.mark.needs_clang)])
+@pytest.mark.parametrize("name", ["g++", "clang"])
 @pytest.mark.parametrize("limit_mb", [20, 60, 300])
 def test_a_compiler_without_memory_is_the_machines_fault(tmp_path, name, limit_mb):
     hungry = "#define A0 1,1,1,1,1,1,1,1,\n" + "".join(f"#define A{n + 1} {f'A{n} ' * 8}\n" for n in range(8))
+    command = clang().command if name == "clang" else [name]
     with pytest.raises(MachineFault):
-        build(tmp_path, hungry + "int x[] = {A8};", "prlimit", f"--as={limit_mb << 20}", "--core=0", name)
+        build(tmp_path, hungry + "int x[] = {A8};", "prlimit", f"--as={limit_mb << 20}", "--core=0", *command, "-S")
 
 
 def test_a_full_disk_is_an_error_of_its_own(tmp_path):
