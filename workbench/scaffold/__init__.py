@@ -6,19 +6,13 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import jinja2
-import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.launch.survey import Survey
 from workbench.scaffold.knobs import suggest_knobs
+from workbench.scaffold.rendering import numpy_name, render
 from workbench.source import Field, SourceTree, find_struct
 from workbench.source.scalars import numpy_dtype
-
-# Names that the operator's template uses for itself.
-_TAKEN = {"np", "wb", "ml_dtypes", "todo", "self", "inputs", "config", "chip", "kernel", "blocks", "rng", "size"}
 
 
 @dataclass(frozen=True)
@@ -52,31 +46,11 @@ def write_scaffold(survey: Survey, folder: Path, chip: str) -> Scaffold:
         "knobs": knobs,
         "chip": chip,
     }
-    texts = {operator: _render("host.py.jinja", values), space: _render("space.toml.jinja", values)}
+    texts = {operator: render("host.py.jinja", values), space: render("space.toml.jinja", values)}
     folder.mkdir(parents=True, exist_ok=True)
     for path, text in texts.items():
         path.write_text(text, encoding="utf-8")
     return Scaffold(operator, space, tuple(guesses))
-
-
-def _render(template: str, values: dict[str, Any]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {
-        "literal": lambda value: json.dumps(value, ensure_ascii=False),
-        "variable": lambda name: f"{name}_" if keyword.iskeyword(name) or name in _TAKEN else name,
-        "numpy": _numpy_name,
-    }
-    return environment.get_template(template).render(values)
-
-
-def _numpy_name(dtype: np.dtype[Any]) -> str:
-    return "ml_dtypes.bfloat16" if dtype.name == "bfloat16" else f"np.{dtype.name}"
 
 
 def _path_from(folder: Path, path: Path) -> str:
@@ -92,7 +66,7 @@ def _tiling(tree: SourceTree, name: str, fields: tuple[Field, ...], depth: int =
         dtype, inner = numpy_dtype(field.type), find_struct(tree, field.type)
         value = f'todo("{field.name}")'
         if dtype is not None:
-            value = f"np.array({value}, {_numpy_name(dtype)})" if field.is_array else f"{_numpy_name(dtype)}({value})"
+            value = f"np.array({value}, {numpy_name(dtype)})" if field.is_array else f"{numpy_name(dtype)}({value})"
         elif (inner and depth < 8) or re.search(r"Tiling$", field.type):
             value = _tiling(tree, field.type, inner.fields if inner else (), depth + 1)
         lines.append(f'**{{"{field.name}": {value}}}' if keyword.iskeyword(field.name) else f"{field.name}={value}")

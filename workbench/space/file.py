@@ -21,6 +21,7 @@ from workbench.space.objective import Objective
 from workbench.space.validation import validated
 
 FORMAT = 1
+NATIVE_KEYS = ("op_type", "reference", "include", "tolerance")
 
 
 def _lower(given: object) -> object:
@@ -139,6 +140,8 @@ class SpaceFile(_Table):
     format: int = FORMAT
     description: str = ""
     operator: str = Field(min_length=1)
+    op_type: str | None = None
+    """Which OpDef, in a project's folder that has several."""
     reference: str | None = None
     include: Annotated[list[str], BeforeValidator(_listed)] = []
     tolerance: ToleranceTable | None = None
@@ -182,9 +185,7 @@ class SpaceFile(_Table):
 
     @model_validator(mode="after")
     def _suits_its_host(self) -> Self:
-        if self.is_python and (
-            key := next((key for key in ("reference", "include", "tolerance") if getattr(self, key)), "")
-        ):
+        if self.is_python and (key := next((key for key in NATIVE_KEYS if getattr(self, key)), "")):
             raise ValueError(f"`{key}` is for an operator project or a program. A Python operator says that itself")
         return self
 
@@ -202,7 +203,7 @@ def read_space_file(path: Path) -> SpaceFile:
     limits.check_limit("workloads", len(file.workloads), limits.MAX_WORKLOADS)
     # TOML gives a key to the last table above it, so one added at the end of the file would silently do nothing.
     top_keys = {"constraints", "waive", "l2", "chip", "timeout_s"}
-    top_keys |= set() if file.is_python else {"reference", "include", "tolerance", "inherit_faults"}
+    top_keys |= set() if file.is_python else {*NATIVE_KEYS, "inherit_faults"}
     for workload in file.workloads:
         if strays := sorted(top_keys & set(workload.model_extra or ())):
             raise WorkbenchError(

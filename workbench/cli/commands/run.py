@@ -9,6 +9,7 @@ from workbench.cli.options import BackendOption, ChipOption, JsonOption, SpaceAr
 from workbench.cli.output import FAILED, print_json, print_table, timing_label
 
 if TYPE_CHECKING:
+    from workbench.launch.plan import Launch
     from workbench.launch.run import Run
 
 
@@ -37,8 +38,9 @@ def command(
         chosen = [space.workload(name) for name in workload] if workload else space.workloads[: 1 if debug else None]
         rows, notes = [], []
         for one in chosen:
-            run = space.evaluate(one, config, advice=advice, debug=debug)
-            rows.append(_row(one.name, run))
+            launches: list[Launch] = []
+            run = space.evaluate(one, config, on_plan=launches.extend, advice=advice, debug=debug)
+            rows.append(_row(one.name, run, launches))
             notes += [f"{one.name}: {note}" for note in (*run.findings, run.log.rstrip()) if note]
 
     if as_json:
@@ -55,22 +57,29 @@ def command(
                 *spread.values(),
                 "Lower bound, us",
                 "UB, bytes",
+                "Key",
+                "Blocks",
             ],
             [
                 [row[key] for key in ("workload", "status", "latency_us", *spread, "lower_bound_us", "ub_bytes")]
+                + [None if row["tiling_key"] is None else str(row["tiling_key"]), row["blocks"]]
                 for row in rows
             ],
         )
+        if not space.file.is_python and space.file.reference is None:
+            print("\nThere is no `reference`, so outputs are held to those of the untouched source.")
         for note in notes:
             print(f"\n{note}")
     if any(row["status"] != "ok" for row in rows):
         raise typer.Exit(FAILED)
 
 
-def _row(workload: str, run: "Run") -> dict[str, Any]:
+def _row(workload: str, run: "Run", launches: "list[Launch]") -> dict[str, Any]:
     return {
         "workload": workload,
         "status": run.status,
+        "tiling_key": launches[0].kernel.tiling_key if launches else None,
+        "blocks": launches[0].blocks if launches else None,
         "latency_us": run.latency_us,
         "p90_us": run.measurement.p90_us if run.measurement else None,
         "lower_bound_us": run.lower_bound_us,
