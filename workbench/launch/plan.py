@@ -30,8 +30,10 @@ class Launch:
     kernel: Program
     args: tuple[Argument, ...]
     blocks: int
+    outputs: tuple[Out, ...]
+    """Outputs to put first in the run, in this order. Otherwise they come as the arguments do."""
 
-    def __init__(self, kernel: Program, *args: Argument, blocks: int = 1) -> None:
+    def __init__(self, kernel: Program, *args: Argument, blocks: int = 1, outputs: Iterable[Out] = ()) -> None:
         if not isinstance(kernel, Program):
             raise WorkbenchError(f"A launch's first argument is a wb.Kernel, not {type(kernel).__name__}.")
         if not 1 <= whole_number(blocks, "blocks") <= MOST_BLOCKS:
@@ -47,6 +49,7 @@ class Launch:
         object.__setattr__(self, "kernel", kernel)
         object.__setattr__(self, "args", args)
         object.__setattr__(self, "blocks", int(blocks))
+        object.__setattr__(self, "outputs", tuple(outputs))
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Options:
 
 def tensors_of(launches: Iterable[Launch]) -> list[Tensor]:
     """Each buffer in global memory once, in order of first use."""
-    arguments = (argument for launch in launches for argument in launch.args)
+    arguments = (argument for launch in launches for argument in (*launch.outputs, *launch.args))
     tensors = list({id(item): item for item in arguments if isinstance(item, np.ndarray | Out | Workspace)}.values())
     if (total := sum(tensor.nbytes for tensor in tensors)) > MOST_TENSOR_BYTES:
         raise WorkbenchError(f"The tensors take {total:,} B, and the limit is {MOST_TENSOR_BYTES >> 30} GiB.")

@@ -5,3 +5,8 @@
 #include "wbhost/op_def.h"
 #include "wbhost/secure.h"
 #include "wbhost/tiling_data.h"
+
+// CANN's headers leave these in the global namespace, and projects rely on it.
+using std::map;
+using std::string;
+using std::vector;

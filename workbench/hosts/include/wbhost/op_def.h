@@ -62,10 +62,10 @@ struct OpParamDef {
 
 struct OpAttrDef {
     OpAttrDef& AttrType(Option option);
-    OpAttrDef& Bool(bool value = false);
-    OpAttrDef& Float(float value = 0);
-    OpAttrDef& Int(int64_t value = 0);
-    OpAttrDef& String(const char* value = "");
+    OpAttrDef& Bool(std::optional<bool> value = {});
+    OpAttrDef& Float(std::optional<float> value = {});
+    OpAttrDef& Int(std::optional<int64_t> value = {});
+    OpAttrDef& String(const char* value = nullptr);
     OpAttrDef& ListBool(std::vector<bool> values = {});
     OpAttrDef& ListFloat(std::vector<float> values = {});
     OpAttrDef& ListInt(std::vector<int64_t> values = {});

@@ -1,0 +1,8 @@
+// The host side of the high-level calls: their tilings, and the scratch that they need.
+#pragma once
+
+#include "wbhost/collective_structs.h"
+#include "wbhost/core.h"
+
+// Vector operators often open this namespace and use nothing in it. A use of Matmul's tiling is refused by name.
+namespace matmul_tiling {}

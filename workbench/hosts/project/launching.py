@@ -1,0 +1,73 @@
+"""The launch that the operator framework would make of a tiled call."""
+
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.hosts.project.call import Call, Tensor, TensorSpec
+from workbench.hosts.project.definition import Port
+from workbench.hosts.project.dtypes import DATA_TYPES
+from workbench.launch.arguments import Argument, InOut, Out, Workspace
+
+_SHAPE_REPORT_BYTES = 9 * 8  # a rank and eight sizes
+
+
+def type_macros(call: Call) -> dict[str, str]:
+    """DTYPE_X, ORIG_DTYPE_X and FORMAT_X. The kernel is built for a whole column, so an absent tensor has them too."""
+    macros: dict[str, str] = {}
+    for ports, members in ((call.definition.inputs, call.inputs), (call.definition.outputs, call.outputs)):
+        for port in ports:
+            dtypes = [member.dtype.name for member in members.get(port.name, ())] or port.dtypes_in(call.columns[0])
+            if dtypes and dtypes[0] in DATA_TYPES:
+                name, row = port.name.upper() + "_REF" * port.in_place, DATA_TYPES[dtypes[0]]
+                macros |= {
+                    f"DTYPE_{name}": row.cpp,
+                    f"ORIG_DTYPE_{name}": str(row.number),
+                    f"FORMAT_{name}": f"FORMAT_{call.format_of(port)}",
+                }
+    return macros
+
+
+def arguments(call: Call, workspace_bytes: int) -> tuple[list[Argument], list[Out]]:
+    """All but the tiling, in the entry's order. Then the outputs: the OpDef's, and any other input that is written."""
+    definition = call.definition
+    inputs = {
+        port.name: [_input(call, port, member) for member in call.inputs[port.name]] for port in definition.inputs
+    }
+    outputs = {
+        port.name: inputs[call.shared[port.name]]
+        if port.name in call.shared
+        else [_output(call, port, member) for member in call.outputs[port.name]]
+        for port in definition.outputs
+    }
+    listed = [_argument(port, inputs[port.name]) for port in definition.inputs]
+    listed += [_argument(port, outputs[port.name]) for port in definition.outputs]
+    if reports := sum(port.reports_shape for port in definition.outputs):
+        listed.append(Workspace(reports * _SHAPE_REPORT_BYTES))
+    written = (
+        one for side in (outputs, inputs) for members in side.values() for one in members if isinstance(one, Out)
+    )
+    return [*listed, Workspace(workspace_bytes)], list(dict.fromkeys(written))
+
+
+def _input(call: Call, port: Port, member: Tensor) -> Any:
+    if isinstance(member, TensorSpec):
+        raise WorkbenchError(f"A launch needs the values of the input {port.name}. Give an array.")
+    # A view, so that one array which is given for two inputs is two tensors.
+    return InOut(member) if port.name in call.written else member.view()
+
+
+def _output(call: Call, port: Port, member: Tensor) -> Out:
+    if isinstance(member, np.ndarray):
+        return InOut(member)
+    if port.initial:
+        value = port.initial[min(call.columns[0], len(port.initial) - 1)]
+        return InOut(np.full(member.shape, value, member.dtype))
+    return Out(member.shape, member.dtype)
+
+
+def _argument(port: Port, members: list[Any]) -> Argument:
+    if port.dynamic:
+        raise WorkbenchError(f"{port.name} is a list of tensors, which cannot be launched yet.")
+    return next(iter(members), None)

@@ -1,0 +1,117 @@
+"""Compiling one host source, cached on all that it includes, so that a changed constant recompiles little."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from workbench.hosts import headers
+from workbench.hosts.project.texts import reached
+from workbench.launch.findings import finding
+from workbench.launch.run import Finding
+from workbench.toolchain.cache import built, key_of
+from workbench.toolchain.clang import clang
+from workbench.toolchain.compiler import CompileFailed
+
+MOST_ERRORS = 5
+# Host code runs for microseconds, so it is not optimised. The vendor builds it with g++, which lets narrowing and a
+# missing return pass, and looks less closely at templates that are never used.
+_FLAGS = (
+    "-std=gnu++17",
+    "-O0",
+    "-fPIE",
+    "-gline-tables-only",
+    "-gdwarf-4",
+    "-ffunction-sections",
+    "-fdata-sections",
+    "-ffp-contract=off",
+    "-fsigned-char",
+    "-fno-strict-return",
+    "-fdelayed-template-parsing",
+    "-Wno-everything",
+    "-fno-caret-diagnostics",
+    f"-ferror-limit={MOST_ERRORS}",
+)
+# What the operator repositories' builds define.
+_DEFINES = ("-DLOG_CPP", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
+_DIAGNOSTIC = re.compile(r"^(?:In file included from )?(.+?):(\d+):(?:\d+: (?:fatal )?(error|note): (.*))?$", re.M)
+_MATMUL = re.compile(r"matmul_tiling|TCubeTiling|\w*Matmul(?:Api)?Tiling\b")
+_MISSING = re.compile(r"'(.*)' file not found")
+
+
+@dataclass(frozen=True)
+class Compiled:
+    source: Path
+    files: Mapping[Path, bytes]
+    """The source and the project's headers that it reaches, as they are on disk."""
+    key: str
+    folder: Path
+
+    @property
+    def object_file(self) -> Path:
+        return self.folder / "host.o"
+
+    def errors(self) -> list[Finding]:
+        """An error inside our headers is placed at the project's line that led there."""
+        if self.object_file.is_file():
+            return []
+        printed = (self.folder / "errors.txt").read_text(encoding="utf-8")
+        lines = _DIAGNOSTIC.findall(printed)
+        places = [(Path(file).resolve(), int(line)) for file, line, _, _ in lines]
+        found = []
+        for index, (_, _, kind, message) in enumerate(lines):
+            if kind == "error":
+                own = (place for place in places[index:] + places[:index][::-1] if place[0] in self.files)
+                file, line = next(own, (self.source, 0))
+                found.append(_explained(message, str(file), line))
+        return found or [finding("compile_error", printed.strip()[:2000], file=str(self.source))]
+
+
+def compile_source(
+    source: Path, own_dirs: Sequence[Path], library_dirs: Sequence[Path], edits: Mapping[Path, bytes]
+) -> Compiled:
+    """`edits` stand in for files on disk. A failure is cached too."""
+    ours, compiler = headers.include_dirs(), clang()
+    files = reached([source], own_dirs, lambda name: _in_library(name, ours, library_dirs))
+    contents = [part for file, data in files.items() for part in (str(file), edits.get(file, data))]
+    key = key_of(_recipe(), *compiler.identity, *map(str, (*own_dirs, "", *library_dirs)), *contents)
+
+    def build(folder: Path) -> None:
+        flags = [*_FLAGS, *_DEFINES]
+        arguments = compiler.precompiled('#include "wbhost/core.h"\n', [*flags, f"-I{ours[0]}"], headers.digest())
+        arguments += [f"-I{place}" for place in (*own_dirs, *ours, *library_dirs)]
+        # Every file is read from a copy, so that the object is of the very bytes that its key was made from.
+        copies = {file: folder / f"{number}.txt" for number, file in enumerate(files)}
+        for file, copy in copies.items():
+            copy.write_bytes(edits.get(file, files[file]))
+            arguments += ["-Xclang", "-remap-file", "-Xclang", f"{file};{copy}"]
+        try:
+            compiler.run([*flags, *arguments, "-x", "c++", "-c", source, "-o", "host.o"], folder)
+        except CompileFailed as failure:
+            (folder / "errors.txt").write_text(str(failure), encoding="utf-8")
+        for copy in copies.values():
+            copy.unlink()
+
+    return Compiled(source, files, key, built("host-objects", key, build))
+
+
+@cache
+def _recipe() -> str:
+    return key_of(*_FLAGS, *_DEFINES, headers.digest())
+
+
+def _in_library(name: str, ours: Sequence[Path], library_dirs: Sequence[Path]) -> Path | None:
+    found = next((folder for folder in (*ours, *library_dirs) if (folder / name).is_file()), None)
+    return found / name if found and found in library_dirs else None
+
+
+def _explained(message: str, file: str, line: int) -> Finding:
+    if missing := _MISSING.match(message):
+        fix = (
+            "If it belongs to a library such as atvoss or CATLASS, give that library's folder with -I or include_dirs."
+        )
+        return finding("compile_error", f"the header {missing[1]} is not found", file=file, line=line, fix=fix)
+    if cube := _MATMUL.search(message):
+        return finding("unsupported_call", f"Matmul's tiling ({cube[0]}) is not supported", file=file, line=line)
+    return finding("compile_error", message, file=file, line=line)

@@ -1,0 +1,98 @@
+"""Finding an operator's kernel, and its headers as the repository's build stages them.
+
+The ops-* repositories copy each op_kernel/ to `<stage>/<operator>/`, so their kernels include "../rms_norm/base.h".
+DrivingSDK copies them all into one folder. Nothing is copied here: links and include folders have the same effect.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.hosts.project.definition import Definition
+from workbench.hosts.project.layout import Layout, snake_case, squeezed
+from workbench.hosts.project.texts import code_of, reached
+from workbench.toolchain.cache import built, key_of
+
+_STAGED = re.compile(r"((?:\.\./)+)([^/]+)/(.+)")
+# What the builds stage as `common`, and put on the include path.
+_COMMON = ("common/include/kernel", "common/op_kernel", "common/inc", "utils/inc/kernel")
+
+
+@dataclass(frozen=True)
+class KernelSources:
+    main: Path
+    entry: str | None
+    """None leaves the choice to the kernel's file, which then has only one."""
+    files: Mapping[Path, bytes]
+    folders: tuple[Path, ...]
+    links: Mapping[str, Path]
+    depth: int
+    """The most `../` before a staged name."""
+
+    def include_dirs(self) -> list[Path]:
+        """From an empty folder beside the links, "../name/" leads through the link of that name."""
+        if not self.links:
+            return list(self.folders)
+
+        def stage(folder: Path) -> None:
+            folder.joinpath(*"_" * self.depth).mkdir(parents=True)
+            for name, target in self.links.items():
+                (folder / name).symlink_to(target, target_is_directory=True)
+
+        key = key_of(str(self.depth), *(f"{name}={target}" for name, target in self.links.items()))
+        top = built("stages", key, stage)
+        return [*self.folders, *(top.joinpath(*"_" * depth) for depth in range(1, self.depth + 1))]
+
+
+def find_kernel(layout: Layout, definition: Definition) -> KernelSources:
+    own = layout.folder / "op_kernel"
+    main = _main_file(layout, definition)
+    folders = list(dict.fromkeys([main.parent, own]))
+    common = [ancestor / part for ancestor in layout.ancestors for part in _COMMON]
+    links: dict[str, Path] = {}
+    depths = [0]
+
+    def elsewhere(header: str) -> Path | None:
+        if staged := _STAGED.fullmatch(header):
+            up, name, rest = staged.groups()
+            neighbour = layout.folder if name == layout.folder.name else layout.neighbour(name)
+            places = [neighbour / "op_kernel"] if neighbour else []
+            places += [*common, *layout.library_dirs] if name == "common" else []
+            if place := next((place for place in places if (place / rest).is_file()), None):
+                links.setdefault(name, place)
+                depths.append(up.count("/"))
+        else:
+            places, rest = [*common, *layout.library_dirs, *layout.ancestors[:2]], header
+            places += (
+                []
+                if "/" in header or header.startswith("kernel_")
+                else sorted(layout.folder.parent.glob("*/op_kernel"))
+            )
+            if place := next((place for place in places if (place / rest).is_file()), None):
+                folders.append(place)
+        return place / rest if place else None
+
+    files = reached([main], folders, elsewhere)
+    return KernelSources(main, _entry(files, definition), files, tuple(dict.fromkeys(folders)), links, max(depths))
+
+
+def _main_file(layout: Layout, definition: Definition) -> Path:
+    own = layout.folder / "op_kernel"
+    if (named := layout.settings.kernel_source) and (own / named).is_file():
+        return own / named
+    sources = [file for folder in (*layout.soc.folders, "") for file in sorted((own / folder).glob("*.cpp"))]
+    stem = definition.kernel_file or snake_case(definition.name)
+    for wanted in (stem, definition.name, layout.folder.name):
+        if matches := [file for file in sources if squeezed(file.stem) == squeezed(wanted)]:
+            return matches[0]
+    if len(sources) == 1:
+        return sources[0]
+    raise WorkbenchError(f"The kernel of {definition.name} should be {own / stem}.cpp, and there is no such file.")
+
+
+def _entry(files: Mapping[Path, bytes], definition: Definition) -> str | None:
+    wanted = squeezed(definition.entry or definition.name)
+    names = (name for data in files.values() for name in re.findall(r"\bvoid\s+(\w+)\s*\(", code_of(data)))
+    return next((name for name in names if name.islower() and squeezed(name) == wanted), None)
