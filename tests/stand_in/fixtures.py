@@ -36,6 +36,10 @@ class StandIn:
     def forget(self):
         (self.folder / "log").write_text("")
 
+    @property
+    def sessions(self):
+        return len(self.launches("profiler session"))
+
     def launches(self, name):
         entries = map(json.loads, (self.folder / "log").read_text().splitlines())
         return [entry for entry in entries if entry.get("name") == name]

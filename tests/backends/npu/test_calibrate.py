@@ -1,6 +1,7 @@
 import pytest
 
 import workbench as wb
+from workbench.launch import backends
 
 
 def test_calibrate_recovers_a_profile_planted_in_the_card(card, cli, tmp_path):
@@ -8,8 +9,10 @@ def test_calibrate_recovers_a_profile_planted_in_the_card(card, cli, tmp_path):
     planted = {"launch_ns": usual.launch_ns * 1.5, "atomic_ns": 40, "sync_all_ns": usual.sync_all_ns * 0.6}
     card.behave(chip=planted)
     probes = [f"--probe={name}" for name in ("empty_one", "empty_all", "atomic_own_lines", "sync_all")]
+    backends.get("npu").versions()
+    card.forget()
     done = cli("calibrate", *probes, "--out", tmp_path / "mine.toml", "--json")
-    assert (done.code, done.json["failures"]) == (0, [])
+    assert (done.code, done.json["failures"], card.sessions) == (0, [], 1)
     fitted = wb.chip(tmp_path / "mine.toml")
     for name, value in planted.items():
         assert getattr(fitted, name) == pytest.approx(value, rel=0.1)

@@ -64,7 +64,7 @@ def test_a_time_below_the_bandwidth_bound_is_no_latency(card):
 
 @pytest.mark.parametrize(
     ("fault", "status", "words"),
-    [("exception", "crash", "507035): The DDR"), ("hang", "timeout", "deadline of 2 s"), ("segfault", "crash", "-9")],
+    [("exception", "crash", "507035): The DDR"), ("hang", "timeout", "deadline of 2 s"), ("segfault", "crash", "-11")],
 )
 def test_after_a_fault_a_new_worker_is_proven_before_it_is_used(card, fault, status, words):
     card.behave(faults={3: fault})

@@ -58,6 +58,16 @@ def test_finalists_take_turns_and_equals_tie_whatever_the_noise(card, toy):
     assert all(measured_blocks(card).count(blocks) >= 5 for blocks in (1, 2, 4))
 
 
+def test_trials_share_a_profiler_session_and_so_do_the_finals(card, toy):
+    space, sessions = space_of(toy, [1, 2, 4, 8, 16]), []
+    card.forget()
+    study = wb.tune(space, 5, jobs=1, out=toy.out, on_trial=lambda _: sessions.append(card.sessions))
+    assert sessions == [1, 2, 2, 2, 2]
+    assert len(study.finals.rounds_us) == 5
+    # The repeats that confirm the default, those of the leader, and the 25 runs of the finals.
+    assert card.sessions == 2 + 3
+
+
 def test_a_rival_ties_unless_it_loses_every_round_by_a_margin():
     rounds = {0: (10, 10, 10), 1: (12, 9, 12), 2: (10.05, 10.05, 10.05), 3: (10.2, 11, 10.3)}
     assert Finals(4, rounds).ties(0) == [1, 2]

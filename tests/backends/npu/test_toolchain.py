@@ -193,6 +193,30 @@ def test_doctor_builds_launches_and_times_and_prints_each_command(card, cli):
     assert done.code == 0, done.out
     for words in ("bisheng --npu-arch=dav-2201", "TASK_QUEUE_ENABLE=0", "Ascend910B3", "(measured, with profiler)"):
         assert words in done.out
+    assert "ok   SyncAll" in done.out
+    assert {entry["blocks"] for name in ("wb_probe_blocks", "wb_probe_sync") for entry in card.launches(name)} == {40}
+
+
+@pytest.mark.slow
+def test_doctor_finds_a_barrier_that_hangs(card, cli, monkeypatch):
+    monkeypatch.setattr("workbench.backends.npu.launcher.need_of_mixing", lambda tree: None)
+    monkeypatch.setattr("workbench.backends.doctor._lack_of_sync_all", lambda bench: "")
+    monkeypatch.setattr("workbench.backends.doctor.BLOCKS_TIMEOUT_S", 5)
+    card.replace(cann="8.2.RC1")
+    done = cli("doctor", "--backend", "npu")
+    assert done.code == 1
+    assert "NO   SyncAll: A known-good kernel fails on the card: the card passes the run's deadline" in done.out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("script", "words"), [({"cann": "8.2.RC1"}, "CANN 8.3"), ({"soc": "Ascend310P3"}, "310P")])
+def test_doctor_says_where_sync_all_is_lacking_and_that_the_rest_works(card, cli, script, words):
+    card.replace(**script)
+    done = cli("doctor", "--backend", "npu", "--json")
+    blocks, barrier = done.json["checks"][-2:]
+    assert (done.code, blocks["passed"], barrier["passed"], barrier["required"]) == (0, True, False, False)
+    assert words in barrier["detail"]
+    assert card.launches("wb_probe_sync") == []
 
 
 def test_doctor_says_what_is_missing_and_that_the_simulator_works(cli, monkeypatch):

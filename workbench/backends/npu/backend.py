@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.backends.npu.bench import Bench, Built
+from workbench.backends.npu.bench import Bench
+from workbench.backends.npu.session import Built
 from workbench.backends.npu.settings import Settings
 from workbench.build.diagnostics import compile_findings
 from workbench.chips import Chip

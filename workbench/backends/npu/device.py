@@ -13,9 +13,10 @@ from multiprocessing.reduction import send_handle
 from typing import Any
 
 from workbench.backends.npu.card import Card
-from workbench.backends.npu.request import Reply, Request
+from workbench.backends.npu.request import Reply, Request, StartProfiler, StopProfiler
 from workbench.backends.npu.toolchain import commands
 from workbench.errors import BackendError
+from workbench.toolchain.faults import check_exit
 
 START_S = 300
 PROFILER_S = 300
@@ -51,17 +52,21 @@ class Device:
             raise BackendError(f"Cannot use NPU {number}: {hello}")
         self.card = hello
 
-    def ask(self, request: Request, arena_fd: int, timeout_s: float) -> Reply:
-        """`timeout_s` is for the first launch. The timed ones get as long again, and the profiler its own time."""
+    def ask(self, message: Request | StartProfiler | StopProfiler, timeout_s: float, arena_fd: int = -1) -> Reply:
+        """`timeout_s` is for each launch. Raises `MachineFault` if the worker is killed from outside."""
         try:
-            self._connection.send(request)
-            send_handle(self._connection, arena_fd, self._process.pid)
-            reply: Reply = self._receive(timeout_s) or self._receive(timeout_s + PROFILER_S)
+            self._connection.send(message)
+            if isinstance(message, Request):
+                send_handle(self._connection, arena_fd, self._process.pid)
+            reply: Reply | None = None
+            while reply is None:
+                reply = self._receive(timeout_s)
         except TimeoutError:
             problem = ("timeout", f"the card passes the run's deadline of {timeout_s:g} s")
         except (EOFError, ConnectionError):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
+            check_exit("the device's worker", self._process.returncode or 0, "")
             problem = ("crash", f"the device's worker died with exit code {self._process.returncode}")
         except BaseException:
             self.close()  # After Ctrl-C, its next answer would be to this request.

@@ -47,12 +47,27 @@ class Request:
 
 
 @dataclass(frozen=True)
+class StartProfiler:
+    """The requests that follow are timed in one session, each between two launches of `marker`."""
+
+    folder: Path
+    marker: Call
+
+
+@dataclass(frozen=True)
+class StopProfiler:
+    """It has written its files by the time of the reply."""
+
+
+@dataclass(frozen=True)
 class Reply:
     samples_us: tuple[float, ...] = ()
     problems: tuple[tuple[str, str], ...] = ()
     """The kind of each finding, and its message."""
     has_faulted: bool = False
     """The device is not to be trusted until it has been proven again."""
+    is_marked: bool = False
+    """Its samples are to be found in the session's profile."""
     has_no_profile: bool = False
 
 

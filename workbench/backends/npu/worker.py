@@ -13,8 +13,9 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 
 import numpy as np
+from numpy.typing import NDArray
 
-from workbench.backends.npu.request import Reply
+from workbench.backends.npu.request import Reply, StartProfiler, StopProfiler
 
 # torch_npu, csrc/core/npu/NPUErrorCodes.h
 _FAULTS = {
@@ -27,9 +28,9 @@ _FAULTS = {
 
 
 def serve(connection: Connection, device: int) -> None:
-    """Sends the `Card`, or why there is none. Then for each request: None when its first launch ends, and a reply."""
+    """Sends the `Card`, or why there is none. Then for each message: None as each launch ends, and a reply."""
     try:
-        from workbench.backends.npu.measuring import measure
+        from workbench.backends.npu.measuring import Profiler, measure
         from workbench.backends.npu.runtime import describe, torch
 
         if device >= (count := torch.npu.device_count()):
@@ -40,18 +41,30 @@ def serve(connection: Connection, device: int) -> None:
     except Exception as error:
         connection.send(f"torch_npu cannot start: {type(error).__name__}: {error}")
         return
+    profiler = Profiler(name := f"npu:{device}")
     while True:
-        request, fd = connection.recv(), recv_handle(connection)
-        arena = np.frombuffer(mmap.mmap(fd, request.arena_bytes), np.uint8)
-        os.close(fd)
+        message = connection.recv()
         try:
-            reply = measure(request, arena, f"npu:{device}", lambda: connection.send(None))
+            if isinstance(message, StartProfiler):
+                reply = profiler.start(message)
+            elif isinstance(message, StopProfiler):
+                reply = profiler.stop()
+            else:
+                arena = _mapped(recv_handle(connection), message.arena_bytes)
+                reply = measure(message, arena, name, profiler, lambda: connection.send(None))
         except RuntimeError as error:
             reply = Reply(problems=(_fault(str(error)),), has_faulted=True)
         except OSError as error:
             is_unlinked = "undefined symbol" in str(error)
             reply = Reply(problems=(("compile_error" if is_unlinked else "crash", str(error)),))
         connection.send(reply)
+
+
+def _mapped(fd: int, size_bytes: int) -> NDArray[np.uint8]:
+    try:
+        return np.frombuffer(mmap.mmap(fd, size_bytes), np.uint8)
+    finally:
+        os.close(fd)
 
 
 def _fault(message: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ def command(
     backend: Annotated[str, typer.Option("--backend", help="Exit with 1 unless this one works.")] = "sim",
     as_json: JsonOption = False,
 ) -> None:
-    """Check the compilers, CANN, torch_npu and the card, and run a tiny kernel on each backend."""
+    """Check the compilers, CANN, torch_npu and the card, and run tiny kernels on each backend."""
     from workbench.backends.doctor import examine
     from workbench.backends.npu.toolchain import commands
     from workbench.launch import backends
@@ -30,12 +30,14 @@ def command(
         for check in examine():
             checks.append(check)
             if not as_json:
-                print(f"{'ok' if check.passed else 'NO':<4} {check.name}: {check.detail}", flush=True)
+                mark = "ok" if check.passed else "NO" if check.required else "--"
+                print(f"{mark:<4} {check.name}: {check.detail}", flush=True)
     finally:
         commands.removeHandler(echo)
         commands.setLevel(logging.NOTSET)
 
-    works = {name: all(check.passed for check in checks if check.backend == name) for name in backends.names()}
+    required = [check for check in checks if check.required]
+    works = {name: all(check.passed for check in required if check.backend == name) for name in backends.names()}
     if as_json:
         print_json({"works": works, "checks": [asdict(check) for check in checks]})
     else:

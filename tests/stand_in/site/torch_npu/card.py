@@ -2,18 +2,21 @@
 
 Keys of the script, beside `soc`, `cann` and `devices`:
   chip      overrides of the profile, which is the truth about this card
-  faults    by a launch's block count: exception, brick, hang, segfault, refuse, flaky, zero, nan or instant
+  faults    by a launch's block count: exception, brick, hang, late_hang, segfault, killed, refuse, flaky, zero, nan
+            or instant
   scales    by block count, a factor on its time
   noise     each time is up to this share longer
   ramp      launches until the clock is at full speed, after the card has been idle
   outliers  every n-th launch takes ten times as long
   profiler  false where it cannot parse, or "raises" where it cannot start
+  drops     a part of a kernel's name: a session with several runs loses the last row that has it
 """
 
 import ctypes
 import json
 import os
 import random
+import resource
 import signal
 import time
 import traceback
@@ -118,14 +121,20 @@ class Card:
         script, name = self.script, name.decode()
         fault = "hang" if hangs else script["faults"].get(str(blocks))
         self.log(name=name, blocks=blocks, is_warm=self.is_warm)
+        if name == "wb_marker":  # It touches no memory, so L2 stays as it is.
+            self._spend(f"{name}_0", 1.0, blocks)
+            return
         is_first = self.busy_launches == 0
         self.busy_launches += 1
         if fault == "flaky" and is_first:
             self.plans += 1
         if fault == "refuse":
             return
-        if fault == "segfault":
-            os.kill(os.getpid(), signal.SIGKILL)
+        if fault in ("segfault", "killed"):
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            os.kill(os.getpid(), signal.SIGSEGV if fault == "segfault" else signal.SIGKILL)
+        if fault == "late_hang" and self.busy_launches > 8:
+            fault = "hang"
         if fault == "brick":
             BRICKED.touch()
         if fault in ("exception", "hang") or BRICKED.exists() or arch != self.chip.arch:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import random
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -35,16 +36,25 @@ def tensorboard_trace_handler(dir_name):
 
 
 class profile:
+    is_open = False
+
     def __init__(self, *, activities, on_trace_ready, experimental_config=None):
         self._is_on, self._on_trace_ready = ProfilerActivity.NPU in activities, on_trace_ready
 
     def __enter__(self):
         if card.script.get("profiler") == "raises":
             raise RuntimeError("The profiler is in use.")
+        if profile.is_open:
+            raise RuntimeError("A session is already open.")
+        profile.is_open = True
         card.rows.clear()
         card.log(name="profiler session")
         return self
 
     def __exit__(self, *_):
-        self.rows = card.rows if self._is_on else []
+        profile.is_open = False
+        self.rows = list(card.rows) if self._is_on else []
+        if "drops" in card.script and sum("wb_marker" in row[0] for row in self.rows) > 2:
+            self.rows.remove([row for row in self.rows if card.script["drops"] in row[0]][-1])
+        random.Random(0).shuffle(self.rows)  # Nothing promises their order.
         self._on_trace_ready(self)
