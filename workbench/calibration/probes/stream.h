@@ -5,7 +5,7 @@
 
 using namespace AscendC;
 
-// CANN declares many names outside its own namespace, `Order` among them.
+// CANN and bisheng declare many global names, `Order` among them.
 namespace probe {
 
 // The elements that one block takes: `tile` at a time from `first`, moving on by `step`.
