@@ -18,15 +18,15 @@ Rows = list[tuple[str, float]]
 """The name and duration of each kernel, in the order in which they started."""
 
 
-def marked_rows(folder: Path, marker: str, runs: int) -> list[Rows] | None:
-    """For each run. None if a marker is missing, or the profiler wrote nothing, which it logs and does not raise."""
+def marked_rows(folder: Path, marker: str, runs: int) -> list[Rows]:
+    """For each run. Empty if a marker is missing, or the profiler wrote nothing, which it logs and does not raise."""
     try:
         rows = sorted(read_profile(next(folder.rglob("kernel_details.csv"))), key=lambda row: row.start_us)
     except (StopIteration, WorkbenchError):
-        return None
+        return []
     marks = [index for index, row in enumerate(rows) if marker in row.name]
     if len(marks) != 2 * runs:
-        return None
+        return []
     return [
         [(row.name, row.duration_us or 0.0) for row in rows[start + 1 : end]]
         for start, end in zip(marks[::2], marks[1::2], strict=True)

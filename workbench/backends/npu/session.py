@@ -76,10 +76,10 @@ def _profiled(device: Device, orders: Sequence[Order], marker: Call, folder: Pat
     asked = [_ask(device, *numbered, "profiler") for numbered in enumerate(orders)]
     has_stopped, log = _control(device, StopProfiler())
     runs = sum(answer.reply.is_marked for _, answer in asked)
-    rows = iter((marked_rows(folder, marker.name, runs) if has_stopped else None) or [None] * runs)
+    rows = iter(marked_rows(folder, marker.name, runs) if has_stopped else ())
     answers = []
     for request, answer in asked:
-        reply = with_samples(answer.reply, request, next(rows)) if answer.reply.is_marked else answer.reply
+        reply = with_samples(answer.reply, request, next(rows, None)) if answer.reply.is_marked else answer.reply
         answers.append(replace(answer, reply=reply, log=log if reply.has_no_profile else answer.log))
     return answers
 
