@@ -34,7 +34,7 @@ class CoreKind(_Row):
 
 
 class Architecture(_Row):
-    families: tuple[str, ...]
+    families: dict[str, str]
     cce_aicore: int
     cce_arch: str | None = None
     cycles: str

@@ -7,16 +7,10 @@ from pathlib import Path
 
 from workbench import chips
 from workbench.chips import Chip
+from workbench.chips.hardware import HARDWARE
 from workbench.errors import BackendError
 
-# A bare Ascend910B, with no digit, is a first-generation chip.
-_FAMILIES = {
-    r"Ascend910B\d": "A2",
-    r"Ascend910_93": "A3",
-    r"Ascend950|Ascend910_95": "950",
-    r"Ascend310P": "310P",
-    r"Ascend310B": "310B",
-}
+_FAMILIES = {pattern: family for one in HARDWARE.architectures.values() for family, pattern in one.families.items()}
 
 
 def physical_ub_bytes(cann_home: Path, soc: str) -> int:

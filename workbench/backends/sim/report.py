@@ -153,5 +153,7 @@ class EngineReport:
 
     def _local_name(self, index: int, nth: int) -> str:
         path, line = Path(self.sites[index].file), self.sites[index].line
-        tree = next((tree for tree in self._trees if path in tree.files), None)
-        return buffer_name(tree, path, line, nth) if tree else f"{path.name}:{line}"
+        # Each launch's tree has the other entries of its file blanked, so only some of them hold the name.
+        names = (buffer_name(tree, path, line, nth) for tree in self._trees if path in tree.files)
+        place = f"{path.name}:{line}"
+        return next((name for name in names if name != place), place)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
+from workbench.launch.run import MemoryUse
 
 SOURCE = Path(__file__).with_name("budget.cpp")
 ROWS_BYTES, TILE_BYTES = 8192, 65536
@@ -30,6 +31,7 @@ def test_exactly_the_capacity_fits_and_one_block_more_does_not(call, capacity_by
     fits = declare(capacity_bytes - scratch_bytes, call)
     assert (fits.status, fits.ub_capacity_bytes) == ("ok", capacity_bytes)
     assert (fits.ub_bytes, fits.scratch_bytes) == (capacity_bytes - scratch_bytes, scratch_bytes)
+    assert fits.memories == {"UB": MemoryUse(capacity_bytes - scratch_bytes, scratch_bytes, capacity_bytes)}
     assert fits.outputs[0].tolist() == [value] * 8
 
     over = declare(capacity_bytes - scratch_bytes + 32, call)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/local_shadow.h"
+#include "machine/architectures.h"
 #include "memory/buffers.h"
 #include "memory/pages.h"
 
