@@ -7,14 +7,18 @@ from functools import cache
 from pathlib import Path
 
 from workbench.toolchain.cache import built, key_of
+from workbench.toolchain.compiler import INCLUDE as KERNEL_INCLUDE
 
 INCLUDE = Path(__file__).with_name("include")
+# The tiling structs and scratch sizes of the high-level calls, which ours share with the simulator's headers.
+_SHARED = ("ascendc/composite/sizes/*.h", "ascendc/data_format.h")
 
 
 @cache
 def digest() -> str:
     files = sorted(file for file in INCLUDE.rglob("*") if file.is_file())
-    return key_of(*(part for file in files for part in (str(file.relative_to(INCLUDE)), file.read_bytes())))
+    files += sorted(file for pattern in _SHARED for file in KERNEL_INCLUDE.glob(pattern))
+    return key_of(*(part for file in files for part in (f"{file.parent.name}/{file.name}", file.read_bytes())))
 
 
 def include_dirs() -> list[Path]:
