@@ -165,7 +165,7 @@ class Card:
         key = (library, blocks, table, self.is_warm, self.chip, *map(zlib.crc32, memories))
         if key not in self.results:
             args = (np.frombuffer(table, np.uint8), None, *map(InOut, memories))
-            launch = SimpleNamespace(args=args, blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync))
+            launch = SimpleNamespace(args=args, outputs=(), blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync))
             binding = SimpleNamespace(slots=[SimpleNamespace(name="")] * len(args), values=[None] * len(args))
             job = Job([launch], [binding], [library], Options(self.chip, "warm" if self.is_warm else "cold"))
             try:
