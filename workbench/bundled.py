@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Literal
 
 _PACKAGE = Path(__file__).resolve().parent
-# The wheel keeps the four folders side by side under `_bundled`, so paths from one to another hold in both layouts.
+# The wheel keeps these folders side by side under `_bundled`, so paths from one to another hold in both layouts.
 _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 
 
-def folder(name: Literal["search_spaces", "kernels", "notebooks", "results"]) -> Path:
+def folder(name: Literal["search_spaces", "kernels", "notebooks", "results", "examples"]) -> Path:
     """One of the folders that ship with the package."""
     return _ROOT / name
 

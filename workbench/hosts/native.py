@@ -26,6 +26,8 @@ class HostConstant:
     line: int
     value: Value | None
     """None where it is not a plain value, or is worked out from other constants."""
+    spelling: str
+    """What a knob's `constant` says to set this definition and no other."""
 
     def is_named(self, given: str) -> bool:
         side, name = re.fullmatch(r"(?:(host|kernel):(?!:))?(.*)", given).groups()  # type: ignore[union-attr]

@@ -115,7 +115,14 @@ class Function:
         return cls(file, name) if file.endswith(".py") and name.isidentifier() else None
 
 
-TensorSource = Generated | Saved | Function
+@dataclass(frozen=True)
+class SameAs:
+    """An output that is the memory of an input."""
+
+    input: str
+
+
+TensorSource = Generated | Saved | Function | SameAs
 
 
 def parse_tensor(text: object) -> TensorSource:
@@ -133,13 +140,14 @@ def parse_tensor(text: object) -> TensorSource:
     tensor = Generated(dtype_named(form["type"]), tuple(int(extent.replace("_", "")) for extent in extents))
     try:
         if form["values"]:
-            return _with_values(tensor, _literal(form["values"]))
-        return _bounded(tensor, _literal(form["low"]), _literal(form["high"]), form["end"]) if form["end"] else tensor
+            return _with_values(tensor, literal(form["values"]))
+        return _bounded(tensor, literal(form["low"]), literal(form["high"]), form["end"]) if form["end"] else tensor
     except (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError) as error:
         raise WorkbenchError(f"Cannot use the numbers in {text[:200]!r}: {error}.") from None
 
 
-def _literal(text: str) -> Any:
+def literal(text: str) -> Any:
+    """Numbers, booleans and lists of them, as TOML or Python writes them."""
     return ast.literal_eval(re.sub(r"(?i)\b(true|false)\b", lambda word: word[0].title(), text.strip()))
 
 

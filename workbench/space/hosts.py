@@ -6,6 +6,12 @@ from workbench.chips import Chip
 from workbench.errors import WorkbenchError
 from workbench.hosts.native import NativeHost
 from workbench.hosts.operator import Operator, load_operator
+from workbench.hosts.precision import ByType, Tolerance
+from workbench.hosts.project import Project
+from workbench.hosts.project.operator import ProjectOperator
+from workbench.hosts.project.workloads import with_shapes
+from workbench.hosts.tensors import Function
+from workbench.hosts.workload import Workload
 from workbench.space.file import SpaceFile
 from workbench.space.knobs import Knob
 
@@ -19,7 +25,18 @@ def open_host(space_file: Path, file: SpaceFile, chip: Chip) -> Operator:
     path = host_path(space_file, file)
     if file.is_python:
         return load_operator(path, file.operator.rpartition(":")[2])
+    folder = space_file.parent
+    include_dirs = [folder / name for name in file.include]
+    rule = Tolerance(**file.tolerance.model_dump()) if file.tolerance else ByType()
+    if path.is_dir():
+        project = Project.open(path, include_dirs, chip, file.op_type)
+        return ProjectOperator(project, folder, workloads_of(file), Function.parse(file.reference or ""), rule)
     raise WorkbenchError(f'`operator`: there is nothing at {path}. For Python, write "path/to/file.py:ClassName".')
+
+
+def workloads_of(file: SpaceFile) -> tuple[Workload, ...]:
+    workloads = tuple(table.resolve(file.parameters) for table in file.workloads)
+    return workloads if file.is_python else with_shapes(workloads)
 
 
 def as_in_source(knob: Knob, host: NativeHost, has_default: bool) -> Knob:

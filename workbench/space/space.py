@@ -26,7 +26,7 @@ from workbench.space.cases import Case, case_for
 from workbench.space.expressions import Expression, SpaceError
 from workbench.space.file import SpaceFile, read_space_file
 from workbench.space.grid import Grid
-from workbench.space.hosts import as_in_source, host_path, open_host
+from workbench.space.hosts import as_in_source, host_path, open_host, workloads_of
 from workbench.space.knobs import Knob
 from workbench.space.objective import Objective
 from workbench.space.untouched import Untouched
@@ -97,8 +97,7 @@ class Space:
         _refuse_repeats("knobs set the constant", [name for knob in knobs.values() for name in knob.constants])
         _refuse_repeats("knobs set the platform's", [knob.platform for knob in knobs.values() if knob.platform])
         check_waivers([*file.waive, *(one.kind for one in file.accept)])
-        workloads = tuple(table.resolve(file.parameters) for table in file.workloads)
-        return cls(path, file, chip, backend, grid, workloads, file.objective)._checked()
+        return cls(path, file, chip, backend, grid, workloads_of(file), file.objective)._checked()
 
     def narrow(
         self, knobs: Mapping[str, object] | None = None, workloads: Iterable[str] | None = None, **objective: Any

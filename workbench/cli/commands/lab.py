@@ -14,8 +14,9 @@ def command(
 ) -> None:
     """Open JupyterLab on the first notebook.
 
-    The notebooks are copied to DIR/notebooks, never over a file that is there. DIR is the current folder, or the
-    checkout when run from one. Options after -- go to JupyterLab: workbench lab -- --no-browser --port 8890
+    The notebooks are copied to DIR/notebooks and their example to DIR/examples, never over a file that is there.
+    DIR is the current folder, or the checkout when run from one.
+    Options after -- go to JupyterLab: workbench lab -- --no-browser --port 8890
     """
     options = list(arguments or ())
     if options and not options[0].startswith("-"):
@@ -31,12 +32,13 @@ def command(
 
 
 def place_notebooks(home: Path) -> list[Path]:
-    """Copy the notebooks that `home` lacks, and return where they all are, in reading order."""
-    source, target = bundled.folder("notebooks"), home / "notebooks"
-    for file in source.rglob("*"):
-        relative = file.relative_to(source)
-        private = any(part.startswith((".", "__")) or part == "studies" for part in relative.parts)
-        if file.is_file() and not private and not os.path.lexists(target / relative):
-            (target / relative).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, target / relative)
-    return [target / notebook.name for notebook in sorted(source.glob("[0-9]*.ipynb"))]
+    """Copy the notebooks and their example, as far as `home` lacks them, and return the former in reading order."""
+    notebooks = bundled.folder("notebooks")
+    for source in (notebooks, bundled.folder("examples") / "scaled_add_rms_norm"):
+        for file in source.rglob("*"):
+            relative = file.relative_to(notebooks.parent)
+            private = any(part.startswith((".", "__")) or part == "studies" for part in relative.parts)
+            if file.is_file() and not private and not os.path.lexists(home / relative):
+                (home / relative).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, home / relative)
+    return [home / "notebooks" / notebook.name for notebook in sorted(notebooks.glob("[0-9]*.ipynb"))]

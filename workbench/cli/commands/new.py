@@ -1,25 +1,38 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.text import Text
 
-from workbench.cli.kernel_options import (
-    DefineOption,
-    EntryOption,
-    IncludeOption,
-    KernelArgument,
-    TilingKeyOption,
-    macros,
-)
-from workbench.cli.options import ChipOption, JsonOption
-from workbench.cli.output import print_json
+from workbench.cli.kernel_options import DefineOption, EntryOption, IncludeOption, TilingKeyOption, macros
+from workbench.cli.options import ChipOption, JsonOption, assignments
+from workbench.cli.output import console, print_json, print_table
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.scaffold import Scaffold
+    from workbench.scaffold.native import NewSpace
+
+Repeated = list[str] | None
 
 
 def command(
-    kernel: KernelArgument,
-    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write the two files.")] = Path(),
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="An operator's folder, or a kernel's file.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write the space.")] = Path(),
+    inputs: Annotated[
+        Repeated, typer.Option("--input", metavar="NAME=TYPE[SHAPE]", help="A folder's input: x=float16[32,5120].")
+    ] = None,
+    attrs: Annotated[Repeated, typer.Option("--attr", metavar="NAME=VALUE", help="A folder's attribute.")] = None,
+    outputs: Annotated[
+        Repeated, typer.Option("--output", metavar="NAME=TYPE[SHAPE]", help="An output that it does not infer.")
+    ] = None,
+    profile: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Take a folder's shapes from a profiler's kernel_details.csv.")
+    ] = None,
+    reference: Annotated[str | None, typer.Option(metavar="FILE.py:FUNCTION", help="A folder's right answer.")] = None,
+    op_type: Annotated[str | None, typer.Option(metavar="NAME", help="One of several operators in a folder.")] = None,
     entry: EntryOption = None,
     defines: DefineOption = None,
     include_dirs: IncludeOption = None,
@@ -27,15 +40,69 @@ def command(
     chip: ChipOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write an operator and a space for a kernel of your own."""
+    """Write a space for an operator's folder. For a bare kernel, also write a Python operator to finish."""
     from workbench import chips
-    from workbench.launch.survey import survey
-    from workbench.scaffold import write_scaffold
-    from workbench.source import SourceTree
 
-    profile = chips.chip(chip or chips.DEFAULT_CHIP)
-    found = survey(SourceTree.load(kernel, include_dirs or ()), entry, macros(defines), tiling_key)
-    written = write_scaffold(found, out, str(Path(chip).resolve()) if chip and Path(chip).is_file() else profile.name)
+    target = chips.chip(chip or chips.DEFAULT_CHIP)
+    chip_text = str(Path(chip).resolve()) if chip and Path(chip).is_file() else target.name
+    for_folder: dict[str, object] = {"--input": inputs, "--attr": attrs, "--output": outputs, "--profile": profile}
+    for_folder |= {"--reference": reference, "--op-type": op_type}
+    for_kernel = {"--entry": entry, "-D": defines, "--tiling-key": tiling_key}
+    if not source.exists():
+        raise WorkbenchError(f"There is no file or folder {source}.")
+    for option, given in (for_kernel if source.is_dir() else for_folder).items():
+        if given is not None and given != []:
+            kind = "a kernel's file" if source.is_dir() else "an operator's folder"
+            raise WorkbenchError(f"{option} is for {kind}, and {source} is not one.")
+
+    if source.is_dir():
+        from workbench.scaffold.project import Request, new_project_space
+
+        tensors = _pairs("--input", inputs), _pairs("--output", outputs)
+        request = Request(
+            source, *tensors, assignments("--attr", attrs), include_dirs or (), profile, reference, op_type
+        )
+        with console(stderr=True).status("Starting") as status:
+            new = new_project_space(request, out, target, chip_text, lambda step: status.update(Text(step)))
+        _report_space(new, as_json)
+    else:
+        from workbench.launch.survey import survey
+        from workbench.scaffold import write_scaffold
+        from workbench.source import SourceTree
+
+        found = survey(SourceTree.load(source, include_dirs or ()), entry, macros(defines), tiling_key)
+        _report_scaffold(write_scaffold(found, out, chip_text), as_json)
+
+
+def _pairs(option: str, items: Repeated) -> list[tuple[str, str]]:
+    return [pair for item in items or () for pair in assignments(option, [item]).items()]
+
+
+def _report_space(new: "NewSpace", as_json: bool) -> None:
+    if as_json:
+        faults = [vars(fault) for fault in new.faults]
+        print_json({"space": new.path, "knobs": new.knobs, "untried_constants": new.untried, "findings": faults})
+        return
+    space = os.path.relpath(new.path)
+    print(f"Wrote {space}.\n")
+    told = {"ub": "the share of UB that the tiling is told of", "cores": "the cores that the tiling is told of"}
+
+    def meaning(name: str) -> str:
+        if proved := new.proved.get(name):
+            return f"{' and '.join(proved.constants)}, which changes {proved.effect}"
+        return told[new.knobs[name]["platform"]]
+
+    rows = [[name, ", ".join(map(str, knob["values"])), meaning(name)] for name, knob in new.knobs.items()]
+    print_table(["Knob", "Values", "Sets"], rows)
+    if new.untried:
+        print(f"\nNot tried, to save time: {', '.join(new.untried)}.")
+    if new.faults:
+        print("\nThe untouched source has these faults. A study tunes against them, and refuses any other.")
+        print(*new.faults, sep="\n")
+    print(f"\nNext: workbench tune {shlex.quote(space)}")
+
+
+def _report_scaffold(written: "Scaffold", as_json: bool) -> None:
     if as_json:
         print_json({"operator": written.operator, "space": written.space, "guesses": written.guesses})
         return

@@ -23,8 +23,6 @@ _PLACED = re.compile(r"([^:]+):((?:::)?\w.*)")
 @dataclass(frozen=True)
 class ProjectConstant(HostConstant):
     scope: tuple[str, ...]
-    spelling: str
-    """What to give in `constants` to set this definition and no other."""
 
     @property
     def whole_name(self) -> str:
@@ -49,7 +47,7 @@ class Constants:
         for file, data in self._files.items():
             side: Side = "kernel" if file not in dict(host) else "both" if file in dict(kernel) else "host"
             for one in find_constants(_tree(file, data)):
-                found = ProjectConstant(one.name, side, file, one.line, _plain_value(one.value), one.scope, one.name)
+                found = ProjectConstant(one.name, side, file, one.line, _plain_value(one.value), one.name, one.scope)
                 by_name.setdefault(one.name, []).append(found)
         self._by_name = {name: [_spelt(one, namesakes) for one in namesakes] for name, namesakes in by_name.items()}
         self.all = tuple(one for namesakes in self._by_name.values() for one in namesakes)

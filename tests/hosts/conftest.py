@@ -1,0 +1,1 @@
+from tests.toy.fixtures import *  # noqa: F403

@@ -1,0 +1,79 @@
+"""Writing a space that is ready to tune, for an operator project or a program."""
+
+import keyword
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbench.chips import Chip
+from workbench.errors import WorkbenchError
+from workbench.hosts.native import UNTOUCHED
+from workbench.launch.run import Finding
+from workbench.scaffold.proving import Proved, proved_knobs
+from workbench.scaffold.rendering import render
+from workbench.space.accepting import own_faults
+from workbench.space.expressions import RESERVED_NAMES
+from workbench.space.file import SpaceFile
+from workbench.space.space import Space
+from workbench.space.validation import validated
+
+
+@dataclass(frozen=True)
+class NewSpace:
+    path: Path
+    knobs: Mapping[str, Mapping[str, Any]]
+    proved: Mapping[str, Proved]
+    untried: Sequence[str]
+    faults: Sequence[Finding]
+    """Those of the untouched source."""
+
+
+def free_path(folder: Path, name: str) -> Path:
+    if (path := folder.expanduser().resolve() / f"{name}.toml").exists():
+        raise WorkbenchError(f"{path} is already there. Move it, or choose another folder with --out.")
+    return path
+
+
+def named_from(space_file: Path, path: Path) -> str:
+    """Relative, so that the two can move together, go to a cluster, or be checked out at another revision."""
+    return os.path.relpath(path.expanduser().resolve(), space_file.parent)
+
+
+def draft(path: Path, head: Mapping[str, Any], chip: Chip) -> Space:
+    """The space before it has knobs or a file."""
+    return Space.of(path, validated(SpaceFile, head), chip, "sim").for_study()
+
+
+def write_space(
+    path: Path,
+    head: Mapping[str, Any],
+    knobs: Mapping[str, Mapping[str, Any]],
+    chip: Chip,
+    say: Callable[[str], object],
+) -> NewSpace:
+    """`head` is the space without its knobs. Nothing is written unless the untouched source runs."""
+    space = draft(path, head, chip)
+    for workload in space.workloads:
+        say(f"Running {workload.name}")
+        run = space.evaluate(workload, UNTOUCHED, advice=False)
+        if run.status != "ok":
+            error = next(finding for finding in run.findings if finding.severity == "error")
+            raise WorkbenchError(f"The untouched source is {run.status} on {workload.name}.\n{error}")
+    found, untried = proved_knobs(space, lambda name: say(f"Trying {name}"))
+    proved: dict[str, Proved] = {}
+    for one in found:
+        name = one.name
+        while name in {*knobs, *proved, *RESERVED_NAMES, *keyword.kwlist} or not name.isidentifier():
+            name = f"the_{name}"
+        proved[name] = one
+    constants = {
+        name: {"values": list(one.values), "constant": list(one.constants) if one.constants[1:] else one.constants[0]}
+        for name, one in proved.items()
+    }
+    new = NewSpace(path, {**knobs, **constants}, proved, untried, own_faults(space))
+    text = render("native.toml.jinja", {"head": head, "new": new})
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return new
