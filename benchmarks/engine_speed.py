@@ -85,7 +85,9 @@ def rebuilding() -> None:
 
     def rebuild() -> None:
         constants = {**launch.kernel.constants, "LARGE_TASK_CUTOFF": next(cutoffs)}
-        binding = bind(wb.Launch(wb.Kernel(launch.kernel.path, launch.kernel.entry, constants=constants), *launch.args))
+        binding = bind(
+            wb.Launch(wb.Kernel(launch.kernel.path, launch.kernel.entry, constants=constants), *launch.args), space.chip
+        )
         build_kernel(binding, unit_text(binding, None), space.chip, debug=False)
 
     with tempfile.TemporaryDirectory() as folder:

@@ -3,16 +3,11 @@ import pytest
 from workbench import bundled, chips
 from workbench.build.strict import strict_findings
 from workbench.launch.binding import bind
-from workbench.launch.survey import survey
-from workbench.source import SourceTree, find_entries
+from workbench.launch.survey import entry_names, survey
+from workbench.source import SourceTree
 
 HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
-BUNDLED = [
-    pytest.param(path, entry.expression, id=f"{path.parent.name}/{path.name}:{entry.name}")
-    for path in sorted(bundled.folder("kernels").glob("*/*"))
-    if path.suffix in (".cpp", ".asc")
-    for entry in find_entries(SourceTree.load(path))
-]
+BUNDLED = [path for path in sorted(bundled.folder("kernels").glob("*/*")) if path.suffix in (".cpp", ".asc")]
 
 
 @pytest.fixture
@@ -137,6 +132,24 @@ def test_the_strict_pass_finds_constructs_that_the_device_lacks(check):
     )
 
 
+def test_the_strict_pass_takes_what_bisheng_takes(check):
+    check(
+        """__aicore__ inline void Say(__gm__ const char* text) { printf(text); }
+        __aicore__ inline double NeverCalled(double x) { return x * x; }
+        __global__ __aicore__ void k(__gm__ half* x, __gm__ bfloat16_t* b, uint8_t small, int64_t n) {
+            printf("block %d of %s", 1, "k");
+            Say("done");
+            half first = *x;
+            x[1] = first;
+            x[2] = float(x[3]) + 1;
+            b[0] = b[1];
+            n = min(small, 1) + max(n, n);
+            n = min(n, 32);  //! min of long and int
+            n = max(1.0f, small);  //! max of float and int
+        }"""
+    )
+
+
 def test_a_template_parameter_can_be_the_tiling_struct(check):
     report = check(
         """struct Even { uint32_t tiles; };
@@ -148,10 +161,11 @@ def test_a_template_parameter_can_be_the_tiling_struct(check):
     assert report["entries"] == ["k<Even>"]
 
 
-@pytest.mark.parametrize(("path", "entry"), BUNDLED)
-def test_every_bundled_kernel_passes_the_strict_pass(path, entry, tmp_path):
-    found = survey(SourceTree.load(path), entry)
-    assert strict_findings(bind(found.empty_launch()), found.tiling_key, chips.chip("910B3"), tmp_path) == []
+@pytest.mark.parametrize("path", BUNDLED, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_every_bundled_kernel_passes_the_strict_pass(path, tmp_path):
+    for entry in entry_names(SourceTree.load(path)):
+        found, chip = survey(SourceTree.load(path), entry), chips.chip("910B3")
+        assert strict_findings(bind(found.empty_launch(), chip), found.tiling_key, chip, tmp_path) == []
 
 
 def test_bad_input_is_not_a_failed_kernel(cli, tmp_path):

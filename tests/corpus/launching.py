@@ -8,8 +8,8 @@ import workbench as wb
 from examples.vendor_graph_softmax import wheel
 from tests.frozen.figures import hold
 from workbench.launch.kernel import run_plan
-from workbench.source import infer_tiling
-from workbench.source.scalars import numpy_dtype
+from workbench.source.structs import numpy_dtype
+from workbench.source.tiling import infer_tiling
 
 # Two kernels declare all 192 KiB of UB, which is 256 B more than the host is told that it has.
 WHOLE_UB = wb.chip("910B3", ub_bytes=192 << 10)

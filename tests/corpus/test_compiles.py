@@ -27,10 +27,10 @@ def test_all_84_vector_kernels_compile(kernels, shard, tmp_path):
     assert len(vector) == 84
     for kernel in vector[shard::SHARDS]:
         survey = kernel.survey()
-        binding = bind(survey.empty_launch())
+        binding = bind(survey.empty_launch(), wb.chip("910B3"))
         arguments = write_unit(binding.tree, unit_text(binding, survey.tiling_key), tmp_path)
         try:
-            clang().run(["-std=c++17", "-w", "-Wno-c++11-narrowing", "-fsyntax-only", *arguments], tmp_path)
+            clang().run(["-std=c++17", "-Wno-everything", "-fsyntax-only", *arguments], tmp_path)
         except CompileFailed as failure:
             errors[kernel.name] = [line for line in str(failure).splitlines() if "error" in line][:3]
     assert not errors, "\n".join(f"{name}: {lines}" for name, lines in errors.items())

@@ -1,5 +1,7 @@
 import pytest
 
+import workbench as wb
+from workbench.launch.reader import read_kernel
 from workbench.source import SourceTree
 
 
@@ -15,3 +17,9 @@ def load(tmp_path):
         return SourceTree.load(folder / "kernel.asc")
 
     return load
+
+
+@pytest.fixture
+def read(load):
+    """The same, and then has the compiler read them."""
+    return lambda main, **headers: read_kernel(load(main, **headers), wb.chip("910B3"), {}).reading

@@ -1,5 +1,4 @@
-from workbench.source import device_only
-from workbench.source.device import without_other_entries
+from workbench.source.device import device_only, without_other_entries
 
 # Lines that end in `// host` must lose their code, and the others must stay as they are.
 MIXED = """\

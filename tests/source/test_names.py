@@ -1,4 +1,4 @@
-from workbench.source import buffer_name, refused_calls
+from workbench.source.names import buffer_name, refused_calls
 
 
 def test_buffers_are_named_from_their_statement(load):

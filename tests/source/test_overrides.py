@@ -31,6 +31,11 @@ def overridden(tree, **constants):
         ("#define N @", "8", -1, "(-1)"),
         ("#define N @", "0.5f", 1e-5, "1e-05f"),
         ("#define N @", "float", "half", "half"),
+        ("#define N @", "(1.0f / 4)", 1, "1.0f"),
+        ("#define K 1024UL\n#define N @", "(4 * K)", 8, "8UL"),
+        ("#define N @", "(SIZE / 2)", 8, "static_cast<decltype(SIZE / 2)>(8)"),
+        ("enum class Sizes : int { A = 1, N = @, B };", "1 << 3", 16, "16"),
+        ("rows = 8; n = @; cols = 2; // tunable: N", "8", 16, "16"),
         ("#define N @\nint a;", "1 + \\\r\n 2", 3, "3\\\r\n"),
         ("constexpr int N =\n @;", "1 +\n 2", 3, "3\n"),
         ("using N = @; // tunable", "Shape<1, 2>", "Shape<3, 4>", "Shape<3, 4>"),
@@ -64,11 +69,9 @@ def test_headers_are_overridden_in_memory_only(load):
     assert tree.files[header] == header.read_bytes() == b"constexpr int N = 8;"
 
 
-def test_ambiguous_names_need_qualifying(load):
+def test_a_qualified_name_picks_one(load):
     source = "constexpr int N = 1;\nnamespace a { struct K { void f() { constexpr int N = 2; } }; }"
     tree = load(source)
-    with pytest.raises(WorkbenchError, match=r"ambiguous: ::N at kernel.asc:1, ::a::K::f::N at kernel.asc:2"):
-        override(tree, {"N": 4})
     assert overridden(tree, **{"f::N": 4, "::N": 3}) == source.replace("1", "3").replace("2", "4").encode()
     with pytest.raises(WorkbenchError, match="both set"):
         override(tree, {"f::N": 4, "K::f::N": 5})

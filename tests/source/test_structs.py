@@ -1,9 +1,9 @@
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.source import Field, Struct, find_struct
+from workbench.source.structs import Field, find_struct
 
-FIELDS = (Field("total", "uint32_t"), Field("tail", "uint32_t"), Field("shape", "int64_t", True, "4"))
+FIELDS = (Field("total", "unsigned int"), Field("tail", "unsigned int"), Field("shape", "long", 4))
 MEMBERS = "uint32_t total = 0, tail{1}; int64_t shape[4] = {1, 2};"
 
 
@@ -17,18 +17,24 @@ MEMBERS = "uint32_t total = 0, tail{1}; int64_t shape[4] = {1, 2};"
         "typedef struct T { @ } Other;",
         "struct Base { @ }; struct T : public Base {};",
         "struct Base { @ }; using T = Base;",
+        "using A = uint32_t; typedef A B; template <class N> struct S { B total; A tail; N shape[2][2]; };"
+        "using T = S<int64_t>;",
+        "#define FIELD(name) uint32_t name;\nstruct T { FIELD(total) union { FIELD(tail) };\n#if 1 > 2\nint old;\n"
+        "#endif\nlong shape[4]; };",
         "BEGIN_TILING_DATA_DEF(T)\nTILING_DATA_FIELD_DEF(uint32_t, total)\nTILING_DATA_FIELD_DEF(uint32_t, tail);\n"
         "TILING_DATA_FIELD_DEF_ARR(int64_t, 4, shape);\nEND_TILING_DATA_DEF\n"
         "BEGIN_TILING_DATA_DEF(U)\nTILING_DATA_FIELD_DEF(int, other);\nEND_TILING_DATA_DEF;",
     ],
 )
-def test_fields_are_read(load, source):
-    tree = load('#include "t.h"\n', t="namespace optiling {\n" + source.replace("@", MEMBERS) + "\n}")
-    assert find_struct(tree, "T") == find_struct(tree, "optiling::T") == Struct("optiling::T", FIELDS)
+def test_fields_are_read(read, source):
+    reading = read('#include "t.h"\n', t="namespace optiling {\n" + source.replace("@", MEMBERS) + "\n}")
+    struct = find_struct(reading, "T")
+    assert (struct.name, struct.fields) == ("optiling::T", FIELDS)
+    assert find_struct(reading, "optiling::T") == struct
 
 
-def test_absent_and_ambiguous_structs(load):
-    tree = load("struct U; // struct U { int a; };\nnamespace a { struct T {}; } namespace b { struct T {}; }")
-    assert find_struct(tree, "U") is None
+def test_absent_and_ambiguous_structs(read):
+    reading = read("struct U; // struct U { int a; };\nnamespace a { struct T {}; } namespace b { struct T {}; }")
+    assert find_struct(reading, "U") is None
     with pytest.raises(WorkbenchError, match="a::T, b::T"):
-        find_struct(tree, "T")
+        find_struct(reading, "T")

@@ -1,17 +1,19 @@
 import pytest
 
-from workbench.source import Field, find_entry, infer_tiling
+from workbench.source.entries import find_entry
+from workbench.source.structs import Field
+from workbench.source.tiling import infer_tiling
 
 OWN = "struct ScaleTiling { uint32_t total; };\n"
 
 
-def inferred(tree):
-    return infer_tiling(tree, find_entry(tree))
+def inferred(reading):
+    return infer_tiling(reading, find_entry(reading))
 
 
-def test_fields_and_types_come_from_their_uses(load):
+def test_fields_and_types_come_from_their_uses(read):
     use = inferred(
-        load(
+        read(
             """struct LocalTiling { int rows; };
             class K {
                 K(const ScaleTilingData& t) : total_(t.total) {}
@@ -37,8 +39,8 @@ def test_fields_and_types_come_from_their_uses(load):
     assert use.struct.fields == (
         Field("total", "uint64_t"),
         Field("factor", "float"),
-        Field("shape", "uint32_t", True, "3"),
-        Field("strides", "int64_t", True, "8"),
+        Field("shape", "uint32_t", 3),
+        Field("strides", "int64_t", 8),
         Field("softmaxTiling", "SoftMaxTiling"),
         Field("mode", "uint32_t"),
     )
@@ -58,10 +60,10 @@ def test_fields_and_types_come_from_their_uses(load):
         "(GM_ADDR x, GM_ADDR tiling) { GET_TILING_DATA(t, tiling); f(t.total); }",
     ],
 )
-def test_the_sources_own_struct_is_preferred(load, entry):
-    use = inferred(load(f"{OWN}__global__ void scale{entry}"))
+def test_the_sources_own_struct_is_preferred(read, entry):
+    use = inferred(read(f"{OWN}__global__ void scale{entry}"))
     assert (use.struct.name, use.parameter, use.is_inferred, use.guesses) == ("ScaleTiling", "tiling", False, ())
 
 
-def test_an_entry_may_have_no_tiling(load):
-    assert inferred(load(OWN + "__global__ void scale(GM_ADDR x, uint32_t total) {}")) is None
+def test_an_entry_may_have_no_tiling(read):
+    assert inferred(read(OWN + "__global__ void scale(GM_ADDR x, uint32_t total) {}")) is None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from workbench.launch.findings import finding
 from workbench.launch.run import Finding
-from workbench.source import SourceTree, refused_calls
+from workbench.source import SourceTree
+from workbench.source.names import refused_calls
 
 MOST_ERRORS = 20
 _PLACE = re.compile(r"(?:In file included from |\s+(?:inlined )?from (?:'.*' at )?)?(?P<file>.+?):(?P<line>\d+)[:,]")
@@ -36,6 +37,7 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
     for file, line, message in errors(output, tree):
         fixes = [{"fix": fix} for pattern, fix in _FIXES.items() if re.search(pattern, message)]
         message = "GET_TILING_DATA has no struct to read" if "WB_TILING_STRUCT" in message else message
+        message = re.sub(r"static assertion failed.*?: (?=the type of .* cannot hold)", "", message)
         message = re.sub(r"wbsim::Float16<wbsim::(\w+), [\w:]+> ?", _float16_name, message)
         found.append(finding("compile_error", message, file=file, line=line, **next(iter(fixes), {})))
     return refused[:MOST_ERRORS] + (found or [finding("compile_error", output.strip()[:2000] or "no message")])

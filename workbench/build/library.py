@@ -1,41 +1,40 @@
 """Building one kernel as a shared library, cached on everything that affects it."""
 
 import os
+import tempfile
 from pathlib import Path
 
 from workbench.build import scalar_weights
-from workbench.build.unit import copy_sources, with_origins
+from workbench.build.unit import source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
+from workbench.launch.reader import HEADERS, chip_flags
 from workbench.source import SourceTree
 from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.clang import clang
-from workbench.toolchain.compiler import COMMON_FLAGS, INCLUDE, digest_of
+from workbench.toolchain.compiler import COMMON_FLAGS, INCLUDE, CompileFailed, digest_of
+from workbench.toolchain.copies import copy_sources, identity
 
 _FLAGS = (
     *COMMON_FLAGS,
-    *("-fno-exceptions", "-fno-rtti", "-fno-stack-protector", "-fno-threadsafe-statics", "-w"),
+    *("-fno-exceptions", "-fno-rtti", "-fno-stack-protector", "-fno-threadsafe-statics"),
     "-fno-verbose-asm",
     "-fno-addrsig",  # the host's assembler lacks it
-    "-Wno-c++11-narrowing",  # bisheng refuses narrowing in braces too, but that is for the strict pass to say
+    # Unlike -w, this covers what clang has made errors of since the version that bisheng is built on. It covers
+    # narrowing in braces too, which is for the strict pass to refuse.
+    "-Wno-everything",
 )
-_HEADERS = '#include "kernel_operator.h"\n'
 _RECIPE = key_of(Path(__file__).read_bytes(), Path(scalar_weights.__file__).read_bytes())
-
-
-def chip_defines(chip: Chip) -> dict[str, str]:
-    return {"__NPU_ARCH__": str(chip.arch), "__CCE_AICORE__": str(chip.architecture.cce_aicore)}
 
 
 def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
     """Raises `CompileFailed`. A debug build is unoptimised, and so does not count the time of plain C++."""
-    tree, compiler = binding.tree, clang()
-    flags = [*_FLAGS, *(f"-D{name}={value}" for name, value in chip_defines(chip).items())]
+    tree, compiler = binding.proved, clang()
+    flags = [*_FLAGS, *chip_flags(chip)]
     flags += (
         ["-O0", "-gdwarf-4"] if debug else ["-O1", "-fno-asynchronous-unwind-tables", scalar_weights.INSTRUMENTATION]
     )
-    files = [part for path, data in tree.files.items() for part in (str(path), data)]
-    key = key_of(_RECIPE, digest_of("include"), *compiler.identity, *flags, unit, *map(str, tree.include_dirs), *files)
+    key = key_of(_RECIPE, digest_of("include"), *compiler.identity, *flags, unit, *identity(tree))
 
     def build(folder: Path) -> None:
         arguments = [*flags, *write_unit(tree, unit, folder)]
@@ -44,7 +43,7 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
             compiler.run([*arguments, "-c", "-o", compiled], folder)
         else:
             compiled = folder / "kernel.s"
-            headers = compiler.precompiled(_HEADERS, [*flags, "-I", str(INCLUDE)], digest_of("include"))
+            headers = compiler.precompiled(HEADERS, [*flags, "-I", str(INCLUDE)], digest_of("include"))
             assembly = compiler.run([*arguments, *headers, "-S", "-o", "-"], folder)
             compiled.write_bytes(os.fsencode(scalar_weights.count_blocks(assembly)))
         # The engine's process already holds every library that a kernel can need.
@@ -56,4 +55,17 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
 
 def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
     """The compiler arguments that build a copy of the sources against the simulator's headers."""
-    return ["-I", str(INCLUDE), *copy_sources(with_origins(tree), unit, folder)]
+    return ["-I", str(INCLUDE), *copy_sources(tree, unit, folder, with_origins=True)]
+
+
+def require_proofs(binding: Binding, tiling_key: object, chip: Chip) -> None:
+    """Raises `CompileFailed` if an override does not hold. It is for a kernel that another compiler will build."""
+    if binding.proved != binding.tree:
+        unit = "\n".join([HEADERS, *source_lines(binding, tiling_key), ""])
+        with tempfile.TemporaryDirectory() as folder:
+            arguments = [*_FLAGS, *chip_flags(chip), "-fsyntax-only", "-ferror-limit=0"]
+            try:
+                clang().run([*arguments, *write_unit(binding.proved, unit, Path(folder))], Path(folder))
+            except CompileFailed as failure:
+                if "wb_proof_" in str(failure):  # The rest may only be calls that the simulator lacks.
+                    raise

@@ -1,107 +1,147 @@
-"""The strict pass's second half: what bisheng would refuse in clang's unoptimised LLVM code for a kernel."""
+"""The strict pass's second half: what bisheng would refuse in the syntax tree of the code that an entry reaches."""
 
-import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
-from workbench.source import SourceTree
-from workbench.source.text import scan
+from workbench.build.syntax_tree import Node
 
+ROOT = "wb_entry"
+"""The generated function that names the entry."""
 
-class _Rule(NamedTuple):
-    instruction: str
-    what: str
-    fix: str
-    written: str = ""
-    """What the source line must match, with @ at the instruction."""
-    allowed_on: str = ""
+Refusal = tuple[str, str]
+"""What is refused, and the fix."""
 
-
-# Huawei's shipped kernels mix unsigned and float operands freely, so only a written cast of a plain variable counts.
-_CAST_TYPE = r"(?:float|T|DTYPE_\w+|uint\d+_t|unsigned(?: int)?)"
-_RULES = (
-    _Rule(
-        r"= (?:fadd|fsub|fmul|fdiv|fcmp|fpext|fptrunc|[su]itofp|fpto[su]i) .*\bdouble\b",
-        "double at run time",
-        "Use float, and give literals an f suffix.",
-    ),
-    _Rule(
-        r"= (?:uitofp i(?:32|64)|fptoui .* to i(?:32|64))\b",
-        "a cast between an unsigned integer and float",
-        "Cast through int32_t.",
-        written=rf"(?:\b{_CAST_TYPE}>?\s*\(|\({_CAST_TYPE}\)\s*\()[\w.>-]*@\w+\)|\({_CAST_TYPE}\)\s*[\w.>-]*@",
-    ),
-    # bfloat16_t's conversion to float, and its constructor from a float that is not a constant.
-    _Rule(
-        r"call .*@_ZNK?5wbsim7Float16\w*narrow_bfloat\w*(?:cvfEv\(|C[12]If\w*\(.*, float (?:noundef )?%)",
-        "a scalar cast between bfloat16 and float",
-        "Use ToFloat or ToBfloat16.",
-        allowed_on="950",
-    ),
-    _Rule(r"store .*@_ZTV", "a class with virtual functions or bases", "Choose the code with a template parameter."),
-    _Rule(r"call .*@(?:_Zn[wa]m|malloc)\(", "memory from the heap", "Use a local array, or a buffer in UB."),
+_FUNCTIONS = ("FunctionDecl", "CXXMethodDecl", "CXXConversionDecl", "CXXConstructorDecl", "CXXDestructorDecl")
+# Nothing beneath these runs as part of the function in which they stand.
+_NOT_RUN = (
+    "ConstantExpr",
+    "StaticAssertDecl",
+    "UnaryExprOrTypeTraitExpr",
+    "CXXRecordDecl",
+    "LambdaExpr",
+    "TemplateArgument",
 )
-_LAMBDA = re.compile(r"(?<![\w\])])\[[^\]]*\]\s*(?=[({]|$)(?![^{]*\b__aicore__)")
+_WRITTEN_CASTS = ("CStyleCastExpr", "CXXStaticCastExpr", "CXXFunctionalCastExpr")
+_HALF, _BFLOAT16 = "_Float16", "__bf16"
+_UNSIGNED = ("unsigned int", "unsigned long", "unsigned long long")
+_PROMOTED = ("bool", "char", "signed char", "unsigned char", "short", "unsigned short")
+_NUMBERS = (*_UNSIGNED, "int", "long", "long long", "float", "double")
 
 
-class _Places:
-    """Reads the code's debug information."""
-
-    def __init__(self, code: str, tree: SourceTree) -> None:
-        self._nodes = dict(re.findall(r"^!(\d+) = (.*)", code, re.MULTILINE))
-        self._tree = tree
-
-    def field(self, node: str, name: str) -> str:
-        match = re.search(rf'\b{name}: [!"]?((?<=")[^"]*|\d+)', self._nodes.get(node, ""))
-        return match[1] if match else ""
-
-    def place(self, node: str) -> tuple[str, int, str]:
-        """The file, the line and its text with @ at the column. Outside the user's files, the text is empty."""
-        file = self.field(node, "file") or self.field(self.field(node, "scope"), "file")
-        escaped = os.fsencode(Path(self.field(file, "directory"), self.field(file, "filename")))
-        path = Path(os.fsdecode(re.sub(rb"\\(\w\w)", lambda byte: bytes([int(byte[1], 16)]), escaped)))
-        line, column = int(self.field(node, "line") or 0), int(self.field(node, "column") or 1) - 1
-        text = "".join(scan(self._tree.files.get(path, b"")).masked.split("\n")[line - 1 : line])
-        return str(path), line, text and f"{text[:column]}@{text[column:]}"
-
-
-def refused_code(code: str, tree: SourceTree, family: str) -> Iterator[tuple[str, str, str, int]]:
+def refused_code(tree: Node, family: str) -> Iterator[tuple[str, str, str, int]]:
     """What is refused, the fix, the file and the line."""
-    places = _Places(code, tree)
-    for rule in _RULES:
-        for node in re.findall(rf"{rule.instruction}.*!dbg !(\d+)", code) if family != rule.allowed_on else ():
-            file, line, text = places.place(node)
-            if text and re.search(rule.written, text):
-                yield rule.what, rule.fix, file, line
+    first: dict[str, str] = {}  # the id of each function's first declaration
+    bodies, roots = {}, []
+    for node in tree.descendants():
+        if node.kind in _FUNCTIONS:
+            first[node.id] = first.get(node.earlier_id, node.id)
+            if any(child.kind == "CompoundStmt" for child in node.children):
+                bodies[first[node.id]] = node
+            # The tree does not say which of these an expression calls.
+            if ROOT in node.flags or (node.kind in _FUNCTIONS[3:] and "used" in node.flags and node.place):
+                roots.append(first[node.id])
+        elif node.place and _is_built_with_virtuals(node):
+            yield "a class with virtual functions or bases", "Choose the code with a template parameter.", *node.place
 
-    calls = {}
-    for name, node, body in re.findall(r"^define .*?@(\w+)\(.*!dbg !(\d+) \{$((?s:.*?))^\}", code, re.MULTILINE):
-        calls[name] = re.findall(r"call [^@\n]*@(\w+)\(.*!dbg !(\d+)", body)
-        if name.startswith("_ZZ") and places.field(node, "name").startswith("operator()"):
-            file, line, text = places.place(node)
-            if _LAMBDA.search(text):
-                yield "a lambda that is not marked __aicore__", "Make it an __aicore__ inline function.", file, line
-    for node in _recursive_calls(calls):
-        file, line, text = places.place(node)
-        if text:
-            yield "recursion at run time", "Use a loop, or recurse on a template argument.", file, line
-
-
-def _recursive_calls(calls: dict[str, list[tuple[str, str]]]) -> Iterator[str]:
-    """The place of one call in each cycle. `calls` has each function's callees, and where it calls them."""
     is_open: dict[str, bool] = {}
 
-    def visit(caller: str) -> Iterator[str]:
-        is_open[caller] = True
-        for callee, node in calls.get(caller, ()):
-            if callee not in is_open:
-                yield from visit(callee)
-            elif is_open[callee]:
-                yield node
-        is_open[caller] = False
+    def visit(function: str) -> Iterator[tuple[str, str, str, int]]:
+        is_open[function] = True
+        for node in _running(bodies[function]):
+            refusal = _refusal(node, family) if node.place else None
+            named = re.findall(r"0x\w+", node.details) if node.kind in ("DeclRefExpr", "MemberExpr") else []
+            if (callee := first.get("".join(named[:1]))) in bodies:
+                if callee not in is_open:
+                    yield from visit(callee)
+                elif is_open[callee]:
+                    refusal = "recursion at run time", "Use a loop, or recurse on a template argument."
+            if refusal and node.place:
+                yield *refusal, *node.place
+        is_open[function] = False
 
-    for name in calls:
-        if name not in is_open:
-            yield from visit(name)
+    for root in roots:
+        if root in bodies and root not in is_open:
+            yield from visit(root)
+
+
+def _is_built_with_virtuals(record: Node) -> bool:
+    is_built = any(one.kind == "CXXConstructorDecl" and "used" in one.flags for one in record.children)
+    return is_built and any(
+        "polymorphic" in one.flags if one.kind == "DefinitionData" else one.kind == "virtual" for one in record.children
+    )
+
+
+def _running(function: Node) -> Iterator[Node]:
+    pending = [child for child in reversed(function.children) if child.kind != "ParmVarDecl"]
+    while pending:
+        yield (node := pending.pop())
+        if node.kind not in _NOT_RUN and not (node.kind == "VarDecl" and "constexpr" in node.flags):
+            pending += node.children[::-1]
+
+
+def _refusal(node: Node, family: str) -> Refusal | None:
+    if node.kind == "LambdaExpr" and not _is_marked(node):
+        return "a lambda that is not marked __aicore__", "Make it an __aicore__ inline function."
+    if node.kind == "CXXNewExpr" and "void *(__size_t, void *)" not in node.details.replace(
+        "unsigned long", "__size_t"
+    ):
+        return "memory from the heap", "Use a local array, or a buffer in UB."
+    if node.kind == "CallExpr":
+        return _refused_call(node)
+    is_operator = node.kind in ("BinaryOperator", "CompoundAssignOperator")
+    if not (is_operator or node.kind.endswith("CastExpr")) or not node.children or _is_constant(node):
+        return None
+    operand, types = node.children[0], {node.type, *(child.type for child in node.children)}
+    symbol = "".join(re.findall(r" '([-+*/<>=!]+)'", node.details)[:1]) if is_operator else ""
+    is_conversion = bool(re.search(r"<(Floating\w+|IntegralToFloating)>", node.details))
+    if "double" in types and (is_conversion or symbol not in ("", "=")):
+        return "double at run time", "Use float, and give literals an f suffix."
+    if symbol not in ("", "=") and all(child.type == _HALF for child in node.children):
+        return f"scalar `{symbol}` on half", "Cast the operands to float."
+    if is_conversion and _BFLOAT16 in types and len(types) > 1 and family != "950":
+        return "a scalar cast between bfloat16 and float", "Use ToFloat or ToBfloat16."
+    # Huawei's kernels mix unsigned and float operands freely, so only a written cast of a plain variable counts.
+    source = _bare(operand)
+    ends = {node.type, source.type}
+    if (
+        node.kind in _WRITTEN_CASTS
+        and source.kind in ("DeclRefExpr", "MemberExpr")
+        and "float" in ends
+        and ends & {*_UNSIGNED}
+    ):
+        return "a cast between an unsigned integer and float", "Cast through int32_t."
+    return None
+
+
+def _refused_call(call: Node) -> Refusal | None:
+    name = "".join(re.findall(r" Function 0x\w+ '(\w+)'", _bare(call.children[0]).details))
+    if name == "malloc":
+        return "memory from the heap", "Use a local array, or a buffer in UB."
+    types = ["int" if one.type in _PROMOTED else one.type for one in call.children[1:]]
+    # bisheng has one of each for every type, and none is the best for two (tile-ai/tilelang-ascend, issue 475).
+    is_ours = "common_type" in call.children[0].details or "common_type" in call.details
+    if name in ("min", "max") and is_ours and len(set(types)) == 2 and set(types) <= {*_NUMBERS}:
+        return f"{name} of {' and '.join(types)}, which is ambiguous", "Cast both to one type."
+    return None
+
+
+def _is_marked(lambda_: Node) -> bool:
+    """Clang gives an unmarked lambda the attribute itself, and says so."""
+    call = next(node for node in lambda_.descendants() if node.kind == "CXXMethodDecl")
+    return any(child.kind == "CUDADeviceAttr" and "Implicit" not in child.flags for child in call.children)
+
+
+def _bare(node: Node) -> Node:
+    while node.kind in ("ImplicitCastExpr", "ParenExpr"):
+        node = node.children[0]
+    return node
+
+
+def _is_constant(expression: Node) -> bool:
+    """Whether the compiler works it out, so that no instruction is needed."""
+    return not any(
+        node.kind in ("CXXThisExpr", "RecoveryExpr")
+        or node.kind.endswith("CallExpr")
+        or (node.kind == "DeclRefExpr" and not re.search("non_odr_use|EnumConstant", node.details))
+        for node in expression.descendants()
+    )

@@ -101,4 +101,15 @@ class Tiling:
         object.__setattr__(self, "fields", fields)
 
 
+@dataclass(frozen=True, eq=False, init=False)
+class TilingBytes(Tiling):
+    """Tiling data as a host's own C++ laid it out. `name` is its struct, unless the kernel registers one."""
+
+    data: bytes
+
+    def __init__(self, name: str, data: bytes) -> None:
+        super().__init__(name or "wb_unnamed_tiling")
+        object.__setattr__(self, "data", bytes(data))
+
+
 Argument = NDArray[Any] | np.generic | int | float | Out | Workspace | Tiling | None

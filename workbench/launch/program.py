@@ -6,15 +6,23 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from workbench.errors import WorkbenchError
-from workbench.source import Entry, SourceTree, device_only, find_entry, override
+from workbench import chips
+from workbench.errors import MachineFault, WorkbenchError
+from workbench.launch.reader import KernelSource, before_arguments, one_chip_of_each_architecture, read_kernel
+from workbench.source import SourceTree, override
+from workbench.source.entries import Entry, find_entry
+from workbench.source.overrides import require_one
+from workbench.source.reading import Reading
 from workbench.toolchain.cache import built, key_of
+from workbench.toolchain.clang import clang
 
 
 class Program:
     """The files are read again for every run, so an edit takes effect at once."""
 
     _text: bytes | None = None
+    prelude = ""
+    """C++ that a host puts before the main file, such as the tiling structs of an operator project."""
 
     def __init__(
         self,
@@ -36,7 +44,7 @@ class Program:
         self.defines: Mapping[str, str] = {name: _define(name, value) for name, value in (defines or {}).items()}
         self.tiling_key = tiling_key
         self.auto_sync = bool(auto_sync)
-        self._prepare(sources)
+        self._check()
 
     @classmethod
     def from_source(cls, text: str | bytes, entry: str | None = None, *, name: str = "kernel.cpp", **rest: Any) -> Self:
@@ -51,17 +59,60 @@ class Program:
     @property
     def sources(self) -> SourceTree:
         """The main file and its local headers, as they are on disk."""
+        tree = self._load()
+        if any(re.search(r"(?m)^\s*#\s*include\s+\w", text.masked) for _, text in tree.texts()):
+            for chip in one_chip_of_each_architecture():
+                tree = read_kernel(tree, chip, self.defines, self.constants, self.prelude).written
+        return tree
+
+    @property
+    def key_number(self) -> int:
+        """What TILING_KEY_IS tests."""
+        return int(str(self.tiling_key)) if str(self.tiling_key).isdecimal() else 0
+
+    def read(self, chip: chips.Chip, dtypes: Mapping[str, str] | None = None, about: str = "") -> KernelSource:
+        """`dtypes` are the DTYPE_ macros. `about` names the structs that will be asked about."""
+        written, defines = self._load(), {**(dtypes or {}), **self.defines}
+        if (
+            any("TILING_KEY_VAR" in text.masked for _, text in written.texts())
+            or "TILING_KEY_IS" in written.tested_words
+        ):
+            defines["TILING_KEY_VAR"] = f"{self.key_number}ULL"
+        prelude = self.prelude + (before_arguments(written, defines) if dtypes is None else "")
+        return read_kernel(
+            written, chip, defines, self.constants, prelude, f"{about};{(self.entry or '').partition('<')[2]}"
+        )
+
+    def prepared(self, chip: chips.ChipLike = chips.DEFAULT_CHIP) -> tuple[Reading, Entry]:
+        """The device code as far as it can be read without arguments, and the entry in it."""
+        reading = self.read(chips.chip(chip)).reading
+        return reading, find_entry(reading, self.entry, self.tiling_key)
+
+    def _load(self) -> SourceTree:
         if self._text is not None:
             self.path = _cached(self._text, self.path.name).resolve()
         return SourceTree.load(self.path, self.include_dirs)
 
-    def prepared(self) -> tuple[SourceTree, Entry]:
-        """The device code with its constants overridden, and the entry in it."""
-        return self._prepare(self.sources)
-
-    def _prepare(self, sources: SourceTree) -> tuple[SourceTree, Entry]:
-        tree = device_only(override(sources, self.constants))
-        return tree, find_entry(tree, self.entry, self.tiling_key)
+    def _check(self) -> None:
+        """Raises now what a run would raise on every chip. A machine that cannot build may still describe a kernel."""
+        try:
+            clang()
+        except (WorkbenchError, MachineFault):
+            return
+        errors = []
+        for chip in one_chip_of_each_architecture():
+            try:
+                source = self.read(chip)
+                for name in self.constants:
+                    require_one(source.reading, source.written, name, may_be_dead=True)
+                override(source.written, self.constants)
+                find_entry(source.reading, self.entry, self.tiling_key)
+                return
+            except MachineFault:
+                return
+            except WorkbenchError as error:
+                errors.append(error)
+        raise errors[0]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.path)!r}, entry={self.entry!r}, constants={self.constants!r})"

@@ -7,29 +7,21 @@ from typing import Any, Literal
 
 import numpy as np
 
+from workbench import chips
 from workbench.launch.arguments import CPP_TYPES, Argument, Tiling
-from workbench.launch.binding import open_dtype_macros
 from workbench.launch.plan import Launch
 from workbench.launch.program import Program
-from workbench.source import (
-    Entry,
-    Parameter,
-    SourceTree,
-    TilingUse,
-    device_only,
-    find_constants,
-    find_entries,
-    find_entry,
-    infer_tiling,
-    tiling_keys,
-)
-from workbench.source.device import without_other_entries
-from workbench.source.entries import entry_named
+from workbench.launch.reader import KernelSource, before_arguments, open_dtype_macros, read_kernel
+from workbench.source import SourceTree, find_constants
+from workbench.source.device import device_only, without_other_entries
+from workbench.source.entries import Entry, Parameter, entry_named, find_entries, find_entry, typed
+from workbench.source.keys import key_for, tested_keys
 from workbench.source.outline import declarations
+from workbench.source.reading import Reading
 from workbench.source.roles import PointerUse, pointer_uses
-from workbench.source.scalars import numpy_dtype
-from workbench.source.template_keys import first_key
+from workbench.source.structs import numpy_dtype
 from workbench.source.text import NAME, squeeze
+from workbench.source.tiling import TilingUse, infer_tiling
 
 Role = Literal["input", "output", "workspace", "tiling", "scalar"]
 _DTYPES = {cpp_type: dtype for dtype, cpp_type in CPP_TYPES.items()}
@@ -48,6 +40,7 @@ class Operand:
 @dataclass(frozen=True)
 class Survey:
     sources: SourceTree
+    reading: Reading
     entry: Entry
     entry_name: str
     """What to give `wb.Kernel` as its entry."""
@@ -76,48 +69,56 @@ class Survey:
         fields = {
             field.name: Tiling(field.type)
             if (dtype := numpy_dtype(field.type)) is None
-            else np.zeros(int(field.length) if field.is_array else (), dtype)
+            else np.zeros(field.length or (), dtype)
             for field in (self.tiling.struct.fields if self.tiling.is_inferred else ())
         }
         return Tiling(self.tiling.struct.name, **fields)
 
 
-def entry_names(sources: SourceTree) -> list[str | None]:
+def entry_names(
+    sources: SourceTree, defines: Mapping[str, str] | None = None, chip: chips.ChipLike = chips.DEFAULT_CHIP
+) -> list[str | None]:
     """Every entry's name. With none, one `None`, which `survey` refuses with the reason."""
-    return [entry.expression for entry in find_entries(sources)] or [None]
+    return [entry.expression for entry in find_entries(_read(sources, defines or {}, chip).reading)] or [None]
+
+
+def _read(sources: SourceTree, defines: Mapping[str, str], chip: chips.ChipLike) -> KernelSource:
+    return read_kernel(sources, chips.chip(chip), defines, prelude=before_arguments(sources, defines))
 
 
 def survey(
-    sources: SourceTree, name: str | None = None, defines: Mapping[str, str] | None = None, key: int | None = None
+    sources: SourceTree,
+    name: str | None = None,
+    defines: Mapping[str, str] | None = None,
+    key: int | None = None,
+    chip: chips.ChipLike = chips.DEFAULT_CHIP,
 ) -> Survey:
-    tree, guesses, given = device_only(sources), [], dict(defines or {})
-    found = entry_named(tree, name)
+    guesses, given = [], dict(defines or {})
+    source = _read(sources, given, chip)
+    sources, reading = source.written, source.reading
+    found = entry_named(reading, name)
     name = name or found.expression
     if found.template_parameters and "<" not in name and key is None:
-        if (key := first_key(tree)) is None:
+        if (key := key_for(reading)) is None:
             name += f"<{_template_arguments(sources, found)}>"
-        guesses.append(f"The entry is {find_entry(tree, name, key).expression}.")
-    entry = find_entry(tree, name, key)
-    tree = without_other_entries(tree, entry.file, entry.line, ())
-    if key is None and (keys := tiling_keys(tree, entry)[0]):
+        guesses.append(f"The entry is {find_entry(reading, name, key).expression}.")
+    entry = typed(reading, find_entry(reading, name, key))
+    tree = without_other_entries(source.device, entry.file, entry.line, ())
+    if key is None and (keys := tested_keys(reading, entry.body, len(find_entries(reading)) == 1)[0]):
         key = keys[0]
         guesses += [f"The tiling key is {key}, the lowest of {', '.join(map(str, keys))}."] if keys[1:] else []
-    tiling, uses = infer_tiling(tree, entry), pointer_uses(tree, entry)
+    tiling, uses = infer_tiling(reading, entry), pointer_uses(tree, entry)
     operands = tuple(
         _operand(entry, parameter, position, uses, tiling, given)
         for position, parameter in enumerate(entry.parameters, 1)
     )
     dtypes = {f"DTYPE_{one.name.upper()}": one.dtype for one in operands if one.role in ("input", "output")}
-    for macro in sorted(open_dtype_macros(tree) - given.keys()):
-        if not macro.startswith("ORIG_") and not _has_fallback(tree, macro, dtypes):
+    for macro, has_fallback in open_dtype_macros(tree).items():
+        if macro not in given and not macro.startswith("ORIG_") and (macro in dtypes or not has_fallback):
             cpp_type = CPP_TYPES[dtypes.get(macro, _dtype_by_name(macro))]
             guesses.append(f"{macro} is {cpp_type}.")
             given |= {} if macro in dtypes else {macro: cpp_type}
-    return Survey(sources, entry, name, key, given, operands, tiling, tuple(guesses))
-
-
-def _has_fallback(tree: SourceTree, macro: str, dtypes: Mapping[str, object]) -> bool:
-    return macro not in dtypes and any(re.search(rf"define\s+{macro}\b", text.masked) for _, text in tree.texts())
+    return Survey(sources, reading, entry, name, key, given, operands, tiling, tuple(guesses))
 
 
 def _template_arguments(sources: SourceTree, entry: Entry) -> str:
@@ -154,7 +155,7 @@ def _operand(
     if tiling and tiling.parameter == parameter.name:
         return Operand(name, "tiling", np.dtype(np.uint8))
     if not parameter.is_pointer:
-        dtype = numpy_dtype(parameter.type)
+        dtype = np.dtype(np.int32) if parameter.type.startswith("enum ") else numpy_dtype(parameter.type)
         return Operand(name, "scalar", _type_argument(entry) if dtype is None else dtype)
     if "workspace" in name.lower():
         return Operand(name, "workspace", np.dtype(np.uint8))

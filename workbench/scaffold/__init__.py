@@ -11,8 +11,9 @@ from workbench.errors import WorkbenchError
 from workbench.launch.survey import Survey
 from workbench.scaffold.knobs import suggest_knobs
 from workbench.scaffold.rendering import numpy_name, render
-from workbench.source import Field, SourceTree, find_struct
-from workbench.source.scalars import numpy_dtype
+from workbench.source.reading import Reading
+from workbench.source.structs import Struct, element_of, numpy_dtype
+from workbench.source.tiling import LIBRARY_STRUCTS
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def write_scaffold(survey: Survey, folder: Path, chip: str) -> Scaffold:
     for path in (operator, space):
         if path.exists():
             raise WorkbenchError(f"{path} is already there. Move it, or choose another folder with --out.")
-    knobs = suggest_knobs(survey.sources)
+    knobs = suggest_knobs(survey.sources, survey.reading)
     guesses = [
         *survey.guesses,
         *(f"{one.name} is an {one.role} of {one.dtype}." for one in survey.operands if one.role in ("input", "output")),
@@ -41,7 +42,7 @@ def write_scaffold(survey: Survey, folder: Path, chip: str) -> Scaffold:
         "class_name": "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "Operator",
         "kernel": _path_from(folder, survey.sources.main),
         "include_dirs": [_path_from(folder, path) for path in survey.sources.include_dirs],
-        "tiling": survey.tiling and _tiling(survey.sources, survey.tiling.struct.name, survey.tiling.struct.fields),
+        "tiling": survey.tiling and _tiling(survey.reading, survey.tiling.struct),
         "operator": operator.name,
         "knobs": knobs,
         "chip": chip,
@@ -59,16 +60,20 @@ def _path_from(folder: Path, path: Path) -> str:
     return os.path.relpath(path, folder) if folder.parts[:2] == path.parts[:2] else str(path)
 
 
-def _tiling(tree: SourceTree, name: str, fields: tuple[Field, ...], depth: int = 2) -> str:
+def _tiling(reading: Reading, struct: Struct, name: str = "", depth: int = 2) -> str:
     """A `wb.Tiling(...)` expression, indented for `depth`."""
-    lines = [json.dumps(name)]
-    for field in fields:
-        dtype, inner = numpy_dtype(field.type), find_struct(tree, field.type)
-        value = f'todo("{field.name}")'
+    lines = [json.dumps(name or struct.name)]
+    for field in struct.fields:
+        inner = element_of(reading, struct, field) if struct.canonical else Struct(field.type, (), field.type)
+        dtype, value = numpy_dtype(inner.canonical), f'todo("{field.name}")'
         if dtype is not None:
-            value = f"np.array({value}, {numpy_name(dtype)})" if field.is_array else f"{numpy_name(dtype)}({value})"
-        elif (inner and depth < 8) or re.search(r"Tiling$", field.type):
-            value = _tiling(tree, field.type, inner.fields if inner else (), depth + 1)
+            value = f"np.array({value}, {numpy_name(dtype)})" if field.length else f"{numpy_name(dtype)}({value})"
+        elif library := re.search(rf"\b({'|'.join(LIBRARY_STRUCTS)})$", field.type):
+            value = f'wb.Tiling("{library[0]}")'
+        elif inner.fields and not field.length:
+            value = _tiling(
+                reading, inner, field.type if re.fullmatch(r"[\w:]+", field.type) else field.name, depth + 1
+            )
         lines.append(f'**{{"{field.name}": {value}}}' if keyword.iskeyword(field.name) else f"{field.name}={value}")
     indent = "    " * depth
     return "wb.Tiling(\n" + "".join(f"{indent}    {line},\n" for line in lines) + f"{indent})"

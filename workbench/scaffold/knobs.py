@@ -2,12 +2,13 @@
 
 import keyword
 import re
-from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.source import Constant, SourceTree, device_only, find_constants, override
-from workbench.source.constants import whole_value
+from workbench.source import Constant, SourceTree, find_constants, override
+from workbench.source.overrides import named, require_one
+from workbench.source.reading import Reading
 from workbench.space.expressions import RESERVED_NAMES
 
 Value = int | float | bool | str
@@ -25,16 +26,18 @@ class Suggestion:
     """The rest are written as comments: most constants are facts about the data or the chip."""
 
 
-def suggest_knobs(sources: SourceTree) -> list[Suggestion]:
+def suggest_knobs(sources: SourceTree, reading: Reading) -> list[Suggestion]:
     """Lines marked `// tunable` are active. Where there are none, names such as TILE and BUFFER_NUM are."""
-    tree = device_only(sources)
-    constants = find_constants(tree)
+    live = set(reading.expanded.places)
+    constants = [one for one in find_constants(reading.tree) if (one.file, one.line) in live]
+    # A value that is worked out from other constants follows them.
+    plain = [one.value for one in constants if not re.search(r"(?<![\w.])[A-Za-z_]", one.value)]
+    wholes = dict(zip(plain, reading.values(plain), strict=True))
     has_marks = any(constant.kind == "tunable" for constant in constants)
-    counts = Counter(constant.name for constant in find_constants(sources))
     suggestions: dict[str, Suggestion] = {}
     names = {"blocks", *RESERVED_NAMES, *keyword.kwlist}
     for constant in constants:
-        target, default = _target(sources, constant, counts[constant.name] > 1), _default(tree, constant)
+        target, default = _target(sources, reading, constant), _default(constant, wholes.get(constant.value))
         if default is None or target is None or target in suggestions:
             continue
         values = [value for value in _around(constant.name, default) if _accepts(sources, target, value)]
@@ -48,11 +51,13 @@ def suggest_knobs(sources: SourceTree) -> list[Suggestion]:
     return sorted(suggestions.values(), key=lambda suggestion: not suggestion.is_active)
 
 
-def _target(sources: SourceTree, constant: Constant, is_repeated: bool) -> str | None:
-    """The shortest name that `override` takes for it, if any."""
-    if not is_repeated or (constant.kind == "tunable" and _accepts(sources, constant.name, "0")):
-        return constant.name
-    return constant.qualified_name if _accepts(sources, constant.qualified_name, "0") else None
+def _target(sources: SourceTree, reading: Reading, constant: Constant) -> str | None:
+    """The shortest name that means it alone, if any."""
+    for name in (constant.name, constant.qualified_name, f"::{constant.qualified_name}"):
+        with suppress(WorkbenchError):
+            require_one(reading, sources, name)
+            return name if constant in named(find_constants(sources), name) else None
+    return None
 
 
 def _accepts(sources: SourceTree, name: str, value: Value) -> bool:
@@ -63,13 +68,12 @@ def _accepts(sources: SourceTree, name: str, value: Value) -> bool:
     return True
 
 
-def _default(tree: SourceTree, constant: Constant) -> Value | None:
-    """A value that is worked out from other constants follows them, and is no knob unless it is marked."""
+def _default(constant: Constant, whole: int | None) -> Value | None:
+    """Anything but a number or a bool is no knob unless it is marked."""
     is_marked = constant.kind == "tunable"
     if constant.value in ("true", "false"):
         return constant.value == "true"
-    is_derived = re.search(r"(?<![\w.])[A-Za-z_]", constant.value)
-    if not is_derived and (whole := whole_value(tree, constant.value)) is not None and whole < 1 << 62:
+    if whole is not None and whole < 1 << 62:
         return whole
     if real := re.fullmatch(r"(-?(?:\d+\.\d*|\.\d+|\d+(?=e))(?:e[-+]?\d\d?)?)f?", constant.value, re.IGNORECASE):
         return float(real[1])

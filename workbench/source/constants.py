@@ -1,10 +1,9 @@
-"""The values in a source that a knob can replace."""
+"""Where the values that a knob can replace are written. Which of them are live is for the compiler to say."""
 
-import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -13,23 +12,24 @@ from workbench.source.outline import Declaration, declarations, macros, parse, t
 from workbench.source.text import Span, Text, closing, squeeze, trim
 from workbench.source.tree import SourceTree
 
+Kind = Literal["constexpr", "const", "enum", "define", "tunable"]
 _SPECIFIERS = re.compile(r"\b(?:constexpr|const|static|inline|volatile|public|private|protected)\b(?:\s*:(?!:))?")
-_FIRST_DECLARATOR = re.compile(r"((?:[\w:\s*&]|<[^;{}=]*>)*?)\b(\w+)\s*(=(?!=)|\{|\((?=\s*-?\d))")
-_NEXT_DECLARATOR = re.compile(r"\s*,(\s*)(\w+)\s*(=|\{|\()")
+_DECLARATOR = re.compile(r"((?:decltype\([^;{}=]*?\)|[\w:\s*&]|<[^;{}=]*>)*?)\b(\w+)\s*(=(?!=)|\{|\((?=\s*-?[\d.]))")
 _MARK = re.compile(r"//\s*tunable\s*(?:(?::|\xef\xbc\x9a|\xa3\xba)\s*(\w+)|$|//|[^\x00-\x7f])", re.I | re.ASCII)
-ASSIGNMENT = re.compile(r"(\w+)\s*=(?!=)")
+ASSIGNMENT = re.compile(r"((?:\w+(?:\.|->))*(\w+))\s*=(?!=)")
 
 
 @dataclass(frozen=True)
 class Constant:
     name: str
     scope: tuple[str, ...]  # the enclosing namespaces, classes and function
-    kind: Literal["constexpr", "const", "define", "tunable"]
-    type: str  # empty unless it is declared with one
+    kind: Kind
+    type: str  # as written. Empty for a macro, and for a marked value that is given to no variable
     value: str  # as written
     file: Path
-    line: int
+    line: int  # of the name
     span: Span  # of the value, in bytes
+    variable: str  # its name in the C++, which a mark does not change
 
     @property
     def qualified_name(self) -> str:
@@ -37,72 +37,55 @@ class Constant:
 
 
 def find_constants(tree: SourceTree) -> list[Constant]:
-    """Every `constexpr` or `const` value, object-like `#define` and line marked `// tunable`, in file order."""
-    return [constant for file, text in tree.texts() for constant in _constants(file, text)]
-
-
-def whole_value(tree: SourceTree, expression: str) -> int | None:
-    """The value of whole numbers and the source's constants, added and multiplied. None for anything else."""
-    values = {constant.name: constant.value for constant in find_constants(tree)}
-
-    def evaluate(text: str, visited: frozenset[str]) -> int | None:
-        text = re.sub(r"^\(([^()]*)\)$", r"\1", text.strip()).strip().replace("'", "")
-        for symbol, combine in (("+", sum), ("*", math.prod)):
-            if symbol in text:
-                parts = [evaluate(part, visited) for part in text.split(symbol)]
-                return None if None in parts else combine(part or 0 for part in parts)
-        if digits := re.fullmatch(r"(?:(0[0-7]*)|(0x[\da-f]+|[1-9]\d*))[ul]*", text, re.IGNORECASE):
-            return int(digits[1], 8) if digits[1] else int(digits[2], 0)
-        return evaluate(values[text], visited | {text}) if text in values.keys() - visited else None
-
-    return evaluate(expression, frozenset())
+    """Every `constexpr`, `const` or enumerator with a value, object-like `#define` and line marked `// tunable`."""
+    return [constant for file, text in tree.texts() for constant in constants_in(file, text)]
 
 
 @lru_cache(maxsize=512)
-def _constants(file: Path, text: Text) -> list[Constant]:
-    def constant(name: str, kind: Literal["constexpr", "const", "define", "tunable"], of: str, span: Span) -> Constant:
-        scope = () if kind == "define" else _scope(text.code, declarations(text), span[0])
-        value = squeeze(text.uncommented[span[0] : span[1]])
-        return Constant(name, scope, kind, of, value, file, text.line(span[0]), span)
+def constants_in(file: Path, text: Text) -> list[Constant]:
+    def constant(name: str, kind: Kind, of: str, at: int, span: Span, inner: tuple[str, ...] = ()) -> Constant:
+        scope = () if kind == "define" else (*_scope(text.code, declarations(text), at), *inner)
+        return Constant(name, scope, kind, of, squeeze(text.uncommented[slice(*span)]), file, text.line(at), span, name)
 
-    found = [constant(*declared) for declared in _declared(text.code)]
-    found += [
-        constant(macro.name, "define", "", trim(text.masked, macro.start, macro.end))
-        for macro in macros(text)
-        if macro.parameters is None and macro.body
-    ]
-    for alias, line in _marked_lines(text):
-        on_line = [known for known in found if line[0] <= known.span[0] < line[1]]
-        if on_line:
-            marked = [(alias or known.name, known.type, known.span) for known in (on_line[-1:] if alias else on_line)]
-            found = [known for known in found if (known.name, known.type, known.span) not in marked]
-        elif assignment := ASSIGNMENT.search(text.code, *line):
-            marked = [(alias or assignment[1], "", trim(text.code, assignment.end(), line[1]))]
-        else:
-            marked = [(alias, "", line)] if alias and text.code[line[0] : line[1]].strip() else []
-        found += [constant(name, "tunable", of, span) for name, of, span in marked]
+    found, code = [constant(*declared) for declared in _declared(text.code)], text.code
+    for macro in (macro for macro in macros(text) if macro.parameters is None and macro.body):
+        found.append(constant(macro.name, "define", "", macro.start, trim(text.masked, macro.start, macro.end)))
+    for enum in re.finditer(r"\benum\b(?:\s+(?:class|struct)\s+(\w+))?[\w\s:]*\{", code):
+        for one in re.compile(r"(?<=[{,])\s*(\w+)\s*=(?!=)").finditer(code, enum.end(), closing(code, enum.end() - 1)):
+            span = trim(code, one.end(), _value_end(code, one.end()))
+            found.append(constant(one[1], "enum", "enum", one.start(1), span, (enum[1],) if enum[1] else ()))
+    for alias, (start, end) in _marked_lines(text):
+        marked = [known for known in found if start <= known.span[0] < end]
+        found = [known for known in found if known not in marked]
+        for one in () if marked else ASSIGNMENT.finditer(code, start, end):
+            if not marked or one.start() > marked[-1].span[1]:
+                of = squeeze(_SPECIFIERS.sub("", re.split(r"[;{}(,]|template\s*<", code[start : one.start()])[-1]))
+                span = trim(code, one.end(), min(_value_end(code, one.end()), end))
+                marked.append(replace(constant(one[2], "tunable", of or "?", one.start(), span), variable=one[1]))
+        if alias and not marked and code[start:end].strip():
+            marked = [constant(alias, "tunable", "", start, (start, end))]
+        chosen = [one for one in marked if one.name.lower() == (alias or "").lower()] or marked
+        found += [replace(one, name=alias or one.name, kind="tunable") if one in chosen else one for one in marked]
     return sorted(found, key=lambda known: known.span)
 
 
-def _declared(code: str) -> Iterator[tuple[str, Literal["constexpr", "const"], str, Span]]:
+def _declared(code: str) -> Iterator[tuple[str, Kind, str, int, Span]]:
     position, keywords = 0, re.compile(r"\b(?:constexpr|const)\b")
     while keyword := keywords.search(code, position):
-        position = keyword.end()
-        start = keyword.start()
+        position, start = keyword.end(), keyword.start()
         while start and code[start - 1] not in ";{}(),<>=":
             start -= 1
-        if keyword[0] == "const" and start and code[start - 1] not in ";{}":
-            continue  # a parameter, a cast or a method's qualifier
-        if not (declarator := _FIRST_DECLARATOR.match(code, position)):
-            continue
-        specifiers = code[start : declarator.end(1)]
-        kind: Literal["constexpr", "const"] = "constexpr" if "constexpr" in specifiers.split() else "const"
-        declared_type = squeeze(_SPECIFIERS.sub("", specifiers))
-        while declared_type and declarator:
-            end = _value_end(code, declarator.end()) if declarator[3] == "=" else closing(code, declarator.start(3))
-            yield declarator[2], kind, declared_type, trim(code, declarator.end(), end)
-            position = end + (declarator[3] != "=")
-            declarator = _NEXT_DECLARATOR.match(code, position)
+        is_statement = keyword[0] == "constexpr" or not start or code[start - 1] in ";{}"  # no parameter or cast
+        if is_statement and (first := _DECLARATOR.match(code, position)):
+            specifiers, name, opening = code[start : first.end(1)], first.span(2), first.start(3)
+            while of := squeeze(_SPECIFIERS.sub("", specifiers)):
+                end = _value_end(code, opening + 1) if code[opening] == "=" else closing(code, opening)
+                kind: Kind = "constexpr" if "constexpr" in specifiers.split() else "const"
+                yield code[slice(*name)], kind, of, name[0], trim(code, opening + 1, end)
+                position = end + (code[opening] != "=")
+                if not (following := re.compile(r"\s*,\s*(\w+)\s*([={(])").match(code, position)):
+                    break
+                name, opening = following.span(1), following.start(2)
 
 
 def _value_end(code: str, position: int) -> int:
@@ -110,11 +93,8 @@ def _value_end(code: str, position: int) -> int:
     while match := delimiter.search(code, position):
         if match[0] in ";,)}":
             return match.start()
-        if match[0] == "<":
-            end = template_end(code, match.end())
-            position = match.end() if re.search("[;=]", code[match.end() : end]) else end
-        else:
-            position = closing(code, match.start()) + 1
+        end = template_end(code, match.end()) if match[0] == "<" else closing(code, match.start()) + 1
+        position = match.end() if match[0] == "<" and re.search("[;=]", code[match.end() : end]) else end
     return len(code)
 
 
@@ -128,13 +108,11 @@ def _marked_lines(text: Text) -> Iterator[tuple[str | None, Span]]:
 
 def _scope(code: str, candidates: tuple[Declaration, ...], offset: int) -> tuple[str, ...]:
     after = bisect_right(candidates, offset, key=lambda declaration: declaration.start)
-    for declaration in candidates[after - 1 : after]:
-        if offset < declaration.end:
-            inner = (*declaration.scope, declaration.name)
-            if declaration.kind == "type" and "{" in declaration.code:
-                body = declaration.start + declaration.code.index("{") + 1
-                return _scope(code, _members(code, body, declaration.end, inner), offset)
-            return inner if declaration.kind == "function" else declaration.scope
+    for one in (one for one in candidates[after - 1 : after] if offset < one.end):
+        if one.kind == "type" and "{" in one.code and not re.match(r"[^{]*\benum\b", one.code):
+            members = _members(code, one.start + one.code.index("{") + 1, one.end, (*one.scope, one.name))
+            return _scope(code, members, offset)
+        return (*one.scope, *filter(None, [one.owner]), one.name) if one.kind == "function" else one.scope
     return ()
 
 

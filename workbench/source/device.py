@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from workbench.source.outline import Declaration, Macro, declarations, macros
-from workbench.source.text import NAME, Span, Text, blank
+from workbench.source.text import NAME, Span, Text, blank, scan
 from workbench.source.tree import SourceTree, includes
 
 _DEVICE_WORDS = {"__aicore__", "__global__", "__simd_vf__", "__simd_callee__", "__simt_vf__", "__simt_callee__"}
 _HOST_CODE = re.compile(
-    r"""<<<|\bacl(?:rt|nn|prof|[A-Z])\w*|\bACL_[A-Z]|\bOpDef\b|\bFILE\b
+    r"""<<<|\bacl(?:rt|nn|prof|[A-Z])\w*|\bACL_[A-Z]\w*|\bOpDef\b|\bFILE\b
     |\b(?:PYBIND11_MODULE|TORCH_LIBRARY\w*|OP_ADD|IMPL_OP\w*|REG_OP|REG_AUTO_MAPPING_OP|REGISTER_CUSTOM_OP|ICPU_\w+)\b
     |\b(?:gert|ge|fe|at|torch|c10|c10_npu|at_npu|py|pybind11|platform_ascendc|matmul_tiling)\s*::
     |\b(?:using\s+namespace|namespace\s+\w+\s*=)\s*(?:gert|ge|at|torch|c10|pybind11|platform_ascendc|matmul_tiling)\b
@@ -29,35 +29,28 @@ _HOST_HEADER = re.compile(
 )
 # Standard headers that are slow to compile, each with the names that show that device code needs it after all.
 _STANDARD_HEADERS = {
+    **{name: name for name in ("chrono", "filesystem", "map", "string", "thread", "unordered_map", "vector")},
     "algorithm": "min max clamp swap sort fill copy",
-    "chrono": "chrono",
-    "filesystem": "filesystem",
     "fstream": "ifstream ofstream fstream",
+    "random": "mt19937",
     "functional": "function less greater plus",
     "iomanip": "setw setprecision",
     "iostream": "cout cerr",
     "iterator": "begin end size",
-    "map": "map",
     "memory": "unique_ptr shared_ptr",
     "numeric": "accumulate iota gcd lcm",
-    "random": "mt19937",
     "sstream": "stringstream ostringstream",
     "stdexcept": "runtime_error",
-    "string": "string",
-    "thread": "thread",
-    "unordered_map": "unordered_map",
-    "vector": "vector",
 }
 
 
 @lru_cache(maxsize=256)
 def device_only(tree: SourceTree) -> SourceTree:
     """The tree with spaces in place of host code, host-only includes and the byte-order mark."""
-    texts = dict(tree.texts())
-    everything = [declaration for text in texts.values() for declaration in declarations(text)]
-    defined = [macro for text in texts.values() for macro in macros(text)]
+    everything, defined = _outline(tree)
     kept = _device_declarations(everything, defined)
-    standard_names = _standard_names([declaration.code for declaration in kept] + [macro.body for macro in defined])
+    code = "\n".join([declaration.code for declaration in kept] + [macro.body for macro in defined])
+    standard_names = set(re.findall(r"\w+" if re.search(r"\bnamespace\s+std\b", code) else r"\bstd\s*::\s*(\w+)", code))
     local_names = {file.name for file in tree.files}
 
     def is_host_header(header: str) -> bool:
@@ -65,13 +58,7 @@ def device_only(tree: SourceTree) -> SourceTree:
             return standard_names.isdisjoint(_STANDARD_HEADERS[header].split())
         return bool(_HOST_HEADER.fullmatch(header)) and header.rpartition("/")[2] not in local_names
 
-    files = {}
-    for file, text in texts.items():
-        spans = [span for host in declarations(text) if host not in kept for span in _between_directives(text, host)]
-        spans += [(line.start, line.end) for line, header, _ in includes(text) if is_host_header(header)]
-        spans += [comment for comment in text.comments if _must_go(text, comment, spans)]
-        files[file] = blank(text.raw, spans).encode("latin-1")
-    return replace(tree, files=files)
+    return _without(tree, set(everything) - kept, is_host_header)
 
 
 @lru_cache(maxsize=256)
@@ -80,23 +67,48 @@ def without_other_entries(tree: SourceTree, file: Path, line: int, names: tuple[
 
     Each entry has its own tiling struct and DTYPE_ macros, and a launch defines only those of its own.
     """
-    texts = dict(tree.texts())
-    everything = [declaration for text in texts.values() for declaration in declarations(text)]
-    defined = [macro for text in texts.values() for macro in macros(text)]
+    everything, defined = _outline(tree)
     markers, device_words = with_aliases({"__global__"}, defined), with_aliases(_DEVICE_WORDS, defined)
-    text = texts[file]
+    text = scan(tree.files.get(file, b""))
     chosen = {one.name for one in declarations(text) if text.line(one.start) <= line <= text.line(one.end)}
     others = {one for one in everything if one.words & markers and one.name not in chosen}
+    if not others:
+        return tree
     is_traceable = not any("##" in macro.body for macro in defined)
     theirs = _reach(others, everything, defined) if is_traceable else others
     roots = {one for one in everything if one not in theirs or not one.words & device_words}
     roots |= {one for one in everything if one.name in (*chosen, *names)}
-    unused = theirs - _reach(roots, everything, defined)
+    return _without(tree, theirs - _reach(roots, everything, defined), lambda header: False)
+
+
+@lru_cache(maxsize=256)
+def shaping_words(tree: SourceTree, given: str) -> frozenset[str]:
+    """Every word that can bear on live branches, entries' parameters, tiling keys, or what the C++ `given` names."""
+    everything, defined = _outline(tree)
+    markers, device_words = with_aliases({"__global__"}, defined), with_aliases(_DEVICE_WORDS, defined)
+    code = [given, *tree.tested_words, *(one.code for one in everything if one.kind == "macro_call")]
+    code += [one.code.partition("{")[0] for one in everything if one.words & markers]
+    code += [key for _, text in tree.texts() for key in re.findall(r"\w*TILING_?KEY\w*\s*\([^;{]*", text.uncommented)]
+    passive = [one for one in everything if one.kind != "function" or _is_passive(one) or not one.words & device_words]
+    reached = _reach({Declaration("other", "", (), 0, " ; ".join(code))}, passive, defined)
+    words = {word for one in reached for word in one.words}
+    while more := {word for macro in defined if macro.name in words for word in NAME.findall(macro.body)} - words:
+        words |= more
+    return frozenset(words)
+
+
+def _outline(tree: SourceTree) -> tuple[list[Declaration], list[Macro]]:
+    texts = [text for _, text in tree.texts()]
+    return [one for text in texts for one in declarations(text)], [one for text in texts for one in macros(text)]
+
+
+def _without(tree: SourceTree, unwanted: set[Declaration], is_unwanted: Callable[[str], bool]) -> SourceTree:
     files = {}
-    for path, text in texts.items():
-        spans = [span for one in declarations(text) if one in unused for span in _between_directives(text, one)]
+    for file, text in tree.texts():
+        spans = [span for one in declarations(text) if one in unwanted for span in _between_directives(text, one)]
+        spans += [(line.start, line.end) for line, header, _ in includes(text) if is_unwanted(header)]
         spans += [comment for comment in text.comments if _must_go(text, comment, spans)]
-        files[path] = blank(text.raw, spans).encode("latin-1")
+        files[file] = blank(text.raw, spans).encode("latin-1")
     return replace(tree, files=files)
 
 
@@ -105,18 +117,16 @@ def _device_declarations(everything: list[Declaration], defined: list[Macro]) ->
     device_words = with_aliases(_DEVICE_WORDS, defined)
     host_macros = with_aliases({macro.name for macro in defined if _HOST_CODE.search(macro.body)}, defined)
     marked = {declaration for declaration in everything if declaration.words & device_words}
-    host = {
-        declaration
-        for declaration in everything
-        if declaration not in marked
-        and (
-            _HOST_CODE.search(declaration.code)
-            or declaration.name == "main"
-            or (declaration.kind == "macro_call" and declaration.name in host_macros)
-        )
+    host = {one for one in everything if _HOST_CODE.search(one.code) or one.name == "main"} - marked
+    host |= {one for one in everything if one.kind == "macro_call" and one.name in host_macros} - marked
+    # Host and device code often share a name. But a type that the device names is its own, and so is a constant whose
+    # only signs of the host are names that the source defines, such as ACL_ALIGN.
+    own = {name for one in everything for name in (one.name, *one.scope)} | {macro.name for macro in defined}
+    own |= {word for one in everything if re.match(r"(typedef\s+)?enum\b", one.code) for word in one.words}
+    alike = {
+        one for one in host if _is_passive(one) and own.issuperset(NAME.findall(" ".join(_HOST_CODE.findall(one.code))))
     }
-    # Host and device code often share the name of a function or variable, but a type that the device names is its own.
-    reachable = [declaration for declaration in everything if declaration not in host or declaration.kind == "type"]
+    reachable = [one for one in everything if one not in host or one.kind == "type" or one in alike]
     kept = _reach(marked, reachable, defined)
     host -= kept
     passive = {declaration for declaration in everything if _is_passive(declaration)} - host - kept
@@ -143,11 +153,8 @@ def _users(candidates: set[Declaration], used: set[Declaration]) -> set[Declarat
 def _reach(roots: set[Declaration], candidates: list[Declaration], defined: list[Macro]) -> set[Declaration]:
     by_name: dict[str, list[Declaration]] = defaultdict(list)
     for declaration in candidates:
-        owner = re.match(r"[^(]*?(\w+)(?:<[^(]*>)?\s*::\s*~?\w+\s*\(", declaration.code)
-        if declaration.kind == "function" and declaration.name != "operator":
-            by_name[owner[1] if owner else f"{declaration.name}()"].append(declaration)
-        else:
-            by_name[declaration.name].append(declaration)
+        is_called = declaration.kind == "function" and declaration.name != "operator"
+        by_name[(declaration.owner or f"{declaration.name}()") if is_called else declaration.name].append(declaration)
     expansions: dict[str, list[str]] = defaultdict(list)
     for macro in defined:
         expansions[macro.name] += [word + call for word in NAME.findall(macro.body) for call in ("", "()")]
@@ -174,11 +181,6 @@ def with_aliases(words: Iterable[str], defined: list[Macro]) -> set[str]:
     while more := {macro.name for macro in defined if found.intersection(NAME.findall(macro.body))} - found:
         found |= more
     return found
-
-
-def _standard_names(pieces: list[str]) -> set[str]:
-    code = "\n".join(pieces)
-    return set(re.findall(r"\w+" if re.search(r"\bnamespace\s+std\b", code) else r"\bstd\s*::\s*(\w+)", code))
 
 
 def _between_directives(text: Text, declaration: Declaration) -> list[Span]:

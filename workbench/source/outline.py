@@ -1,4 +1,4 @@
-"""The declarations of a file at namespace scope, found by matching brackets. No macro or template is expanded."""
+"""The declarations of a file at namespace scope, found by matching brackets, before or after preprocessing."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
+from workbench.errors import WorkbenchError
 from workbench.source.text import NAME, Text, blank, closing, squeeze
 
 Kind = Literal["function", "type", "variable", "macro_call", "other"]
+MOST_NESTING = 128
 
 _NAMESPACE = re.compile(r'(?:(?:inline\s+)?namespace\b([\w:\s]*)|extern\s*" *"\s*)\{')
 _MACRO_CALL = re.compile(r"[A-Z][A-Z0-9_]+\s*\(")
@@ -34,6 +36,11 @@ class Declaration:
     @property
     def qualified_name(self) -> str:
         return "::".join([*self.scope, self.name])
+
+    @cached_property
+    def owner(self) -> str:
+        """The class of a method that is defined outside it."""
+        return "".join(re.findall(r"^[^(]*?(\w+)(?:<[^(]*>)?\s*::\s*~?\w+\s*\(", self.code))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -66,15 +73,21 @@ def macros(text: Text) -> tuple[Macro, ...]:
     return tuple(found)
 
 
-def parse(code: str, start: int = 0, end: int | None = None, scope: tuple[str, ...] = ()) -> Iterator[Declaration]:
+def parse(
+    code: str, start: int = 0, end: int | None = None, scope: tuple[str, ...] = (), depth: int = 0
+) -> Iterator[Declaration]:
     """The declarations in a file, or in a class's body."""
+    if max(depth, len(scope)) > MOST_NESTING:
+        raise WorkbenchError(
+            f"The source nests namespaces or classes more than {MOST_NESTING} deep, which is the limit."
+        )
     end = len(code) if end is None else end
     first_character = re.compile(r"[^\s;}]")
     while first := first_character.search(code, start, end):
         start = first.start()
         if namespace := _NAMESPACE.match(code, start, end):
             close = closing(code, namespace.end() - 1)
-            yield from parse(code, namespace.end(), close, (*scope, *NAME.findall(namespace[1] or "")))
+            yield from parse(code, namespace.end(), close, (*scope, *NAME.findall(namespace[1] or "")), depth + 1)
             start = close + 1
         else:
             stop = _declaration_end(code, start, end)

@@ -1,114 +1,209 @@
-"""Replacing the values of constants, and no other byte."""
+"""Replacing the values of constants, and no other byte, and having the build prove each."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
-from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 
 from workbench.errors import WorkbenchError, unknown_name
-from workbench.source.constants import ASSIGNMENT, Constant, find_constants
-from workbench.source.scalars import numpy_dtype
-from workbench.source.text import Span, exclusive, scan, trim
+from workbench.source.constants import ASSIGNMENT, Constant, constants_in, find_constants
+from workbench.source.reading import Reading
+from workbench.source.structs import numpy_dtype
+from workbench.source.text import NAME, Span, scan, split_commas, trim
 from workbench.source.tree import SourceTree
+from workbench.toolchain.cache import key_of
+from workbench.toolchain.copies import after
 
-
-def override(tree: SourceTree, constants: Mapping[str, object] | None) -> SourceTree:
-    """The tree with new values. A name may be qualified (`Kernel::TILE`) to pick one of several."""
-    if not constants:
-        return tree
-    return _override(tree, tuple((str(name), literal(name, value)) for name, value in constants.items()))
+NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?|true|false")
+_LITERAL = re.compile(r"(?<![\w.])(?:0[xb][\da-f']+|(?=\.?\d)[\d']*(\.[\d']*)?(e[-+]?\d+)?)([ulf]*)(?![\w.])", re.I)
+# The types of literals, from the one that gives way in arithmetic to the one that prevails.
+_TYPES = {
+    "": "int",
+    "u": "unsigned",
+    "l": "long",
+    "ul": "size_t",
+    "ll": "long",
+    "ull": "size_t",
+    ".f": "float",
+    ".": "double",
+}
+_HOLDS = """#line 1 "the proofs of constants"
+#ifndef WB_HOLDS
+#define WB_HOLDS
+template <class Held, class V, class T = __remove_cvref(Held)> constexpr bool wb_holds(const V& value) {
+    if constexpr (!__is_arithmetic(V)) return true;
+    else if constexpr (__is_integral(T)) return static_cast<long double>(T(value)) == static_cast<long double>(value);
+    else if constexpr (__is_floating_point(T) || (sizeof(T) == 2 && __is_convertible(T, float)))
+        return !__builtin_isinf(1.0 * T(value)) && (1.0 * T(value) == 0) == (value == 0);
+    else return true;
+}
+#endif
+"""
 
 
 def literal(name: str, value: object) -> str:
     """A Python value as one line of C++."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, bool):
-        return str(value).lower()
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
-        return repr(value + 0)
+        return str(value).lower() if isinstance(value, bool) else repr(value + 0)
     if not isinstance(value, str):
         raise WorkbenchError(f"{name} must be a finite number, a bool or C++ text, not {value!r}.")
-    value = value.strip().removesuffix(";")
-    text = scan(value.encode())
+    text = scan((value := value.strip().removesuffix(";")).encode())
     unbalanced = any(text.masked.count(left) != text.masked.count(right) for left, right in ("()", "{}", "[]"))
     if not value or unbalanced or text.comments or re.search(r"[\r\n]", value) or re.search(r"[;#\\]", text.masked):
         raise WorkbenchError(f"{name} must be one C++ expression or type, on one line with no comment, not {value!r}.")
     return value
 
 
-@lru_cache(maxsize=256)
-def _override(tree: SourceTree, values: tuple[tuple[str, str], ...]) -> SourceTree:
-    edits: dict[tuple[Path, Span], tuple[str, str]] = {}
-    known = find_constants(tree)
-    for name, value in values:
-        for constant in _resolve(tree, known, name):
-            span, new = _edit(tree.files[constant.file], constant, value)
-            for (file, (start, end)), (other, _) in edits.items():
-                if file == constant.file and start <= span[1] and span[0] <= end:
-                    raise WorkbenchError(f"{other} and {name} both set {file.name}:{constant.line}. Give only one.")
-            edits[constant.file, span] = name, new
-    files = dict(tree.files)
-    for (file, (start, end)), (_, new) in sorted(edits.items(), reverse=True):
-        line_ends = b"".join(re.findall(rb"\\?\r?\n", files[file][start:end]))
-        files[file] = files[file][:start] + new.encode() + line_ends + files[file][end:]
+def named(known: list[Constant], name: str) -> list[Constant]:
+    """The definitions that a name can mean. It may be qualified, as in `Kernel::TILE` or `::TILE`."""
+    matches = [one for one in known if f"::::{one.qualified_name}".endswith(f"::{name}")]
+    return [one for one in matches if one.kind == "tunable"] or matches
+
+
+def require_one(reading: Reading, written: SourceTree, name: str, may_be_dead: bool = False) -> None:
+    """The compiler must see just one definition of the name. `written` also has whatever `reading` leaves out."""
+    known, expanded, main = find_constants(written), reading.expanded, written.main
+    if not (matches := named(known, name)):
+        raise unknown_name(f"constant of {main.name}", name, (one.name for one in known))
+    compiled = {(one.file, one.line) for one in named(find_constants(reading.tree), name)}
+    live = compiled.intersection(expanded.places)
+    rivals = [(one, one.file, one.line) for one in matches if (one.file, one.line) not in compiled - live]
+    for one in named(constants_in(main, expanded.text), name) if matches[0].kind != "tunable" else ():
+        file, line = expanded.places[one.line - 1]  # A macro may have made one that cannot be edited.
+        rivals += [(one, file, line)] if file in written.files and (file, line) not in live else []
+    places = ", ".join(f"::{one.qualified_name} at {file.name}:{line}" for one, file, line in rivals)
+    if len(rivals) > 1:
+        raise WorkbenchError(
+            f"The constant {name!r} is ambiguous: {places}. "
+            "Give its qualified name, or end the line that you mean with `// tunable: a_new_name`."
+        )
+    if not live and not may_be_dead and "error: " not in expanded.errors:
+        why = "in a branch of #if that is not compiled" if compiled else "host code, which is left out"
+        raise WorkbenchError(f"Setting {name} would change nothing: {matches[0].file.name}:{matches[0].line} is {why}.")
+
+
+def override(tree: SourceTree, constants: Mapping[str, object] | None, with_proofs: bool = False) -> SourceTree:
+    """The tree with new values, in every branch of #if. `require_one` says whether a name is fit to be set.
+
+    `with_proofs` adds code, for clang, that fails the build unless each constant keeps its type and holds its value.
+    """
+    known, files, head, tail = find_constants(tree) if constants else [], dict(tree.files), _HOLDS, "\n\n"
+    edits: list[tuple[Constant, Span, str, str]] = []
+    for name, value in ((str(name), literal(name, value)) for name, value in (constants or {}).items()):
+        if not (matches := named(known, name)):
+            raise unknown_name(f"constant of {tree.main.name}", name, (one.name for one in known))
+        for one in matches:
+            span, new, claim = _edit(tree, known, one, value)
+            for other, (start, end), other_name, _ in edits:
+                if other.file == one.file and start <= span[1] and span[0] <= end:
+                    raise WorkbenchError(f"{other_name} and {name} both set {one.file.name}:{one.line}. Give only one.")
+            if with_proofs and claim:
+                message = json.dumps(
+                    f"the type of {name} ({one.file.name}:{one.line}) cannot hold {value}", ensure_ascii=False
+                )
+                tag = f"wb_proof_{key_of(message, str(span))}"
+                head += f"#ifndef {tag}\n#define {tag} {tag}\n"
+                head += f"template <bool holds> struct {tag} {{ static_assert(holds, {message}); }};\n#endif\n"
+                proof = f"void(sizeof({tag}<({claim})>))"
+                if one.type == "enum":
+                    new += f", {tag}_again = ({proof}, {one.variable})"
+                elif one.type or "decltype" in new:
+                    new = f"({proof}, {new})"
+                elif len(matches) == 1:  # A macro that is a literal has to stay one, for #if.
+                    tail += f"#ifdef {one.variable}\nstatic_assert(({proof}, true));\n#endif\n"
+            edits.append((one, span, name, new))
+    for one, (start, end), _, new in sorted(edits, key=lambda edit: edit[1], reverse=True):
+        line_ends = b"".join(re.findall(rb"\\?\r?\n", files[one.file][start:end]))
+        files[one.file] = files[one.file][:start] + new.encode() + line_ends + files[one.file][end:]
+    if with_proofs and edits:
+        files[tree.main] = after(head.encode(errors="replace"), tree.main, files[tree.main]) + tail.encode()
     return replace(tree, files=files)
 
 
-def _resolve(tree: SourceTree, known: list[Constant], name: str) -> list[Constant]:
-    """The one definition of a name, or its definitions in the branches of one #if."""
-    matches = [constant for constant in known if f"::{constant.qualified_name}".endswith(f"::{name}")]
-    if name.startswith("::"):
-        matches = [constant for constant in known if constant.qualified_name == name[2:]]
-    if not matches:
-        raise unknown_name(f"constant of {tree.main.name}", name, (constant.name for constant in known))
-    matches = [constant for constant in matches if constant.kind == "tunable"] or matches
-    for first, second in combinations(matches, 2):
-        text = scan(tree.files[first.file])
-        if first.file != second.file or not exclusive(text.branches(first.span[0]), text.branches(second.span[0])):
-            places = ", ".join(f"::{match.qualified_name} at {match.file.name}:{match.line}" for match in matches)
-            raise WorkbenchError(
-                f"The constant {name!r} is ambiguous: {places}. "
-                "Give its qualified name, or end the line that you mean with `// tunable: a_new_name`."
+def _edit(tree: SourceTree, known: list[Constant], one: Constant, value: str) -> tuple[Span, str, str]:
+    """What to replace, with what, and the C++ condition that the result has to meet."""
+    text, is_number = scan(tree.files[one.file]), NUMBER.fullmatch(value)
+    if one.kind == "tunable" and ASSIGNMENT.search(
+        scan(value.encode()).masked
+    ):  # msKL lets a value be its whole statement
+        start = max(text.masked.rfind(edge, 0, one.span[0]) for edge in ";{}\n") + 1
+        return trim(text.masked, start, one.span[1]), value, ""
+    is_parameter = one.kind == "tunable" and one.type != "?" and text.masked[one.span[1] :].lstrip()[:1] != ";"
+    held = one.type if is_parameter else f"decltype({one.variable})"
+    if one.type == "enum":
+        return one.span, _number(one, value, "") if is_number else value, f"1.0L * {one.variable} == ({value})"
+    if one.type and "auto" not in NAME.findall(one.type):
+        is_provable = not re.match("using|typename|class", one.type) and bool(is_number or one.kind != "tunable")
+        is_provable &= len(split_commas(value)) == 1 and value[0] != "{"
+        suffix = "".join(old[3] for old in [_LITERAL.fullmatch(one.value.strip("(-)"))] if old)
+        kept = (
+            suffix
+            if (
+                one.type == "float"
+                if suffix in ("f", "F")
+                else value.isdecimal() and one.type not in ("float", "double") and "." not in one.value
             )
-    return matches
+            else ""
+        )
+        claim = f"__builtin_constant_p({value}) ? wb_holds<{held}>({value}) : true" if is_provable else ""
+        return one.span, _number(one, value, kept, one.type) if is_number else value, claim
+    # Here the type is the old value's.
+    old, rank = re.sub(r"^\(([^()]*)\)$", r"\1", one.value), _literal_type(known, one.value)
+    if not is_number:
+        value = f"static_cast<{_TYPES[rank.lower()]}>({value})" if rank and "." in rank else value
+        is_sum = not one.type and re.search(r"(?<![\d.][eE])(?:[-+*/%|&^?]|<<|>>)\s*[\w(]", scan(value.encode()).masked)
+        return one.span, f"({value})" if is_sum else value, ""
+    if not one.type and re.search(r"[;=]|^return\b", one.value) and one.kind == "tunable":
+        raise WorkbenchError(
+            f"{one.name} marks a whole statement ({one.file.name}:{one.line}), which a number cannot replace."
+        )
+    if one.value in ("true", "false"):
+        new = str(_number(one, value, "", "bool") in ("1", "true")).lower()
+    elif rank is not None or (not one.type and one.variable in tree.tested_words):
+        suffix = (rank or "").lstrip(".")
+        new = _number(
+            one, str(int(value == "true")) if value[0] in "tf" else value, suffix, _TYPES[_sorted(rank or "")]
+        )
+    else:
+        new = f"static_cast<decltype({old})>({value})"
+    seen = one.variable if not one.type and "decltype" not in new else new
+    claim = f"__is_same(__decay(decltype({seen})), __decay(decltype({old}))) && wb_holds<decltype({old})>({value})"
+    return one.span, f"({new})" if new[0] == "-" and not one.type else new, claim
 
 
-def _edit(data: bytes, constant: Constant, value: str) -> tuple[Span, str]:
-    text = scan(data)
-    line_start = text.raw.rfind("\n", 0, constant.span[0]) + 1
-    if constant.kind == "tunable" and ASSIGNMENT.search(value):  # msKL lets a value stand for its whole line
-        return trim(text.masked, line_start, constant.span[1]), value
-    value = _fitted(constant, value)
-    in_macro = any(directive.start <= constant.span[0] < directive.end for directive in text.directives)
-    if in_macro and re.search(r"(?<![\d.][eE])(?:[-+*/%|&^?]|<<|>>)\s*[\w(]", scan(value.encode()).masked):
-        value = f"({value})"
-    return constant.span, value
-
-
-def _fitted(constant: Constant, value: str) -> str:
-    """A number that the constant's type can hold, with the suffix that the source gives it."""
-    if not re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", value):
+def _number(one: Constant, value: str, suffix: str, of: str = "") -> str:
+    """A literal with that suffix. A built-in type that cannot hold it is refused here, with no need for a build."""
+    if value[0] in "tf":
         return value
-    is_whole = value.lstrip("-").isdigit()
-    dtype = numpy_dtype(constant.type)
+    dtype, number = numpy_dtype(of), float(value) if re.search("[.e]", value) else int(value)
     if dtype is not None and dtype.kind in "iub":
         low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-        number = int(value) if is_whole else float(value)
-        if number != int(number) or not low <= number <= high:
-            raise WorkbenchError(
-                f"{constant.name} is a {constant.type} ({constant.file.name}:{constant.line}) and cannot hold {value}."
-            )
-        value, is_whole = str(int(number)), True
-    if old := re.fullmatch(r"\(?-?(?:\d*\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+)(f?)\)?", constant.value, re.IGNORECASE):
-        return (f"{value}.0" if is_whole and (dtype is None or dtype.kind == "f") else value) + (
-            old[1] if dtype is None or dtype.kind == "f" else ""
-        )
-    if is_whole and (old := re.fullmatch(r"\(?(?:0x[\da-f]+|\d+)([ul]+)\)?", constant.value, re.IGNORECASE)):
-        return value + old[1]
-    return value
+        if not low <= number <= high or number != int(number):
+            raise WorkbenchError(f"{one.name} is a {of} ({one.file.name}:{one.line}) and cannot hold {value}.")
+    if of in ("float", "double"):
+        return value + ".0" * isinstance(number, int) + suffix
+    return f"{int(number)}{suffix}" if number % 1 == 0 and abs(number) < 1 << 64 else value
+
+
+def _literal_type(known: list[Constant], value: str) -> str | None:
+    """For arithmetic on literals and on macros of them, the suffix that gives its type. A point marks a real number."""
+    for _ in range(4):
+        value = NAME.sub(
+            lambda word: next((one.value for one in known if (one.name, one.type) == (word[0], "")), word[0]), value
+        )[:999]
+    ranks = ["." * bool(one[1] or one[2]) + one[3] for one in _LITERAL.finditer(re.sub(r"(<<|>>)\s*\w+", "", value))]
+    if not ranks or re.search(r"[^-+*/%|&^~()\s]", _LITERAL.sub("", re.sub("<<|>>", "", value))):
+        return None
+    return (
+        max(ranks, key=lambda rank: list(_TYPES).index(_sorted(rank)))
+        if set(map(_sorted, ranks)) <= _TYPES.keys()
+        else None
+    )
+
+
+def _sorted(suffix: str) -> str:
+    return "".join(sorted(suffix.lower(), key=".ulf".index))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from workbench.source.entries import Entry
-from workbench.source.scalars import numpy_dtype
+from workbench.source.structs import numpy_dtype
 from workbench.source.text import NAME, closing, split_commas
 from workbench.source.tree import SourceTree
 
@@ -54,6 +54,4 @@ def _use(code: str, declared: str, aliases: str) -> PointerUse:
         or re.search(rf"\b{tensor}\s*\.\s*SetValue\b", code)
         for tensor in tensors
     )
-    return PointerUse(
-        next((one for one in types if numpy_dtype(one) is not None or one == "bfloat16_t"), ""), is_written
-    )
+    return PointerUse(next((one for one in types if numpy_dtype(one) is not None), ""), is_written)

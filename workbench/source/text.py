@@ -5,12 +5,11 @@ Bytes are read as Latin-1, so an offset in the text is an offset in the file wha
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 Span = tuple[int, int]
-Branches = tuple[tuple[int, int], ...]  # for each enclosing conditional: the offset of its #if, and which branch
 
 NAME = re.compile(r"\b[A-Za-z_]\w*", re.ASCII)
 # The second byte of a GBK character can be a backslash, which must not join a comment to the next line.
@@ -44,16 +43,9 @@ class Text:
     directives: tuple[Directive, ...]  # those outside `#if 0`
     comments: tuple[Span, ...]
     _newlines: list[int]
-    _branches: list[tuple[int, Branches]]
 
     def line(self, offset: int) -> int:
         return bisect_right(self._newlines, offset - 1) + 1
-
-    def branches(self, offset: int) -> Branches:
-        return self._branches[bisect_right(self._branches, offset, key=lambda change: change[0]) - 1][1]
-
-    def argument(self, directive: Directive) -> str:
-        return squeeze(self.uncommented[directive.argument_start : directive.end])
 
 
 @lru_cache(maxsize=512)
@@ -65,20 +57,15 @@ def scan(data: bytes) -> Text:
     masked = blank(uncommented, ((match.start() + 1, match.end() - 1) for match in matches if match["string"]))
     directives = [Directive(m[1], m.start(), m.start(2), m.end()) for m in _DIRECTIVE.finditer(masked)]
     code = blank(masked, ((directive.start, directive.end) for directive in directives))
-    branches, dead = _conditionals(directives, masked, code)
+    dead = _ignored_branches(directives, masked, code)
     alive = blank(masked, dead)
     live = tuple(directive for directive in directives if "#" in alive[directive.start : directive.argument_start])
     newlines = [match.start() for match in re.finditer("\n", raw)]
-    return Text(raw, uncommented, masked, blank(code, dead), live, comments, newlines, branches)
+    return Text(raw, uncommented, masked, blank(code, dead), live, comments, newlines)
 
 
-def _conditionals(directives: list[Directive], masked: str, code: str) -> tuple[list[tuple[int, Branches]], list[Span]]:
-    """Where each branch starts, and the branches to ignore.
-
-    Every branch is read, except one that is switched off by a literal, and the alternatives to one that leaves a
-    bracket open (two headings for one body), which would open it twice.
-    """
-    changes: list[tuple[int, Branches]] = [(0, ())]
+def _ignored_branches(directives: list[Directive], masked: str, code: str) -> list[Span]:
+    """Those that a literal switches off, and the alternatives to one that leaves a bracket open for them all."""
     dead: list[Span] = []
     stack: list[list[Directive]] = []
     for directive in directives:
@@ -96,15 +83,7 @@ def _conditionals(directives: list[Directive], masked: str, code: str) -> tuple[
                 elif condition == "1" or sum(map(body.count, "({")) != sum(map(body.count, ")}")):
                     dead.append((following.start, directive.start))
                     break
-        else:
-            continue
-        changes.append((directive.start, tuple((heads[0].start, len(heads)) for heads in stack)))
-    return changes, dead
-
-
-def exclusive(first: Branches, second: Branches) -> bool:
-    """Whether two places in one file lie in different branches of one conditional."""
-    return any(a[0] == b[0] and a[1] != b[1] for a, b in zip(first, second, strict=False))
+    return dead
 
 
 def blank(text: str, spans: Iterable[Span]) -> str:
@@ -149,3 +128,13 @@ def split_commas(code: str) -> list[str]:
             items.append(code[start : match.start()])
             start = match.end()
     return [squeeze(item) for item in [*items, code[start:]] if item.strip()]
+
+
+def items(code: str, opening: int) -> list[str]:
+    """The items of the list whose bracket is at `opening`."""
+    return split_commas(code[opening + 1 : closing(code, opening)])
+
+
+def calls(code: str, name: str) -> Iterator[tuple[re.Match[str], list[str]]]:
+    """Each call of a name that matches the pattern, and its arguments."""
+    return ((call, items(code, call.end() - 1)) for call in re.finditer(rf"\b{name}\s*\(", code))

@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
+from workbench.source.device import without_other_entries
 from workbench.source.entries import Entry
 from workbench.source.outline import declarations, macros
-from workbench.source.scalars import numpy_dtype
-from workbench.source.structs import Field, Struct, find_struct
-from workbench.source.text import NAME, closing, split_commas
-from workbench.source.tree import SourceTree
+from workbench.source.reading import Reading
+from workbench.source.structs import Field, Struct, find_struct, numpy_dtype, own_types
+from workbench.source.text import NAME, calls
 
 # Tiling structs that Ascend C's own headers define, and the call that takes each.
 LIBRARY_STRUCTS = {"SoftMaxTiling": "SoftMax", "TopkTiling": "TopK", "UnPadTiling": "UnPad"}
@@ -27,8 +27,9 @@ class TilingUse:
 
 
 @lru_cache(maxsize=256)
-def infer_tiling(tree: SourceTree, entry: Entry) -> TilingUse | None:
+def infer_tiling(reading: Reading, entry: Entry) -> TilingUse | None:
     """The source's own struct, or one with the fields that the kernel reads, in order of first use."""
+    tree = without_other_entries(reading.tree, entry.file, entry.line, ())
     code = "\n".join(
         part for _, text in tree.texts() for part in (text.code, *(macro.body + ";" for macro in macros(text)))
     )
@@ -37,16 +38,16 @@ def infer_tiling(tree: SourceTree, entry: Entry) -> TilingUse | None:
     if not read and re.search("tiling", "".join(names[-1:]), re.IGNORECASE):
         read = _macro_call(code, r"GET_TILING_DATA\w*")
     if not read:
-        return _passed_directly(tree, entry)
+        return _passed_directly(reading, entry)
     parameter = next((word for word in NAME.findall(read[-1]) if word in names), "".join(names[-1:]))
     stated = read[:1] if len(read) > 2 else _macro_call(entry.body, "REGISTER_TILING_DEFAULT")
-    name = stated[0] if stated else _struct_name(tree, code, read[-2])
-    if name and (own := find_struct(tree, name)):
+    name = stated[0] if stated else _struct_name(reading, code, read[-2])
+    if name and (own := find_struct(reading, name)):
         return TilingUse(own, parameter, False)
-    variables = _variables(tree, code, name, read[-2])
+    variables = _variables(reading, code, name, read[-2])
     accesses = list(re.finditer(rf"\b(?:{'|'.join(variables)})\s*\)?\s*(?:\.|->)\s*(\w+)\b(?!\s*\()", code))
     used = list(dict.fromkeys(access[1] for access in accesses))
-    if not name and (own := _struct_with(tree, used)):
+    if not name and (own := _struct_with(reading, used)):
         return TilingUse(own, parameter, False)
     guessed = [_field(code, field, [access for access in accesses if access[1] == field]) for field in used]
     struct = Struct(name or "TilingData", tuple(field for field, _ in guessed))
@@ -54,12 +55,11 @@ def infer_tiling(tree: SourceTree, entry: Entry) -> TilingUse | None:
 
 
 def _macro_call(code: str, name: str) -> list[str]:
-    match = re.search(rf"\b{name}\s*\(", code)
-    arguments = split_commas(code[match.end() : closing(code, match.end() - 1)]) if match else []
+    arguments = next((words for _, words in calls(code, name)), [])
     return arguments if len(arguments) > name.startswith("GET") else []
 
 
-def _passed_directly(tree: SourceTree, entry: Entry) -> TilingUse | None:
+def _passed_directly(reading: Reading, entry: Entry) -> TilingUse | None:
     """A struct by value, behind a typed pointer, or cast from an untyped one."""
     registered = _macro_call(entry.body, "REGISTER_TILING_DEFAULT")
     for parameter in reversed(entry.parameters):
@@ -67,12 +67,12 @@ def _passed_directly(tree: SourceTree, entry: Entry) -> TilingUse | None:
         if "tiling" in parameter.name.lower():  # copied word by word, here or in a helper
             casts += [*registered, *re.findall(r"([\w:]*Tiling\w*)\s+\w+\s*[;{]", entry.body)]
         for name in (parameter.type, *casts):
-            if own := find_struct(tree, name):
+            if own := find_struct(reading, name):
                 return TilingUse(own, parameter.name, False)
     return None
 
 
-def _struct_name(tree: SourceTree, code: str, variable: str) -> str:
+def _struct_name(reading: Reading, code: str, variable: str) -> str:
     """The type that the variable is handed to, which is nearly always called something with Tiling in it."""
     declared = re.findall(rf"\b((?:\w+::)*[A-Z]\w*){_QUALIFIERS}(\w+)\s*[,)=;]", code)
     placeholders = {
@@ -86,33 +86,32 @@ def _struct_name(tree: SourceTree, code: str, variable: str) -> str:
         for name, holder in declared
         if name.rpartition("::")[2] not in placeholders and ("tiling" in name.lower() or holder == variable)
     )
-    undefined = [name for name, _ in votes.most_common() if not find_struct(tree, name)]
+    undefined = [name for name, _ in votes.most_common() if not own_types(reading, name)]
     return str(undefined[0]) if undefined else ""
 
 
-def _variables(tree: SourceTree, code: str, struct: str, first: str) -> list[str]:
+def _variables(reading: Reading, code: str, struct: str, first: str) -> list[str]:
     """What holds the struct: anything declared with its type, and anything called tiling that has no other."""
     found = {first, *(re.findall(rf"\b{re.escape(struct)}{_QUALIFIERS}(\w+)", code) if struct else ())}
     for declared_type, name in set(re.findall(rf"\b(\w+){_QUALIFIERS}(\w*[tT]iling\w*)\s*[,)=;]", code)):
-        is_other = declared_type in LIBRARY_STRUCTS or (struct and find_struct(tree, declared_type))
+        is_other = declared_type in LIBRARY_STRUCTS or (struct and own_types(reading, declared_type))
         found |= set() if is_other or declared_type == "GM_ADDR" else {name}
     aliases = re.findall(rf"\bauto{_QUALIFIERS}(\w+)\s*=\s*[&*]?(\w+)\s*;", code)
     return sorted(map(re.escape, found | {alias for alias, target in aliases if target in found}))
 
 
-def _struct_with(tree: SourceTree, fields: list[str]) -> Struct | None:
+def _struct_with(reading: Reading, fields: list[str]) -> Struct | None:
     """The source's own struct that has all these fields, where the kernel never spells its type."""
-    for _, text in tree.texts():
-        names = re.findall(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)", text.code)
-        names += [
-            one.qualified_name
-            for one in declarations(text)
-            if one.kind == "type" and re.search("Tiling(Data|$)", one.name)
-        ]
-        for struct in filter(None, (find_struct(tree, name) for name in names)):
-            if {field.name for field in struct.fields}.issuperset(fields):
-                return struct
-    return None
+    types = (
+        one
+        for one in declarations(reading.expanded.text)
+        if one.kind == "type" and re.search("Tiling(Data|$)", one.name)
+    )
+    macro_made = (
+        words[0] for _, text in reading.tree.texts() for _, words in calls(text.code, "BEGIN_TILING_DATA_DEF") if words
+    )
+    structs = (find_struct(reading, name) for name in (*macro_made, *(one.qualified_name for one in types)))
+    return next((one for one in structs if one and {field.name for field in one.fields}.issuperset(fields)), None)
 
 
 def _field(code: str, name: str, accesses: list[re.Match[str]]) -> tuple[Field, str]:
@@ -131,7 +130,7 @@ def _field(code: str, name: str, accesses: list[re.Match[str]]) -> tuple[Field, 
     if not indices:
         return Field(name, field_type), f"{name} is a {field_type}: {reason}."
     length = max(int(index) + 1 if index.strip().isdecimal() else GUESSED_ARRAY_LENGTH for index in indices)
-    return Field(name, field_type, True, str(length)), f"{name} is an array of {length} {field_type}: {reason}."
+    return Field(name, field_type, length), f"{name} is an array of {length} {field_type}: {reason}."
 
 
 def _declared_type(code: str, variable: str, near: int) -> str:

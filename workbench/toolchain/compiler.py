@@ -34,7 +34,11 @@ COMMON_FLAGS = (
 
 
 class CompileFailed(Exception):
-    """The argument is the compiler's output."""
+    """The argument is the compiler's errors."""
+
+    def __init__(self, errors: str, output: str = "") -> None:
+        super().__init__(errors)
+        self.output = output
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Compiler:
             check_exit("the compiler", done.returncode, printed)
             if done.returncode < 0 or not printed.strip():
                 raise MachineFault(f"the compiler ended with status {done.returncode}, and gave no verdict")
-            raise CompileFailed(printed)
+            raise CompileFailed(printed, done.stdout)
         return done.stdout
 
 

@@ -18,7 +18,7 @@ from workbench.toolchain.compiler import CompileFailed
 
 
 def prepared(source, chip="910B3", dialect="asc"):
-    tree, _ = launcher_for(bind(wb.Launch(wb.Kernel.from_source(source))), None, wb.chip(chip), dialect)
+    tree, _ = launcher_for(bind(wb.Launch(wb.Kernel.from_source(source)), wb.chip(chip)), None, wb.chip(chip), dialect)
     return tree.files[tree.main].decode()
 
 

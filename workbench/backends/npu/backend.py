@@ -74,7 +74,7 @@ class Npu:
         if options.debug:
             raise WorkbenchError("Only the simulator can run a kernel under a debugger. Use the sim backend.")
         bench, options = self.bench, replace(options, chip=self.chip_for(options.chip))
-        bindings = [bind(launch) for launch in launches]
+        bindings = [bind(launch, options.chip) for launch in launches]
         if bench.settings.is_scouted:
             scout = backends.get("sim").run(launches, replace(options, explain=False, advice=False))
         else:

@@ -151,7 +151,7 @@ class Bench:
         return Order(plan, self.settings.repeats, 2 * self.toolchain.chip.l2_bytes if l2 == "cold" else 0, timeout_s)
 
     def _built(self, launch: Launch) -> Built:
-        binding = bind(launch)
+        binding = bind(launch, self.toolchain.chip)
         try:
             return Built([launch], [binding], [self.toolchain.build(binding, launch.kernel)])
         except CompileFailed as failure:

@@ -22,7 +22,8 @@ def toolchain_for(device_index: int) -> Toolchain:
 
 def enqueue(launches: Sequence[Launch], tensors: Sequence[Any], device: Any) -> None:
     """`tensors` are contiguous, and stand for those of `tensors_of`. Like a torch call, it returns without waiting."""
-    toolchain, bindings = toolchain_for(device.index), [bind(launch) for launch in launches]
+    toolchain = toolchain_for(device.index)
+    bindings = [bind(launch, toolchain.chip) for launch in launches]
     try:
         libraries = [toolchain.build(binding, one.kernel) for one, binding in zip(launches, bindings, strict=True)]
     except CompileFailed as failure:

@@ -8,7 +8,8 @@ from workbench.backends.npu.entries import need_of_mixing, with_named_parameters
 from workbench.build.unit import assignment, source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding, Slot
-from workbench.source import Parameter, SourceTree
+from workbench.source import SourceTree
+from workbench.source.entries import Parameter
 from workbench.toolchain.compiler import CompileFailed
 
 Dialect = Literal["asc", "cce"]

@@ -7,24 +7,11 @@ the entry would silently get the wrong task type.
 
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 
-from workbench.build.unit import COPIES, LAUNCHER, UNIT
+from workbench.build.unit import LAUNCHER
 from workbench.source import SourceTree
-from workbench.source.text import Text, blank
-
-_LINE_MARK = re.compile(r"\s*#\s*(?:line\b|\d)")
-
-
-def without_line_marks(tree: SourceTree) -> SourceTree:
-    """A generated source may have its own."""
-
-    def cleared(text: Text) -> bytes:
-        marks = [(item.start, item.end) for item in text.directives if _LINE_MARK.match(text.masked, item.start)]
-        return blank(text.raw, marks).encode("latin-1")
-
-    return replace(tree, files={path: cleared(text) for path, text in tree.texts()})
+from workbench.toolchain.copies import COPIES, UNIT
 
 
 def at_origins(output: str, tree: SourceTree, folder: Path) -> str:

@@ -12,15 +12,17 @@ from pathlib import Path
 
 from workbench.backends.npu.card import Card
 from workbench.backends.npu.launcher import HEADER, Dialect, launcher_for
-from workbench.backends.npu.places import at_origins, without_line_marks
+from workbench.backends.npu.places import at_origins
 from workbench.backends.npu.settings import DEFAULT_FLAGS, Settings
-from workbench.build.unit import LAUNCHER, copy_sources
+from workbench.build.library import require_proofs
+from workbench.build.unit import LAUNCHER
 from workbench.chips import Chip
 from workbench.errors import BackendError
 from workbench.launch.binding import Binding
 from workbench.launch.program import Program
 from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.compiler import CompileFailed, Compiler
+from workbench.toolchain.copies import copy_sources, identity
 
 commands = logging.getLogger("workbench.npu.commands")
 
@@ -107,12 +109,11 @@ class Toolchain:
         """Raises `CompileFailed`. Each build has a path of its own, since dlopen goes by the path."""
         tree, unit = launcher_for(binding, kernel.tiling_key, self.chip, self.dialect)
         flags, header = self.flags(kernel.auto_sync), HEADER.read_bytes()
-        files = [part for path, data in tree.files.items() for part in (str(path), data)]
         versions = (*self.bisheng.command, self.bisheng.version, self.card.cann)
-        key = key_of(*versions, *flags, header, unit, *map(str, tree.include_dirs), *files)
+        key = key_of(*versions, *flags, header, unit, *identity(tree))
 
         def compile_with(middle: str, folder: Path) -> None:
-            sources = copy_sources(without_line_marks(tree), unit, folder)
+            sources = copy_sources(tree.without_line_marks(), unit, folder)
             arguments = [*flags, f"-DWB_LAUNCH_MIDDLE={middle}", *sources, "-o", "kernel.so"]
             command = shlex.join([*self.bisheng.command, *arguments])
             commands.info(command)
@@ -123,6 +124,7 @@ class Toolchain:
                 raise CompileFailed(at_origins(str(failure), tree, folder)) from None
 
         def build(folder: Path) -> None:
+            require_proofs(binding, kernel.tiling_key, self.chip)
             (folder / HEADER.name).write_bytes(header)
             first, second = self._middles
             try:

@@ -43,7 +43,7 @@ class Simulator:
 
     def _attempt(self, launches: Sequence[Launch], options: Options) -> Run:
         blank = Run("ok", options.chip.name, self.name, self.measured, lower_bound_us=lower_bound_us(launches, options))
-        bindings = [bind(launch) for launch in launches]
+        bindings = [bind(launch, options.chip) for launch in launches]
 
         def with_findings(run: Run, findings: Iterable[Finding]) -> Run:
             kept = with_waivers(

@@ -37,9 +37,8 @@ def command(
 
     profile = chips.chip(chip or chips.DEFAULT_CHIP)
     sources = SourceTree.load(kernel, include_dirs or ())
-    surveys = [
-        survey(sources, name, macros(defines), tiling_key) for name in ([entry] if entry else entry_names(sources))
-    ]
+    names = [entry] if entry else entry_names(sources, macros(defines), profile)
+    surveys = [survey(sources, name, macros(defines), tiling_key, profile) for name in names]
     overrides = assignments("--set", constants)
     findings = list(dict.fromkeys(item for one in surveys for item in check(one, profile, strict, overrides)))
     guesses = list(dict.fromkeys(guess for one in surveys for guess in one.guesses))

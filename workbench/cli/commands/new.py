@@ -70,7 +70,7 @@ def command(
         from workbench.scaffold import write_scaffold
         from workbench.source import SourceTree
 
-        found = survey(SourceTree.load(source, include_dirs or ()), entry, macros(defines), tiling_key)
+        found = survey(SourceTree.load(source, include_dirs or ()), entry, macros(defines), tiling_key, target)
         _report_scaffold(write_scaffold(found, out, chip_text), as_json)
 
 

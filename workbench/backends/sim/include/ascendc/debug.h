@@ -20,13 +20,14 @@ WB_INLINE Printed printed(T value) {
 
 namespace AscendC {
 
-template <class... Arguments>
-WB_INLINE void printf(__gm__ const char* format, Arguments... arguments) {
+// To bisheng a string literal is __gm__, and to the strict pass it is not.
+template <class Char, class... Arguments>
+WB_INLINE void printf(const Char* format, Arguments... arguments) {
     const wbsim::Printed list[] = {wbsim::printed(arguments)..., {}};
     wbsim::print((const char*)format, list, sizeof...(arguments));
 }
-template <class... Arguments>
-WB_INLINE void PRINTF(__gm__ const char* format, Arguments... arguments) {
+template <class Char, class... Arguments>
+WB_INLINE void PRINTF(const Char* format, Arguments... arguments) {
     AscendC::printf(format, arguments...);
 }
 

@@ -60,6 +60,7 @@
 #define DT_UINT32 8
 #define DT_INT64 9
 #define DT_UINT64 10
+#define DT_DOUBLE 11
 #define DT_BOOL 12
 #define DT_BF16 27
 

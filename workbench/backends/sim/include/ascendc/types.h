@@ -40,8 +40,14 @@ WB_UNCOUNTED constexpr uint16_t narrow_bfloat(float value) { return float_to_bfl
 
 }  // namespace wbsim
 
+#ifdef WB_STRICT
+// As in bisheng, these are built-in types, which can be read and written through a __gm__ pointer.
+using half = _Float16;
+using bfloat16_t = __bf16;
+#else
 using half = wbsim::Float16<wbsim::widen_half, wbsim::narrow_half>;
 using bfloat16_t = wbsim::Float16<wbsim::bfloat_to_float, wbsim::narrow_bfloat>;
+#endif
 using float16_t = half;
 using float32_t = float;
 
