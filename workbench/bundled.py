@@ -13,6 +13,11 @@ def folder(name: Literal["search_spaces", "kernels", "notebooks", "results", "ex
     return _ROOT / name
 
 
+def holds(path: Path) -> bool:
+    """Whether this is a file of a bundled space or kernel."""
+    return any(map(path.resolve().is_relative_to, (folder("search_spaces"), folder("kernels"))))
+
+
 def in_checkout() -> bool:
     """True when the package runs from its source tree, whose folders are the user's to edit."""
     return _PACKAGE.parent == _ROOT

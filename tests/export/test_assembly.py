@@ -62,10 +62,8 @@ def test_an_operator_that_takes_only_aligned_sizes_is_verified_between_shapes_to
         '        x = inputs["x"]\n        if x.size % 8: raise wb.WorkbenchError("odd")',
     )
     config = prepare(toy.tune(2)).config
-    assert ([shape["size"] for shape in config.ranges[0].verified], config.notes) == (
-        [1032, 2056, 4096, 16392, 65536],
-        [],
-    )
+    sizes = {shape["size"] for shape in config.ranges[0].verified}
+    assert (sizes > {1032, 2056, 4096, 16392, 65536}, {size % 8 for size in sizes}, config.notes) == (True, {0}, [])
 
 
 def test_an_edited_space_or_chip_profile_stops_an_export(toy, script):

@@ -47,7 +47,7 @@ def test_another_chip_is_checked_for_capacity_and_told_where_the_timing_came_fro
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 2', "format 2"),
+        ('"format": 1', '"format": 3', "format 3"),
         ('"ranges"', '"range"', "Did you mean 'ranges'"),
         ('"tile": 1024', '"tile": 1024, "tile": 256', "'tile' appears twice"),
         ('"size": 1032', '"size": 99999', "`low` the lesser"),

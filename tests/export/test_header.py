@@ -28,7 +28,7 @@ def test_the_compiled_header_agrees_with_the_json(toy, script):
     study.export(toy.folder / "tuned.h", "header")
     config = TunedConfig.load(study.export(toy.folder / "tuned.json"))
     assert len(config.ranges) == 4
-    assert {one.tiling_key for one in config.ranges} == {0, 1}
+    assert {(one.tiling_key, one.constants["TILE"]) for one in config.ranges} == {(0, 256), (0, 1024)}
 
     probes = [[rows, columns] for rows in (1, 2, 8, 11, 12, 32, 64, 65) for columns in (512, 1024, 1025, 2048, 2049)]
     socs = ["Ascend910B3", "Ascend910B1", "Ascend310B1"]

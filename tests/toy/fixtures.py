@@ -1,6 +1,7 @@
 """A small project to tune, and a scripted backend for tests of the search's logic."""
 
 import json
+import re
 import shutil
 import tomllib
 from dataclasses import dataclass, field
@@ -62,6 +63,12 @@ class Call:
     chip: object = field(repr=False)
 
 
+def tile_in_source(kernel):
+    """As the source has it, which a patch may have changed."""
+    written = re.search(rb"TILE = (\d+);", kernel.path.read_bytes())
+    return int(written[1]) if written else 256
+
+
 class Script:
     """Stands in for the backend. `latency_us` and `status` may be replaced by other functions of a `Call`."""
 
@@ -71,9 +78,9 @@ class Script:
         self.status = lambda call: "ok"
 
     def __call__(self, launches, *, chip, schedule_seed=0, **_):
-        (launch,) = launches
+        launch = launches[-1]
         x, _, size, buffers, _ = launch.args
-        tile = launch.kernel.constants.get("TILE", 256)
+        tile = launch.kernel.constants.get("TILE") or tile_in_source(launch.kernel)
         call = Call(tile, launch.blocks, int(buffers), int(size), schedule_seed, chip)
         self.calls.append(call)
         status = self.status(call)

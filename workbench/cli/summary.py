@@ -1,6 +1,7 @@
 """A study as `workbench tune` reports it."""
 
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 from workbench.cli.output import print_table, timing_label
@@ -32,6 +33,9 @@ def summary(study: Study, reused: int) -> dict[str, Any]:
         "holdout_speedup": study.speedup_on("holdout"),
         "pareto_front": [trial_summary(trial) for trial in study.pareto_front],
         "winner_holds": study.sensitivity.holds if study.sensitivity else None,
+        "changes": [asdict(change) for change in study.gains.changes] if study.gains else None,
+        "has_reference": study.has_reference,
+        "remarks": [remark for remark in (study.caveat, *study.remarks) if remark],
         "ties": [trial.number for trial in study.ties],
         "rank_correlation": study.rank_correlation,
         "versions": study.manifest.versions,
@@ -61,7 +65,7 @@ def print_summary(study: Study, reused: int) -> None:
     print()
     pair = (default, best)
     print_table(
-        ["Knob", "Default", f"Best (trial {best.number})"],
+        ["Knob", "Default", f"Best (trial {best.number}{'' if best.confirmed else ', unconfirmed'})"],
         [[name, *(spell(t.knobs[name]) if name in t.knobs else None for t in pair)] for name in study.space.knobs],
     )
     print()
@@ -88,11 +92,19 @@ def print_summary(study: Study, reused: int) -> None:
             ["Pareto front", f"Latency, us ({label})", "UB, bytes", "Knobs"],
             [[f"trial {t.number}", t.latency_us, t.ub_bytes, describe(t.knobs)] for t in study.pareto_front],
         )
+    if study.gains and study.gains.changes:
+        print()
+        print_table(
+            ["Change", "From", "To", f"What it bought ({label})"],
+            [[one.knob, spell(one.before), spell(one.after), one.bought] for one in study.gains.changes],
+        )
     gain = f", {study.speedup:.2f}x as fast as the default" if study.speedup else ""
     print(f"\nBest: {best.latency_us:,.2f} us ({label}) with {best.ub_bytes:,} B of UB{gain}.")
     for role in ("confirm", "holdout"):
         if speedup := study.speedup_on(role):
             print(f"On the {role} workloads it is {speedup:.2f}x as fast.")
+    for remark in filter(None, (study.gains and study.gains.headline, study.caveat, *study.remarks)):
+        print(remark)
     if study.sensitivity:
         print(study.sensitivity)
     if study.ties:
@@ -112,5 +124,5 @@ def _latency(trial: Trial, workload: str) -> float | None:
 def trial_summary(trial: Trial | None) -> dict[str, Any] | None:
     if trial is None:
         return None
-    fields = ("number", "knobs", "status", "latency_us", "ub_bytes", "reason", "waived")
+    fields = ("number", "knobs", "status", "latency_us", "ub_bytes", "reason", "waived", "confirmed")
     return {name: getattr(trial, name) for name in fields}

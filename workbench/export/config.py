@@ -1,6 +1,5 @@
 """The exported config: what was tuned, for which shapes, and how it was timed. Reading one needs no study."""
 
-import json
 import math
 import os
 from collections.abc import Mapping
@@ -13,11 +12,12 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from workbench import chips
 from workbench.errors import WorkbenchError
+from workbench.formats.documents import read_json
 from workbench.hosts.config import Value
 from workbench.hosts.workload import Role
 from workbench.space.validation import validated
 
-FORMAT = 1
+FORMATS = (1, 2)
 Extent = int | list[int]
 
 
@@ -36,6 +36,20 @@ class TunedWorkload(_Record):
     ub_bytes: int
 
 
+class KernelBuild(_Record):
+    """A kernel, as verified launches built it."""
+
+    file: str
+    entry: str
+    """With its template arguments."""
+    tiling_key: int | None = Field(ge=0)
+    """None where the launches had none, which a kernel sees as 0."""
+    constants: dict[str, Value]
+    """Every constant that was overridden, whether by a knob or by the tiling function."""
+    defines: dict[str, str]
+    """The `-D` flags."""
+
+
 class ShapeRange(_Record):
     """One config, and the shapes that it holds for."""
 
@@ -49,8 +63,14 @@ class ShapeRange(_Record):
     trial: int
     knobs: dict[str, Value]
     constants: dict[str, Value]
+    """Of the compile-time knobs, and those that the tiling function derives, where all of `kernels` agree."""
     tiling_key: int = Field(ge=0)
-    """Ranges with the same constants have the same key."""
+    """What every verified run used: that of the first of `kernels` to have one, or else 0.
+
+    In format 1 it is not the kernel's key, and only numbers the different sets of constants.
+    """
+    kernels: list[KernelBuild] = []
+    """In the order of their first launch. Format 1 has none."""
     blocks: int = Field(ge=0)
     """What every verified launch used. 0 where the tiling function derives it from the shape and knobs."""
     most_blocks: int
@@ -87,12 +107,13 @@ class Selection:
     tiling_key: int
     note: str
     """Empty on the chip that was tuned. On another, it says where the timing came from."""
+    kernels: tuple[KernelBuild, ...] = ()
 
 
 class TunedConfig(_Record):
     """A config exported by the Ascend workbench."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     space: str
     chip: str
     family: str | None = None
@@ -104,13 +125,16 @@ class TunedConfig(_Record):
     source_hash: str
     """SHA-256 over the operator, kernels and headers."""
     versions: dict[str, str]
+    """Of what gave the latencies."""
+    verified_with: dict[str, str] = {}
+    """The versions of what verified the configs when they were exported. Format 1 has none."""
     l2: Literal["cold", "warm"]
     waived: list[str]
     """The kinds of error that the space accepts and an exported config has."""
     knobs: dict[str, Value]
     """The best single config. A knob that does not apply is left out."""
     constants: dict[str, Value]
-    """Its compile-time knobs, by the name of the source constant."""
+    """Its compile-time knobs by source constant, and the constants derived from them that no workload changes."""
     latency_us: float
     """Its weighted geometric mean over the search workloads."""
     ub_bytes: int
@@ -120,17 +144,17 @@ class TunedConfig(_Record):
     ranges: list[ShapeRange] = []
     """The config for each range of shapes. No two overlap."""
     notes: list[str] = []
-    """What verification found, where it made a range smaller or changed its config."""
+    """What verification found: why a range is smaller or has another config, and whose times are given."""
     workloads: list[TunedWorkload]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "TunedConfig":
         try:
-            document = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=_without_repeats)
-            if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
-                raise WorkbenchError(f"it has format {document['format']!r}, and this workbench reads {FORMAT}.")
+            document = read_json(Path(path).expanduser(), _without_repeats)
+            if isinstance(document, dict) and document.get("format", 1) not in FORMATS:
+                raise WorkbenchError(f"it has format {document['format']!r}, and this workbench reads 1 and 2.")
             return validated(cls, document)
-        except (OSError, ValueError, RecursionError) as error:
+        except (OSError, ValueError) as error:
             raise WorkbenchError(f"Cannot read the exported config {path}: {error}") from None
 
     def select(self, chip: chips.ChipLike | None = None, /, **shape: Any) -> Selection | None:
@@ -152,7 +176,7 @@ class TunedConfig(_Record):
                 if not found.fits(here):
                     return None
                 note = f"It was tuned on {self.chip}, where its times were {self.timing}. It fits {here.name}."
-        return Selection(found.knobs, found.constants, found.blocks, found.tiling_key, note)
+        return Selection(found.knobs, found.constants, found.blocks, found.tiling_key, note, tuple(found.kernels))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

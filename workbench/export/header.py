@@ -1,14 +1,17 @@
 """The export as a C++ header, for an `op_host` tiling function."""
 
 import re
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
 import jinja2
 
 from workbench import chips
-from workbench.export.config import ShapeRange, TunedConfig
-from workbench.hosts.config import Value
+from workbench.export.config import KernelBuild, ShapeRange, TunedConfig
+from workbench.export.verifier import NotVerified
+from workbench.hosts.config import Value, spell
+from workbench.space.knobs import Knob
 from workbench.space.space import Space
 
 _TAKEN = re.compile(
@@ -23,10 +26,14 @@ _TAKEN = re.compile(
 
 
 def render_header(config: TunedConfig, space: Space) -> str:
+    if not config.ranges:
+        raise NotVerified(" ".join(["No range of shapes is verified, so there is no header.", *config.notes]))
     first = config.ranges[0]
     knobs = [space.knobs[name] for name in space.knobs if any(name in one.knobs for one in config.ranges)]
     compiled = [knob for knob in knobs if knob.constant]
-    by_key = {one.tiling_key: space.grid.config(one.knobs) for one in config.ranges}
+    row_of = [tuple(_constant(knob, one) for knob in compiled) for one in config.ranges]
+    rows = list(dict.fromkeys(row_of))
+    rows_by_key = sorted({(one.tiling_key, rows.index(row)) for one, row in zip(config.ranges, row_of, strict=True)})
     parameters = [f"{_type([value])} {identifier(name)}" for name, value in first.exact.items()]
     for name, bound in first.low.items():
         plain = identifier(name)
@@ -43,22 +50,21 @@ def render_header(config: TunedConfig, space: Space) -> str:
         parameters=parameters,
         knob_fields=[(_type(knob.values), knob) for knob in knobs],
         constant_fields=[(_type(knob.codes.get(value, value) for value in knob.values), knob) for knob in compiled],
-        constant_rows=[
-            [
-                _field(knob.codes.get(row[knob.name], row[knob.name]), knob.codes.values() or knob.values)
-                for knob in compiled
-            ]
-            for _, row in sorted(by_key.items())
-        ],
+        constant_rows=rows,
+        rows_by_key=rows_by_key,
+        keys_are_rows=all(key == row for key, row in rows_by_key),
+        keys_are_shared=len(dict(rows_by_key)) < len(rows_by_key),
         tuned_socs=[config.chip, *config.soc_names],
         ranges=[
             {
                 "range": one,
+                "row": rows.index(row),
+                "kernels": list(map(_kernel, one.kernels)),
                 "tests": _tests(one),
                 "other_socs": _other_socs(config, one),
                 "knobs": [_field(one.knobs.get(knob.name, knob.default), knob.values) for knob in knobs],
             }
-            for one in config.ranges
+            for one, row in zip(config.ranges, row_of, strict=True)
         ],
     )
 
@@ -89,6 +95,17 @@ def _type(values: Iterable[Value]) -> str:
 
 def _field(value: Value, among: Iterable[Value]) -> str:
     return literal({"const char*": str, "double": float, "int64_t": int, "bool": bool}[_type(among)](value))
+
+
+def _constant(knob: Knob, one: ShapeRange) -> str:
+    value = one.knobs.get(knob.name, knob.default)
+    return _field(knob.codes.get(value, value), knob.codes.values() or knob.values)
+
+
+def _kernel(build: KernelBuild) -> list[str]:
+    constants = "; ".join(f"{name}={spell(value)}" for name, value in build.constants.items())
+    flags = shlex.join(f"-D{name}={value}" for name, value in build.defines.items())
+    return [literal(build.file), literal(build.entry), f"{build.tiling_key or 0}u", literal(constants), literal(flags)]
 
 
 def _tests(one: ShapeRange) -> list[str]:

@@ -17,8 +17,8 @@ WORTHWHILE = math.log(1.03)
 
 
 class Partitioner:
-    def __init__(self, study: Results) -> None:
-        self._trials = scoring.ranked(study.trials)
+    def __init__(self, study: Results, winner: Trial) -> None:
+        self._trials = [winner, *(trial for trial in scoring.ranked(study.trials) if trial.number != winner.number)]
         self._weights = scoring.weights(study.space)
         times = [scoring.latencies(trial.results) for trial in self._trials]
         self._log_us = {name: np.log([by_name[name] for by_name in times]) for name in self._weights}

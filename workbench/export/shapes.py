@@ -1,9 +1,8 @@
-"""Workloads as points in a space of shapes, boxes round them, and the shapes at which a box is tested."""
+"""Workloads as points in a space of shapes, and boxes round them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from workbench.errors import WorkbenchError
 from workbench.export.config import Extent
@@ -15,8 +14,6 @@ Shape = tuple[int, ...]
 Axis = tuple[str, int | None]
 """A parameter, and the position in it if it is a list."""
 
-MOST_BETWEEN = 6
-
 
 @dataclass(frozen=True)
 class Box:
@@ -27,6 +24,8 @@ class Box:
     max_elements: int
     """Without this, the far corner of a long thin shape and a short wide one would be far larger than either."""
     workloads: tuple[Workload, ...]
+    neighbours: tuple[Workload, ...] = ()
+    """The workloads of the box that it was cut from."""
 
     def shape_of(self, workload: Workload) -> Shape:
         return _shape_of(workload, self.axes)
@@ -39,71 +38,46 @@ class Box:
         return extents
 
     def within(self, low: Shape, high: Shape) -> "Box":
-        def is_inside(workload: Workload) -> bool:
-            return all(a <= b <= c for a, b, c in zip(low, self.shape_of(workload), high, strict=True))
-
-        return replace(self, low=low, high=high, workloads=tuple(filter(is_inside, self.workloads)))
+        part = replace(self, low=low, high=high, neighbours=self.workloads or self.neighbours)
+        return replace(part, workloads=tuple(one for one in self.workloads if part.holds(self.shape_of(one))))
 
     def split(self, axis: int, last: int) -> tuple["Box", "Box"]:
         """Up to `last` on one axis, and beyond it."""
-        return self.within(self.low, _moved(self.high, axis, last)), self.within(
-            _moved(self.low, axis, last + 1), self.high
+        return self.within(self.low, moved(self.high, axis, last)), self.within(
+            moved(self.low, axis, last + 1), self.high
         )
 
     def points(self) -> list["Box"]:
         """One box for each tuned shape, with nothing between them."""
         return [self.within(shape, shape) for shape in sorted(set(map(self.shape_of, self.workloads)))]
 
-    def probes(self) -> list[Iterator[Workload]]:
-        """Untuned shapes at the edges and between the tuned ones. Each takes its other parameters from a neighbour.
+    def holds(self, shape: Shape) -> bool:
+        is_between = all(a <= b <= c for a, b, c in zip(self.low, shape, self.high, strict=True))
+        return is_between and math.prod(shape) <= self.max_elements
 
-        Each comes with stand-ins, ever more aligned, for an operator that takes only aligned sizes.
-        """
-        tuned = sorted(set(map(self.shape_of, self.workloads)), key=math.prod)
-        between = [tuple(map(_between, left, right)) for left, right in pairwise(tuned)]
-        if len(between) > MOST_BETWEEN:
-            between = [between[n * (len(between) - 1) // (MOST_BETWEEN - 1)] for n in range(MOST_BETWEEN)]
-        shapes = dict.fromkeys((self.low, *self._edges(tuned), *between))
-        return [self._aligned(s, tuned) for s in shapes if s not in tuned and math.prod(s) <= self.max_elements]
+    def workload_at(self, shape: Shape, like: Workload | None = None) -> Workload:
+        """An untuned shape, with the other parameters of `like`, or else of the nearest workload."""
 
-    def _aligned(self, shape: Shape, tuned: Sequence[Shape]) -> Iterator[Workload]:
-        def odd_multiple(axis: int, unit: int) -> int:
-            """It leaves a tail for any larger tile. An extent that a tuned shape has is known to be legal."""
-            extent = shape[axis]
-            nearest = (extent // unit | 1) * unit
-            inside = [
-                one
-                for one in (nearest, nearest - 2 * unit, nearest + 2 * unit)
-                if self.low[axis] <= one <= self.high[axis]
-            ]
-            return inside[0] if inside and all(one[axis] != extent for one in tuned) else extent
-
-        stand_ins = (tuple(odd_multiple(axis, 2**power) for axis in range(len(shape))) for power in range(1, 13))
-        return (
-            self._workload_at(s)
-            for s in dict.fromkeys((shape, *stand_ins))
-            if s not in tuned and math.prod(s) <= self.max_elements
-        )
-
-    def _edges(self, tuned: Sequence[Shape]) -> Iterator[Shape]:
-        for axis in range(len(self.axes)):
-            yield _moved(tuned[-1], axis, self.low[axis])
-            for others in (tuned[-1], self.low):
-                room = self.max_elements // max(math.prod(_moved(others, axis, 1)), 1)
-                yield _moved(others, axis, max(min(self.high[axis], room), self.low[axis]))
-
-    def _workload_at(self, shape: Shape) -> Workload:
         def distance(workload: Workload) -> float:
             return sum(abs(math.log1p(a) - math.log1p(b)) for a, b in zip(self.shape_of(workload), shape, strict=True))
 
-        nearest, extents = min(self.workloads, key=distance), self.named(shape)
-        name = f"{nearest.name} with " + ", ".join(f"{key}={extent}" for key, extent in extents.items())
-        return replace(nearest, name=name, parameters={**nearest, **extents})
+        return varied(like or min(self.workloads or self.neighbours, key=distance), self.named(shape))
+
+    def __str__(self) -> str:
+        low, high = self.named(self.low), self.named(self.high)
+        extents = (f"{name} {low[name]} to {high[name]}" for name in low)
+        return ", ".join([*(f"{name}={value}" for name, value in self.exact), *extents]) or "all shapes"
 
 
-def boxes_of(space: Space) -> list[Box]:
+def varied(workload: Workload, changes: Mapping[str, object]) -> Workload:
+    name = f"{workload.name} with " + ", ".join(f"{key}={value}" for key, value in changes.items())
+    return replace(workload, name=name, parameters={**workload, **changes})
+
+
+def boxes_of(space: Space, also_exact: Sequence[str] = ()) -> list[Box]:
     """One box round the workloads of each type and rank."""
-    extents, exact = _selectors(space)
+    extents, exact = selectors(space)
+    exact = [*exact, *also_exact]
     groups: dict[tuple[tuple[tuple[str, Value], ...], tuple[Axis, ...]], list[Workload]] = {}
     for workload in space.workloads:
         axes = tuple((name, position) for name in extents for position in _positions(workload[name]))
@@ -116,7 +90,7 @@ def boxes_of(space: Space) -> list[Box]:
     return boxes
 
 
-def _selectors(space: Space) -> tuple[list[str], list[str]]:
+def selectors(space: Space) -> tuple[list[str], list[str]]:
     """The parameters that are extents and those that must be equal: as the space declares, or else as they look."""
     declared, workloads = space.file.export, space.workloads
     common = [name for name in workloads[0] if all(name in workload for workload in workloads)]
@@ -150,10 +124,5 @@ def _shape_of(workload: Workload, axes: Sequence[Axis]) -> Shape:
     return tuple(workload[name] if position is None else workload[name][position] for name, position in axes)
 
 
-def _moved(shape: Shape, axis: int, extent: int) -> Shape:
+def moved(shape: Shape, axis: int, extent: int) -> Shape:
     return (*shape[:axis], extent, *shape[axis + 1 :])
-
-
-def _between(left: int, right: int) -> int:
-    """Near the geometric mean, and odd, so that it leaves a tail."""
-    return min(math.isqrt(left * right) | 1, max(left, right))

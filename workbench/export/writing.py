@@ -1,7 +1,8 @@
 """The three forms of an export."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from workbench.export import SUFFIXES
 from workbench.export.assembly import tuned_config
 from workbench.export.config import TunedConfig
 from workbench.export.header import render_header
-from workbench.export.patch import render_patch
+from workbench.export.patch.text import render_patch
+from workbench.export.ranges import verified_ranges
 from workbench.export.verifier import NotVerified, Verifier
+from workbench.export.winner import chosen_trial, confirmed_winner
 from workbench.files import save
 from workbench.tuning.results import Results
 from workbench.tuning.trial import Trial
@@ -23,6 +26,12 @@ _log = logging.getLogger("workbench")
 class Export:
     text: str
     config: TunedConfig
+    trial: int
+    advice: Sequence[str] = ()
+    """What a patch bought, and what the user has to do with it."""
+    changed_files: Sequence[Path] = ()
+    kept: Path | None = None
+    """The copy of a different file that was in its place."""
 
 
 def prepare(study: Results, format: str = "json", trial: Trial | int | None = None) -> Export:
@@ -32,24 +41,27 @@ def prepare(study: Results, format: str = "json", trial: Trial | int | None = No
         raise unknown_name("export format", format, SUFFIXES)
     if trial is None and study.best is None:
         raise NotVerified(f"No trial in {study.path} passed, so there is nothing to export.")
-    study.require_current()
-    verifier, chosen = _verifier_of(study), study.trial(trial)
-    config = tuned_config(verifier, chosen, split=chosen is study.best and format != "patch")
-    if format == "header":
-        return Export(render_header(config, study.space), config)
+    verifier = _verifier_of(study)
+    verifier.refresh()
+    chosen, notes = confirmed_winner(verifier) if trial is None else chosen_trial(verifier, study.trial(trial))
     if format == "patch":
-        return Export(render_patch(config, verifier, chosen), config)
-    return Export(config.model_dump_json(indent=2), config)
+        patch = render_patch(verifier, chosen, notes, trim=trial is None)
+        return Export(patch.text, patch.config, chosen.number, patch.advice, patch.files)
+    is_winner = trial is None or (chosen is study.best and not notes)
+    config = tuned_config(verifier, chosen, notes, verified_ranges(verifier, chosen, split=is_winner))
+    text = render_header(config, verifier.space) if format == "header" else config.model_dump_json(indent=2)
+    return Export(text + "\n", config, chosen.number)
 
 
 def export(study: Results, path: Path, format: str = "json", trial: Trial | int | None = None) -> Export:
     study.require_writable(path)
     rendered = prepare(study, format, trial)
+    _verifier_of(study).refresh()  # A file may have been edited meanwhile.
     path.parent.mkdir(parents=True, exist_ok=True)
-    save(path, rendered.text.removesuffix("\n") + "\n")
+    kept = save(path, rendered.text)
     for note in rendered.config.notes:
         _log.warning("%s", note)
-    return rendered
+    return replace(rendered, kept=kept)
 
 
 @lru_cache(maxsize=1)

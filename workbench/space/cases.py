@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from workbench.space.expressions import SpaceError
 from workbench.space.untouched import Untouched
 
 CACHE_BYTES = 512 << 20
+LATEST = 8
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ def _differs(rule: Rule, output: NDArray[Any], untouched: Sequence[NDArray[Any]]
 
 
 _cases: dict[tuple[Hashable, str, str], Case] = {}
+_held_bytes: dict[tuple[Hashable, str, str], int] = {}
 _lock = threading.Lock()
 
 
@@ -86,9 +89,12 @@ def case_for(operator: Operator, workload: Workload, data_files: Iterable[Path])
     key = (host, workload.name, repr((workload.parameters, stamps)))
     with _lock:
         case = _cases.pop(key, None) or _make(operator, workload)
+        # Only the latest can have grown since they were weighed, by gaining their references.
+        _held_bytes.update({one: _cases[one].held_bytes for one in islice(reversed(_cases), LATEST)})
+        _held_bytes[key] = case.held_bytes
         # The least recently used go first.
-        while _cases and sum(held.held_bytes for held in (case, *_cases.values())) > CACHE_BYTES:
-            del _cases[next(iter(_cases))]
+        while _cases and sum(_held_bytes.values()) > CACHE_BYTES:
+            del _held_bytes[oldest := next(iter(_cases))], _cases[oldest]
         _cases[key] = case
     return case
 

@@ -26,6 +26,7 @@ from workbench.tuning.sampler.proposer import Proposer
 from workbench.tuning.store.manifest import Sweep
 from workbench.tuning.trial import Trial
 from workbench.tuning.warm_start import CONFIGS, aborted_configs, best_configs
+from workbench.tuning.weighing import weigh_changes
 from workbench.tuning.workers.cluster import ClusterWorkers
 from workbench.tuning.workers.local import LocalWorkers, Workers
 from workbench.tuning.workers.threads import ThreadWorkers
@@ -204,6 +205,7 @@ class Search:
                 coordinator.confirm()
                 coordinator.hold_finals()
                 coordinator.vary_assumed_costs()
+                weigh_changes(ledger, coordinator.run_all)
             end = "done"
         except Stopped:
             pass

@@ -1,5 +1,6 @@
 """A study: its results, and what can be made of them."""
 
+import logging
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -34,9 +35,15 @@ class Study(Results):
         return target
 
     def export(self, path: str | os.PathLike[str], format: str = "json", trial: Trial | int | None = None) -> Path:
-        """Verify the winner and write it as `json`, a C++ `header` or a `patch`. `trial` picks another config."""
+        """Verify the winner and write it as `json`, a C++ `header` or a `patch`. `trial` picks another config.
+
+        A different file that is already at `path` is kept beside it, and a warning says where.
+        """
         from workbench.export.writing import export
 
         target = Path(path).expanduser()
-        export(self, target, format, trial)
+        written = export(self, target, format, trial)
+        if not written.changed_files:
+            for line in written.advice[:1]:
+                logging.getLogger("workbench").warning("%s", line)
         return target

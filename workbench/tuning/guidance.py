@@ -34,7 +34,9 @@ def spared_configs(guide: Results, space: Space) -> list[Spared]:
             "To try its best configs first, use --start-from (start_from=)."
         )
     guide.require_current()
-    best = guide.trial()
+    # An unconfirmed leader may yet fall, so no config is ruled out for being slower than it.
+    best = next((trial for trial in scoring.ranked(guide.trials) if trial.confirmed), guide.trial(0))
+    best = best if best.latency_us else guide.trial()
     best_us, weights = scoring.latencies(best.results), scoring.weights(space)
 
     def slowdown(trial: Trial) -> float:

@@ -8,18 +8,22 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
+from workbench import bundled
 from workbench.errors import WorkbenchError
 from workbench.hosts.workload import Role
 from workbench.launch.run import Run
 from workbench.space.space import Space
 from workbench.tuning.judging import agreement, scoring
 from workbench.tuning.judging.finals import Finals
+from workbench.tuning.judging.gains import Gains, distrust
 from workbench.tuning.judging.sensitivity import Sensitivity
 from workbench.tuning.store.folder import DATABASE, MANIFEST, StudyFolder
 from workbench.tuning.store.manifest import Manifest
 from workbench.tuning.trial import Trial
 
 PROVED = "proved"
+
+NO_REFERENCE = "There is no `reference`, so outputs are held to the untouched source's, which may themselves be wrong."
 
 
 class StaleStudy(WorkbenchError):
@@ -59,7 +63,18 @@ class Results:
 
     @property
     def best(self) -> Trial | None:
+        """The fastest trial that can win. In a search that has not ended it only leads: see its `confirmed`."""
         return scoring.winner(self.trials)
+
+    @property
+    def caveat(self) -> str:
+        """What to say beside `best` while it is unconfirmed."""
+        if self.best is None or self.best.confirmed:
+            return ""
+        return (
+            f"Trial {self.best.number} leads, but is unconfirmed: it may yet fail, or be slower, on the other "
+            "workloads. Resume the search to confirm it. An export confirms it first."
+        )
 
     @property
     def pareto_front(self) -> list[Trial]:
@@ -86,6 +101,24 @@ class Results:
             return None
         found = TypeAdapter(Sensitivity).validate_python(self.notes["sensitivity"])
         return found if (found.winner, found.trials) == (self.best.number, len(self.trials)) else None
+
+    @property
+    def gains(self) -> Gains | None:
+        """What each of the winner's changes bought. None if measured, or not yet known."""
+        if not self.notes.get("gains") or self.best is None:
+            return None
+        found = TypeAdapter(Gains).validate_python(self.notes["gains"])
+        return found if found.winner == self.best.number else None
+
+    @property
+    def remarks(self) -> list[str]:
+        """How far to believe the best trial's gain, and what it was held to."""
+        remarks = (distrust(self.speedup, self.measured), "" if self.has_reference else NO_REFERENCE)
+        return [remark for remark in remarks if remark]
+
+    @property
+    def has_reference(self) -> bool:
+        return self.space.file.is_python or self.space.file.reference is not None
 
     @property
     def finals(self) -> Finals | None:
@@ -143,9 +176,13 @@ class Results:
         name = workload or next(failed, next(iter(chosen.results)))
         return self.space.evaluate(name, self.space.grid.config(chosen.knobs), **{"explain": True, **options})
 
-    def require_current(self) -> None:
+    def require_current(self, *, bundled_may_differ: bool = False) -> None:
         """Raise `StaleStudy` if the space, its chip profile or a source file is not as the trials found it."""
-        if changes := [*self.manifest.edits(self.space.path), *self.manifest.sources.changes(self.space.path.parent)]:
+        root, changes = self.space.path.parent, self.manifest.chip_edits()
+        if not (bundled_may_differ and bundled.holds(self.space.path)):
+            sources = self.manifest.sources.only(lambda name: not (bundled_may_differ and bundled.holds(root / name)))
+            changes += [*self.manifest.space_edits(self.space.path), *sources.changes(root)]
+        if changes:
             raise StaleStudy(self.path, changes, "Undo that, or tune again.")
 
     def require_writable(self, target: Path) -> None:

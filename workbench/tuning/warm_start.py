@@ -1,5 +1,6 @@
 """Starting a study from an earlier one's best configs."""
 
+import logging
 from collections.abc import Mapping
 
 from workbench.errors import WorkbenchError
@@ -11,6 +12,7 @@ from workbench.tuning.results import Results
 from workbench.tuning.trial import Trial
 
 CONFIGS = 5
+_log = logging.getLogger("workbench")
 
 
 def best_configs(earlier: Results, space: Space, count: int = CONFIGS) -> list[Mapping[str, Value]]:
@@ -20,6 +22,8 @@ def best_configs(earlier: Results, space: Space, count: int = CONFIGS) -> list[M
         raise WorkbenchError(f"Cannot start from {earlier.path}: no trial in it passed.")
     if not earlier.space.knobs.keys() & space.knobs.keys():
         raise WorkbenchError(f"Cannot start from {earlier.path}: it has none of the knobs of {space.name}.")
+    if earlier.caveat:
+        _log.warning("The leader of %s, trial %d, is unconfirmed. It is judged anew.", earlier.path, leaders[0].number)
     return [_moved(trial, space) for trial in leaders]
 
 

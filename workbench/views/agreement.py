@@ -40,7 +40,10 @@ def simulated_vs_measured(study: Study) -> go.Figure:
             ],
             hoverinfo="text",
         )
-        for name, colour, leads in (("Trials", style.BLUE, False), ("Best, and its ties", style.ORANGE, True))
+        for name, colour, leads in (
+            ("Trials", style.BLUE, False),
+            (f"{style.best_name(study)}, and its ties", style.ORANGE, True),
+        )
         if (own := [pair for pair in pairs if (pair.trial.number in leaders) == leads])
     ]
     correlation = study.rank_correlation

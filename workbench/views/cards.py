@@ -65,6 +65,10 @@ def findings_card(findings: Sequence[Finding]) -> Markup:
     return render("findings", findings, False)
 
 
+def notes_card(notes: Sequence[str]) -> Markup:
+    return Markup().join(render("note", note) for note in notes)
+
+
 def trial_card(trial: Trial, study: Study | None = None) -> Markup:
     """With its study, the trial is set against the default."""
     default = study.default if study else None
@@ -77,7 +81,7 @@ def study_stats(study: Study) -> Markup:
 
 
 def study_card(study: Study) -> Markup:
-    shown = {name: trial for name, trial in (("Default", study.default), ("Best", study.best)) if trial}
+    shown = {name: trial for name, trial in (("Default", study.default), (style.best_name(study), study.best)) if trial}
     return render("study_card", study, losers(study), shown)
 
 

@@ -120,6 +120,10 @@ def timing(measured: bool) -> str:
     return "measured" if measured else "simulated"
 
 
+def best_name(study: Study) -> str:
+    return "Unconfirmed leader" if study.caveat else "Best"
+
+
 def outcome(trial: Trial) -> str:
     """The status, except that a correct trial which cannot win is not called `ok`."""
     return "ruled out" if trial.status == "ok" and not trial.can_win else trial.status

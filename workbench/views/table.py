@@ -14,6 +14,7 @@ def trial_rows(study: Study) -> dict[str, Any]:
     uses = Counter(name for trial in study.trials for name in trial.knobs)
     knobs = sorted((knob.name for knob in varied(study.space)), key=lambda name: -uses[name])
     default_us = study.default.latency_us if study.default else None
+    leader = study.best if study.caveat else None
     figures = [(f"µs, {style.timing(study.measured)}", 2), ("Speed-up", 2), ("UB (B)", 0)]
     columns = [("Trial", None), ("Status", None), *figures, *((name, None) for name in knobs)]
     return {
@@ -21,7 +22,7 @@ def trial_rows(study: Study) -> dict[str, Any]:
         "rows": [
             [
                 trial.number,
-                style.outcome(trial),
+                "ok, unconfirmed" if trial is leader else style.outcome(trial),
                 trial.latency_us,
                 default_us / trial.latency_us if default_us and trial.latency_us else None,
                 trial.ub_bytes or None,

@@ -63,7 +63,7 @@ def latency_vs_ub(study: Study) -> go.Figure:
         ("Failed", data.failed, {"color": style.RED, "size": 8, "symbol": "x"}),
         ("Pareto front", data.front, {"color": style.GREEN, "size": 9}),
         ("Default", data.default, {"color": style.PINK, "size": 17, "symbol": "diamond-open", "line": {"width": 2.5}}),
-        ("Best", data.best, {"color": style.ORANGE, "size": 16, "symbol": "star"}),
+        (style.best_name(study), data.best, {"color": style.ORANGE, "size": 16, "symbol": "star"}),
     ]
     strip = bool(data.pruned or data.failed)
     latencies = [trial.latency_us for trial in study.trials if trial.latency_us]
@@ -94,7 +94,8 @@ def compare_studies(first: Study, second: Study) -> go.Figure:
     many = len(first.trials) + len(second.trials) > MAX_DETAILED_POINTS
     for letter, study, colour, symbol in (("A", first, style.SKY, "circle"), ("B", second, style.ORANGE, "square")):
         data, marker = Tradeoff.of(study), {"color": colour, "symbol": symbol}
-        name = style.text(f"{letter}: {study.path.name} ({style.timing(study.measured)})")
+        leader = ", leader unconfirmed" if study.caveat else ""
+        name = style.text(f"{letter}: {study.path.name} ({style.timing(study.measured)}{leader})")
         if data.passed:
             cloud = _points(name, data.passed, {**marker, "size": 6, "opacity": 0.4}, many) | {"showlegend": False}
             front = _points(name, data.front, {**marker, "size": 9}, many) | _STEPS

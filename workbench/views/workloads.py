@@ -38,7 +38,8 @@ def speedups(study: Study, trial: Trial | int | None = None, against: Trial | in
     if trial is None and study.best is None:
         return style.blank("Speed-up by workload", style.why_empty(study))
     after, before = study.trial(trial), study.trial(against)
-    title = f"Speed-up by workload: trial {after.number} over " + (
+    mark = " (unconfirmed)" if after.can_win and not after.confirmed else ""
+    title = f"Speed-up by workload: trial {after.number}{mark} over " + (
         f"trial {before.number}" if before.number else "the default"
     )
     rows = by_workload(study, after, before)

@@ -7,6 +7,7 @@ from workbench.errors import WorkbenchError
 from workbench.sweep.study import Study
 from workbench.tuning.store.folder import MANIFEST
 from workbench.views import cards
+from workbench.views.style import best_name
 from workbench.widgets.drawn import Plot
 from workbench.widgets.parts import NO_TRIALS, Note, Panel, State, heading, row
 
@@ -66,7 +67,9 @@ class ComparePanel(Panel):
             self._studies_note.say(
                 "They searched on different workloads, so their latencies are not comparable.", "warning"
             )
-        self.studies_card.value = cards.comparison_card({"Best of A": study.best, "Best of B": other.best})
+        self.studies_card.value = cards.comparison_card(
+            {f"{best_name(study)} of A": study.best, f"{best_name(other)} of B": other.best}
+        )
         self.fronts.show(views.compare_studies(study, other))
         self._studies.layout.display = None
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import ipywidgets
 
-from workbench import export
+from workbench.export import SUFFIXES
+from workbench.export.writing import export, prepare
 from workbench.views import cards
 from workbench.views.listing import highlighted
 from workbench.widgets.background import Latest
@@ -16,7 +17,7 @@ LANGUAGES = {"json": "json", "header": "cpp", "patch": "diff"}
 class ExportPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.format = ipywidgets.ToggleButtons(options=list(export.SUFFIXES), style={"button_width": "auto"})
+        self.format = ipywidgets.ToggleButtons(options=list(SUFFIXES), style={"button_width": "auto"})
         self.file = ipywidgets.Text(description="File").add_class("wb-path")
         self.save = button("Save", self._save, button_style="primary", disabled=True)
         self.card, self.status, self.preview = ipywidgets.HTML(), Note(), ipywidgets.HTML()
@@ -34,26 +35,35 @@ class ExportPanel(Panel):
         self.show_instead(NO_TRIALS if number is None else CARD_IN_USE if self.state.card_in_use else "")
         if number is None or self.state.card_in_use:
             return
-        suffix, typed = export.SUFFIXES[format], Path(self.file.value.strip())
+        suffix, typed = SUFFIXES[format], Path(self.file.value.strip())
         if self.file.value == self._suggested or not typed.name:
             self.file.value = self._suggested = f"results/{study.space.name}{suffix}"
-        elif typed.suffix in export.SUFFIXES.values():
+        elif typed.suffix in SUFFIXES.values():
             self.file.value = str(typed.with_suffix(suffix))
         self.card.value, self.preview.value = cards.trial_card(study.trial(number), study), ""
         self.save.disabled = True
         self.status.say("Verifying: rebuilding it, and running it on every workload…")
+        # An export finds the winner for itself, since the leader may not stand up to confirmation.
+        wanted = None if study.trial(number) is study.best else number
         try:
-            text = export.render(study, format, number)
+            prepared = prepare(study, format, wanted)
         finally:
             self.status.say("")
+        text = prepared.text.encode(errors="replace").decode()
+        self.card.value = cards.trial_card(study.trial(prepared.trial), study) + cards.notes_card(
+            [*prepared.config.notes, *prepared.advice]
+        )
         self.preview.value = cards.render("code", highlighted(text, LANGUAGES[format]))
-        self._previewed, self.save.disabled = (study, format, number), False
+        self._previewed, self.save.disabled = (study, format, wanted), False
 
     def _save(self) -> None:
-        (study, format, number), file = self._previewed, self.file.value.strip()
+        (study, format, wanted), file = self._previewed, self.file.value.strip()
         self.status.say("Verifying and saving…")
 
         def write() -> None:
-            self.status.say(f"Saved trial {number} to {study.export(file, format, number).resolve()}", "good")
+            path = Path(file).expanduser().resolve()
+            written = export(study, path, format, wanted)
+            kept = f". The file that was there is kept as {written.kept}" if written.kept else ""
+            self.status.say(f"Saved trial {written.trial} to {path}{kept}", "good")
 
         self.saver.submit(write)

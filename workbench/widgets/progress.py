@@ -30,7 +30,9 @@ def progress_text(progress: Progress, study: Study) -> str:
     if aborted := sum(trial.aborted for trial in study.trials):
         parts.append(f"{aborted:,} cut short by the machine, and tried again on resuming")
     if best := study.best:
-        parts.append(f"best {best.latency_us:,.2f} µs ({timing(study.measured)})")
+        parts.append(
+            f"best {best.latency_us:,.2f} µs ({timing(study.measured)}{'' if best.confirmed else ', unconfirmed'})"
+        )
     return " · ".join(parts)
 
 

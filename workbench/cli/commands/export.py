@@ -30,19 +30,27 @@ def command(
     path = out or Path("results", study.space.name + SUFFIXES.get(format.lower(), ""))
     try:
         with redirect_stdout(sys.stderr):
-            config = export(study, path, format, trial).config
+            written = export(study, path, format, trial)
     except NotVerified as error:
         print(f"Error: {error}\nNothing was written.", file=sys.stderr)
         raise typer.Exit(FAILED) from None
+    config, is_patch = written.config, format.lower() == "patch"
     if as_json:
-        print_json({"path": str(path), **config.model_dump(include={"measured", "ranges", "notes", "waived"})})
+        facts = config.model_dump(include={"measured", "ranges", "notes", "waived", "knobs", "speedup", "versions"})
+        patch = {"changed_files": list(written.changed_files), "advice": list(written.advice)} if is_patch else {}
+        print_json({"path": str(path), "kept": written.kept, "trial": written.trial, **facts, **patch})
         return
-    if format.lower() != "patch":
+    if not is_patch:
         print_table(
             ["Shapes", "Verified", "Tiling key", "Knobs"],
-            [[_shapes(one), len(one.verified), one.tiling_key, describe(one.knobs)] for one in config.ranges],
+            [[_shapes(one), len(one.verified), _keys(one), describe(one.knobs)] for one in config.ranges],
         )
-    print(f"Wrote {path}, chosen on {config.timing} times.")
+    print(f"Wrote {path}, chosen on {config.timing} times.", *written.advice, sep="\n")
+
+
+def _keys(one: "ShapeRange") -> str:
+    keys = (str(build.tiling_key) for build in one.kernels if build.tiling_key is not None)
+    return ", ".join(dict.fromkeys(keys)) or "0"
 
 
 def _shapes(one: "ShapeRange") -> str:

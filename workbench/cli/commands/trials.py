@@ -28,3 +28,5 @@ def command(
             ["Trial", "Status", f"Latency, us ({timing_label(study.measured)})", "UB, bytes", "Knobs", "Reason"],
             [[t.number, t.status, t.latency_us, t.ub_bytes, describe(t.knobs), t.reason] for t in study.trials],
         )
+    if study.caveat and not as_json:
+        print(study.caveat)

@@ -95,7 +95,8 @@ def _watch(search: "Search") -> None:
             if now.phase == "confirming":
                 line += " ({} of {} checks)".format(*now.checks)
             if best is not None:
-                line += f", best {best.latency_us:,.2f} us ({timing_label(best.measured)})"
+                mark = "" if best.confirmed else ", unconfirmed"
+                line += f", best {best.latency_us:,.2f} us ({timing_label(best.measured)}{mark})"
             if now.remaining_s is not None:
                 line += f", about {now.remaining_s:.0f} s left"
             bar.update(task, completed=now.finished, description=line)

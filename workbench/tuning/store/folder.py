@@ -17,6 +17,7 @@ from pydantic import TypeAdapter
 from sqlalchemy.exc import SQLAlchemyError
 
 from workbench.errors import WorkbenchError
+from workbench.formats.documents import read_json
 from workbench.space.knobs import Knob
 from workbench.space.space import Space
 from workbench.space.validation import validated
@@ -68,7 +69,7 @@ class StudyFolder:
         if not self.exists:
             raise WorkbenchError(f"{self.path} is not a study: it has no {MANIFEST}. `workbench tune` makes one.")
         try:
-            document = json.loads(file.read_bytes())
+            document = read_json(file)
             if isinstance(document, dict) and document.get("format") != FORMAT:
                 raise WorkbenchError(f"it has format {document.get('format')}, and this workbench reads {FORMAT}.")
             return validated(Manifest, document)

@@ -9,13 +9,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from workbench import chips
+from workbench import bundled, chips
 from workbench.chips import Chip
+from workbench.formats.documents import read_toml
 from workbench.space.file import SpaceFile, read_space_file
 from workbench.space.space import Space
 from workbench.tuning.store.sources import Sources
 
 FORMAT = 1
+_SPACE, _CHIP, _CHIP_FILE = "the space's", "the chip profile's", "the chip file's"
 
 
 class Sweep(BaseModel):
@@ -32,6 +34,8 @@ class Manifest(BaseModel):
     format: int = FORMAT
     space_path: str
     space_path_from_study: str
+    is_bundled: bool | None = None
+    """The space came with the workbench. The first release did not record this."""
     space: dict[str, Any]
     """The space file as it was searched: narrowed, and with every range spelt out for the chip."""
     chip: dict[str, Any]
@@ -51,6 +55,7 @@ class Manifest(BaseModel):
         return cls(
             space_path=str(space.path),
             space_path_from_study=os.path.relpath(space.path, folder),
+            is_bundled=bundled.holds(space.path),
             space=json.loads(json.dumps(_as_searched(space), default=str)),
             chip=space.chip.model_dump(mode="json"),
             backend=space.backend,
@@ -62,25 +67,49 @@ class Manifest(BaseModel):
         )
 
     def to_space(self, folder: Path) -> Space:
-        """The space, at whichever place its file is now: beside a study that moved with it, or where it was."""
-        moved = (folder / self.space_path_from_study).resolve()
-        path = moved if moved.is_file() else Path(self.space_path)
+        """The space, wherever its file is now: beside a study that moved with it, where it was, or in this release."""
+        was = Path(self.space_path)
+        places = [(folder / self.space_path_from_study).resolve(), was]
+        looks_bundled = was.parent.name == "search_spaces" and self.space["operator"].startswith("../kernels/")
+        if looks_bundled if self.is_bundled is None else self.is_bundled:
+            places.append(bundled.folder("search_spaces") / was.name)
+        path = next((place for place in places if place.is_file()), was)
         return Space.of(path, SpaceFile.model_validate(self.space), self._chip(), self.backend)
 
     def _chip(self) -> Chip:
-        """A figure that profiles have gained since comes from today's default, so that an old study still opens."""
-        figures = chips.chip(chips.DEFAULT_CHIP).model_dump() | self.chip
+        """A figure that profiles have gained since comes from today's nearest chip, so that an old study opens."""
+        nearest = max(
+            map(chips.chip, (chips.DEFAULT_CHIP, *chips.names())),
+            key=lambda chip: (chip.family == self.chip["family"], list(chip.soc_names) == self.chip.get("soc_names")),
+        )
+        figures = nearest.model_dump() | self.chip
         return Chip.model_validate({name: figures[name] for name in Chip.model_fields})
 
-    def edits(self, space_path: Path) -> list[str]:
-        """What has changed since in the files of the space and the chip profile, where they are still there."""
-        now = _as_written(space_path, Path(self.chip_file) if self.chip_file else None)
-        return [
-            edit
-            for owner in self.as_written
-            if owner in now
-            for edit in _differences(owner, self.as_written[owner], now[owner])
-        ]
+    def space_edits(self, space_path: Path) -> list[str]:
+        """What has changed since in the space's file, if it is still there."""
+        if _SPACE not in self.as_written or not space_path.is_file():
+            return []
+        # Read again as a space, it is spelt as this release spells one.
+        before = self.as_written[_SPACE]
+        file = SpaceFile.model_validate(before | {"workloads": list(before["workloads"].values())})
+        return list(_differences(_SPACE, _space_as_written(file), _space_as_written(read_space_file(space_path))))
+
+    def chip_edits(self) -> list[str]:
+        """What has changed in the user's chip file. What it takes from a bundled profile may change with a release."""
+        if _CHIP not in self.as_written or not self.chip_file or not Path(self.chip_file).is_file():
+            return []
+        written, chip = read_toml(Path(self.chip_file)), chips.chip(self.chip_file)
+        if self.as_written.get(_CHIP_FILE) == written:
+            return []
+        before, now = self.as_written[_CHIP], chip.parameters()
+        own = before.keys() & now.keys()
+        if _CHIP_FILE not in self.as_written and list(chip.soc_names) == self.chip["soc_names"]:
+            # The first release kept only the figures. Those that the user gave as bare numbers have no source.
+            tables = (table for key, table in written.items() if key.lower() == "parameters")
+            unsourced = {name for name, origin in self.chip["origins"].items() if not origin["source"]}
+            own &= {name.lower() for table in tables for name in table} | unsourced
+        before, now = ({name: figures[name] for name in sorted(own)} for figures in (before, now))
+        return list(_differences(_CHIP, before, now))
 
     def changes(self, now: "Manifest") -> list[str]:
         """What differs in `now` that would make this study's results stale."""
@@ -89,8 +118,8 @@ class Manifest(BaseModel):
         if self.backend != now.backend:
             return [f"the backend was {self.backend} and is now {now.backend}"]
         return [
-            *_differences("the chip profile's", self.chip, now.chip),
-            *_differences("the space's", _comparable(self.space), _comparable(now.space)),
+            *_differences(_CHIP, self.chip, now.chip),
+            *_differences(_SPACE, _comparable(self.space), _comparable(now.space)),
             *_differences("the version of", self.versions, now.versions),
             *self.sources.changes(Path(now.space_path).parent),
         ]
@@ -115,15 +144,15 @@ def _as_searched(space: Space) -> dict[str, Any]:
 def _as_written(space_path: Path, chip_file: Path | None) -> dict[str, dict[str, Any]]:
     written: dict[str, dict[str, Any]] = {}
     if space_path.is_file():
-        file = read_space_file(space_path)
-        tables = json.loads(json.dumps(file.model_dump(exclude_defaults=True), default=str))
-        written["the space's"] = _comparable({"knobs": {}, **tables}) | {
-            "chip": file.chip,
-            "parameters": tables.get("parameters", {}),
-        }
+        written[_SPACE] = _space_as_written(read_space_file(space_path))
     if chip_file and chip_file.is_file():
-        written["the chip profile's"] = chips.chip(chip_file).parameters()
+        written |= {_CHIP: chips.chip(chip_file).parameters(), _CHIP_FILE: read_toml(chip_file)}
     return written
+
+
+def _space_as_written(file: SpaceFile) -> dict[str, Any]:
+    tables = json.loads(json.dumps(file.model_dump(exclude_defaults=True), default=str))
+    return _comparable({"knobs": {}, **tables}) | {"chip": file.chip, "parameters": tables.get("parameters", {})}
 
 
 def _comparable(space: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -47,6 +47,12 @@ class Sources(BaseModel):
 
     def merged(self, other: "Sources") -> "Sources":
         return Sources(files=self.files | other.files, kernels=self.kernels | other.kernels)
+
+    def only(self, is_kept: Callable[[str], bool]) -> "Sources":
+        return Sources(
+            files={name: digest for name, digest in self.files.items() if is_kept(name)},
+            kernels={name: folders for name, folders in self.kernels.items() if is_kept(name)},
+        )
 
     def changes(self, root: Path) -> list[str]:
         """How the files on disk differ from these."""
