@@ -1,12 +1,13 @@
 """Finding where the tiling function builds its kernels differently, so that each range has one key and one build."""
 
 from collections import deque
+from collections.abc import Iterator
 from itertools import pairwise
 
 from workbench.export.builds import agreed_constants, keys_of
 from workbench.export.config import KernelBuild
 from workbench.export.probes import round_shapes
-from workbench.export.shapes import Box, Shape, moved, selectors, varied
+from workbench.export.shapes import Box, Shape, boxes_of, moved, selectors, varied
 from workbench.export.verifier import NotVerified, Verifier
 from workbench.hosts.config import Value
 from workbench.hosts.workload import Workload
@@ -27,17 +28,20 @@ def deciding_parameters(verifier: Verifier, trial: Trial) -> list[str]:
         plan = verifier.plan(trial, workload)
         return repr((keys_of(plan.builds), agreed_constants(plan.builds))) if plan and plan.builds else None
 
-    if len(set(map(keys_and_constants, workloads))) == 1:
-        return []
-    # One workload for each way of building is enough to start from.
-    starts = list({keys_and_constants(one): one for one in reversed(workloads)}.values())[:MOST_CUTS]
+    def variations(name: str) -> Iterator[tuple[Workload, Workload]]:
+        for box in boxes_of(verifier.space):
+            # One workload for each way of building is enough to start from.
+            starts = list({keys_and_constants(one): one for one in reversed(box.workloads)}.values())[:MOST_CUTS]
+            values = {repr(one[name]): one[name] for one in box.workloads if name in one}.values()
+            if len(starts) > 1:
+                yield from ((start, varied(start, {name: value})) for start in starts for value in values)
+
     found = []
     for name in dict.fromkeys(name for one in workloads for name in one if name not in (*extents, *exact)):
-        values = {repr(one[name]): one[name] for one in workloads if name in one}.values()
         kinds = {type(one.get(name)) for one in workloads}
         can_select = len(kinds) == 1 and issubclass(kinds.pop(), Value)
         facts = keys_and_constants if can_select else keys
-        if any(facts(varied(start, {name: value})) not in (None, facts(start)) for start in starts for value in values):
+        if any(facts(other) not in (None, facts(start)) for start, other in variations(name)):
             if not can_select:
                 raise NotVerified(
                     f"The tiling key depends on `{name}`, so no range of shapes has one key. To select by it, every "

@@ -40,16 +40,13 @@ def simulated_vs_measured(study: Study) -> go.Figure:
             ],
             hoverinfo="text",
         )
-        for name, colour, leads in (
-            ("Trials", style.BLUE, False),
-            (f"{style.best_name(study)}, and its ties", style.ORANGE, True),
-        )
+        for name, colour, leads in (("Trials", style.BLUE, False), ("Best, and its ties", style.ORANGE, True))
         if (own := [pair for pair in pairs if (pair.trial.number in leaders) == leads])
     ]
     correlation = study.rank_correlation
     title = TITLE if correlation is None else f"{TITLE}: rank correlation {correlation:.2f} over {len(pairs)} trials"
     return style.figure(
-        title,
+        style.marked(title, study),
         [level, *points],
         showlegend=True,
         xaxis=style.latency_axis(False, ends),

@@ -34,7 +34,7 @@ def losers(study: Study) -> dict[str, list[Trial]]:
 
 def best_so_far(study: Study) -> go.Figure:
     """The least latency after each trial."""
-    title, best = f"Best so far{' (the leader is unconfirmed)' if study.caveat else ''}", records(study)
+    title, best = style.marked("Best so far", study), records(study)
     if not best:
         return style.blank(title, style.why_empty(study), height_px=HEIGHT_PX)
     numbers, latencies = [trial.number for trial in best], [trial.latency_us or 0 for trial in best]

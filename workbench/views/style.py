@@ -124,6 +124,11 @@ def best_name(study: Study) -> str:
     return "Unconfirmed leader" if study.caveat else "Best"
 
 
+def marked(title: str, *studies: Study) -> str:
+    """The title of a figure that shows the best trial."""
+    return f"{title} (the leader is unconfirmed)" if any(study.caveat for study in studies) else title
+
+
 def outcome(trial: Trial) -> str:
     """The status, except that a correct trial which cannot win is not called `ok`."""
     return "ruled out" if trial.status == "ok" and not trial.can_win else trial.status

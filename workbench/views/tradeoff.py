@@ -63,12 +63,12 @@ def latency_vs_ub(study: Study) -> go.Figure:
         ("Failed", data.failed, {"color": style.RED, "size": 8, "symbol": "x"}),
         ("Pareto front", data.front, {"color": style.GREEN, "size": 9}),
         ("Default", data.default, {"color": style.PINK, "size": 17, "symbol": "diamond-open", "line": {"width": 2.5}}),
-        (style.best_name(study), data.best, {"color": style.ORANGE, "size": 16, "symbol": "star"}),
+        ("Best", data.best, {"color": style.ORANGE, "size": 16, "symbol": "star"}),
     ]
     strip = bool(data.pruned or data.failed)
     latencies = [trial.latency_us for trial in study.trials if trial.latency_us]
     figure = style.figure(
-        TITLE if latencies else f"{TITLE}: no trial has passed",
+        style.marked(TITLE, study) if latencies else f"{TITLE}: no trial has passed",
         [_points(name, trials, marker, many) for name, trials, marker in groups if trials],
         height_px=420 if latencies else 220,
         showlegend=True,
@@ -90,12 +90,11 @@ def latency_vs_ub(study: Study) -> go.Figure:
 
 def compare_studies(first: Study, second: Study) -> go.Figure:
     """The trials and the Pareto front of two studies, on the same axes."""
-    title, traces = "Two studies: latency against UB use", []
+    title, traces = style.marked("Two studies: latency against UB use", first, second), []
     many = len(first.trials) + len(second.trials) > MAX_DETAILED_POINTS
     for letter, study, colour, symbol in (("A", first, style.SKY, "circle"), ("B", second, style.ORANGE, "square")):
         data, marker = Tradeoff.of(study), {"color": colour, "symbol": symbol}
-        leader = ", leader unconfirmed" if study.caveat else ""
-        name = style.text(f"{letter}: {study.path.name} ({style.timing(study.measured)}{leader})")
+        name = style.text(f"{letter}: {study.path.name} ({style.timing(study.measured)})")
         if data.passed:
             cloud = _points(name, data.passed, {**marker, "size": 6, "opacity": 0.4}, many) | {"showlegend": False}
             front = _points(name, data.front, {**marker, "size": 9}, many) | _STEPS

@@ -30,6 +30,6 @@ def command(
     path.parent.mkdir(parents=True, exist_ok=True)
     kept = save(path, page)
     if as_json:
-        print_json({"path": str(path), "kept": kept, "measured": study.measured})
+        print_json({"path": str(path), "measured": study.measured, **({"kept": kept} if kept else {})})
     else:
         print(f"Wrote {path}. Its latencies are {timing_label(study.measured)}.")

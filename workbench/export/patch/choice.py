@@ -32,7 +32,7 @@ def smallest(verifier: Verifier, winner: Trial) -> tuple[Trial, Gains, list[str]
 
 def _gains(verifier: Verifier, winner: Trial) -> Gains:
     """The study's, if it has them and its times still hold."""
-    study, searched = verifier.study, [one for one in verifier.space.workloads if one.role == "search"]
+    study, space = verifier.study, verifier.space
     is_current = study.manifest.versions == verifier.versions
     if is_current and study.gains and study.gains.winner == winner.number:
         return study.gains
@@ -40,7 +40,7 @@ def _gains(verifier: Verifier, winner: Trial) -> Gains:
         verifier.space,
         study.trials if is_current else (),
         winner,
-        lambda configs: [verifier.results(replace(winner, knobs=knobs), searched) for knobs in configs],
+        lambda jobs: [verifier.results(replace(winner, knobs=k), map(space.workload, names)) for k, names in jobs],
     )
 
 

@@ -13,8 +13,9 @@ TRUSTED_IN_SIMULATION = 1.05
 NEARLY_ALL = 0.9
 
 Knobs = Mapping[str, Value]
-Runner = Callable[[Sequence[Knobs]], Sequence[Mapping[str, Result]]]
-"""Runs configs on the search workloads."""
+Job = tuple[Knobs, tuple[str, ...]]
+"""A config, and the workloads to run it on."""
+Runner = Callable[[Sequence[Job]], Sequence[Mapping[str, Result]]]
 
 
 @dataclass(frozen=True)
@@ -105,13 +106,16 @@ class _Scores:
         self._standings = scoring.Standings().after(trials[0]) if trials else scoring.Standings()
         settled = (trial for trial in trials if trial.status != "pruned" and not trial.aborted)
         self._known = {_key(trial.knobs): trial.latency_us if trial.can_win else None for trial in settled}
+        self._begun = {_key(trial.knobs): trial.results for trial in trials if trial.status == "pruned"}
 
     def of(self, configs: Sequence[Knobs]) -> list[float | None]:
         """None for a config that cannot win."""
         grid = self._space.grid
         new = {_key(one): one for one in configs if _key(one) not in self._known and grid.is_legal(grid.config(one))}
-        for key, results in zip(new, self._run(list(new.values())), strict=True):
-            trial = self._standings.judge(self._space, replace(_BLANK, results=results))
+        begun, searched = {key: self._begun.get(key, {}) for key in new}, scoring.weights(self._space)
+        jobs = [(knobs, tuple(name for name in searched if name not in begun[key])) for key, knobs in new.items()]
+        for key, results in zip(new, self._run(jobs), strict=True):
+            trial = self._standings.judge(self._space, replace(_BLANK, results={**begun[key], **results}))
             self._known[key] = trial.latency_us if trial.can_win else None
         return [self._known.get(_key(one)) for one in configs]
 
