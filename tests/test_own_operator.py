@@ -66,5 +66,5 @@ def test_a_project_on_a_cluster(space_file, cluster):  # noqa: F811
 def test_a_project_on_the_card(space_file, card):
     space_file.write_text(re.sub("reference = .*", "", space_file.read_text()))
     run = wb.Space.load(space_file, backend="npu").run("decode", buffers=2)
-    assert (run.status, run.measured) == ("ok", True)
+    assert (run.status, run.measured) == ("ok", True), run.findings
     assert card.launches("scaled_add_rms_norm")
