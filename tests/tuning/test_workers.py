@@ -3,7 +3,10 @@
 import subprocess
 import sys
 
+import pytest
+
 import workbench as wb
+from workbench.tuning.workers import local
 from workbench.tuning.workers.evaluation import Task
 
 FAULTS = {
@@ -35,6 +38,26 @@ def test_every_kind_of_failure_is_recorded_and_the_search_goes_on(toy, monkeypat
     assert study.best == study.default
     assert study.rerun().breakdown.timeline
     assert wb.Study.open(toy.out).trials == study.trials
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kills", [4, 5])
+def test_workers_that_are_killed_as_they_start_are_replaced_but_not_for_ever(toy, monkeypatch, kills):
+    start, started = local._Process.start, []
+
+    def doomed(process):
+        start(process)
+        started.append(process)
+        if len(started) <= kills:
+            process.kill()
+
+    monkeypatch.setattr(local._Process, "start", doomed)
+    toy.space(knobs={"fault": ["refuse"]}, constraints=[], workloads=[{"name": "small", "size": 4096}])
+    if kills < local.MOST_FALSE_STARTS:
+        assert toy.tune(1).default.status == "infeasible"
+    else:
+        with pytest.raises(wb.WorkbenchError, match="would not start"):
+            toy.tune(1)
 
 
 def test_a_script_with_no_main_guard_runs_once_whether_piped_or_not(toy):

@@ -23,6 +23,8 @@ from workbench.tuning.workers.evaluation import Outcome, Task, evaluate
 
 ATTEMPTS = 2
 """A worker can die for reasons of its own, so a task gets a second one before it counts as lost."""
+MOST_FALSE_STARTS = 5
+"""This many workers in a row, for each job, may die before they take a task. That is never the task's doing."""
 
 
 class Workers(Protocol):
@@ -48,6 +50,7 @@ class LocalWorkers:
     def __init__(self, backend: str, count: int) -> None:
         self.count = count
         self._backend = backend
+        self._false_starts = 0
         self._idle: list[ProcessPool] = []
         self._waiting: deque[tuple[Task, int]] = deque()
         self._running: dict[futures.Future[Outcome], tuple[ProcessPool, Task, int]] = {}
@@ -61,24 +64,34 @@ class LocalWorkers:
 
     def collect(self, timeout_s: float) -> list[tuple[Task, Outcome]]:
         finished = []
-        for future in futures.wait(self._running, timeout_s, futures.FIRST_COMPLETED).done:
+        done = futures.wait(self._running, timeout_s, futures.FIRST_COMPLETED).done
+        # A pool that breaks before it has taken up its task would never answer.
+        for future in [one for one, (pool, _, _) in self._running.items() if one in done or not pool.active]:
             pool, task, attempt = self._running.pop(future)
             self._idle.append(pool)
             try:
+                if not future.done():
+                    raise BrokenProcessPool("it died at once")
                 finished.append((task, future.result()))
+                self._false_starts = 0
             except TimeoutError:
                 finished.append(
                     (task, task.lost("timeout", f"The trial was still running after {task.deadline_s:g} s."))
                 )
-            except (ProcessExpired, BrokenProcessPool) as error:
+            except BrokenProcessPool as error:
+                _stop([self._idle.pop()])
+                self._false_starts += 1
+                if self._false_starts >= MOST_FALSE_STARTS * self.count:
+                    raise WorkbenchError(f"A worker process would not start: {error}.") from error
+                self._waiting.appendleft((task, attempt))
+            except ProcessExpired as error:
+                self._false_starts = 0
                 _stop([self._idle.pop()])
                 if attempt < ATTEMPTS:
                     self._waiting.appendleft((task, attempt + 1))
-                elif isinstance(error, ProcessExpired):
+                else:
                     died = f"The worker died with exit code {error.exitcode}."
                     finished.append((task, task.lost("aborted" if -error.exitcode in FROM_OUTSIDE else "crash", died)))
-                else:
-                    raise WorkbenchError(f"A worker process would not start: {error}.") from error
         self._dispatch()
         return finished
 
