@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.chips import Chip
 from workbench.export.config import KernelBuild
 from workbench.hosts.config import Value
 from workbench.launch.program import Program
-from workbench.source.template_keys import key_for
+from workbench.source.keys import key_for
 from workbench.source.text import split_commas
 
 
-def builds_of(kernels: Iterable[Program]) -> list[KernelBuild]:
-    return distinct(map(_build_of, kernels))
+def builds_of(kernels: Iterable[Program], chip: Chip) -> list[KernelBuild]:
+    return distinct(_build_of(kernel, chip) for kernel in kernels)
 
 
 def distinct(builds: Iterable[KernelBuild]) -> list[KernelBuild]:
@@ -31,13 +32,13 @@ def agreed_constants(builds: Sequence[KernelBuild]) -> dict[str, Value]:
     return {name: value for name, value in last.items() if all(b.constants.get(name, value) == value for b in builds)}
 
 
-def _build_of(kernel: Program) -> KernelBuild:
-    tree, entry = kernel.prepared()
+def _build_of(kernel: Program, chip: Chip) -> KernelBuild:
+    reading, entry = kernel.prepared(chip)
     key = int(str(kernel.tiling_key)) if str(kernel.tiling_key).isdecimal() else None
     if key is None and entry.template_parameters:
         given = [one for one in split_commas(entry.expression.partition("<")[2].removesuffix(">")) if one]
         defaults = [parameter.partition("=")[2].strip() for parameter in entry.template_parameters]
-        key = key_for(tree, [*given, *defaults[len(given) :]])
+        key = key_for(reading, [*given, *defaults[len(given) :]])
     constants = {name: one.item() if isinstance(one, np.generic) else one for name, one in kernel.constants.items()}
     return KernelBuild(
         file=kernel.path.name, entry=entry.expression, tiling_key=key, constants=constants, defines=dict(kernel.defines)

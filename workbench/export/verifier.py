@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench import bundled
+from workbench.chips import Chip
 from workbench.errors import BackendError, MachineFault, WorkbenchError
 from workbench.export.builds import builds_of
 from workbench.export.config import KernelBuild
@@ -38,9 +39,9 @@ class Plan:
     builds: tuple[KernelBuild, ...] = ()
 
     @classmethod
-    def of(cls, launches: Sequence[Launch]) -> "Plan":
+    def of(cls, launches: Sequence[Launch], chip: Chip) -> "Plan":
         kernels = tuple(one.kernel for one in launches)
-        return cls(tuple(one.blocks for one in launches), kernels, tuple(builds_of(kernels)))
+        return cls(tuple(one.blocks for one in launches), kernels, tuple(builds_of(kernels, chip)))
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ class Verifier:
         if key not in self._plans:
             try:
                 inputs = self.space.inputs(workload)
-                self._plans[key] = Plan.of(self.space.plan(inputs, self.space.grid.config(trial.knobs)))
+                self._plans[key] = Plan.of(
+                    self.space.plan(inputs, self.space.grid.config(trial.knobs)), self.space.chip
+                )
             except (SpaceError, BackendError):
                 raise
             except WorkbenchError as error:
@@ -156,7 +159,7 @@ class Verifier:
             if is_default or self.check(self.default, workload) is None:
                 return None
             run = space.failed_run("infeasible", str(error))
-        return Check(result_of(run, trial), Plan.of(launches))
+        return Check(result_of(run, trial), Plan.of(launches, space.chip) if run.status == "ok" else Plan())
 
 
 def result_of(run: Run, trial: Trial) -> Result:

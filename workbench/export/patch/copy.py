@@ -47,7 +47,7 @@ def run_patched(verifier: Verifier, trial: Trial, workloads: Sequence[Workload],
             if result.status != "ok":
                 reason = result.reason.replace(str(root), "")
                 raise NotVerified(f"A patched copy of the source is {result.status} on {workload.name}. {reason}")
-            got, wanted = (_spelt(plan) for plan in (Plan.of(launches), checks[workload.name].plan))
+            got, wanted = (_spelt(plan) for plan in (Plan.of(launches, space.chip), checks[workload.name].plan))
             if got != wanted:
                 raise NotVerified(f"On {workload.name} a patched copy of the source launches {got}, and not {wanted}.")
     return results

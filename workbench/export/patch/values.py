@@ -7,16 +7,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from workbench.source import Constant, SourceTree, find_constants, override
-from workbench.source.overrides import literal
-from workbench.source.scalars import numpy_dtype
+from workbench.source.overrides import literal, named
+from workbench.source.structs import numpy_dtype
 
 _MOST_CHARACTERS = 400
 _MOST_BITS = 64
 
 
 def definitions(tree: SourceTree, name: str) -> list[Constant]:
-    wanted = name if name.startswith("::") else f"::{name}"
-    return [constant for constant in find_constants(tree) if f"::{constant.qualified_name}".endswith(wanted)]
+    return named(find_constants(tree), name)
 
 
 def has_value(tree: SourceTree, name: str, value: object) -> bool:
