@@ -68,6 +68,11 @@ CONSTANTS = {
         "constexpr int N = 1; struct K { __aicore__ int f(); };\n__aicore__ int K::f() { const int N = 2; return N; }"
         + entry("K().f() * 10 + N"), {"K::f::N": 3}, 31),
     "a generator's line marks": ('#line 70 "made.in"\nconstexpr int N = 1;' + entry("N"), 3, 3),
+    "a variable template": ("template <class T> constexpr T N = 1;" + entry("N<int8_t>"), 3, 3),
+    "beside a scoped enumerator": ("enum class E { N = 1 };\nconstexpr int N = 2;" + entry("N + int(E::N)"), 3, 4),
+    "a value that #if divides": ("const int N =\n#ifdef A\n1;\n#else\n2;\n#endif" + entry("N"), 3, "Unknown constant"),
+    "text for a real macro": ("#define N 0.5f" + entry("N / 2 * 10"), "2 + 1", 15),
+    "a marked parameter": ("template <\nint8_t M = 1  // tunable: N\n, int = 0> const int V = M;" + entry("V<>"), 3, 3),
     "Windows and GBK": (("// 乗\n#define N 1 // 块" + entry("N")).replace("\n", "\r\n").encode("gbk"), 3, 3),
     "names like the host's": (
         "namespace at { constexpr int ACL_ALIGN = 2; }\nconstexpr int N = at::ACL_ALIGN;" + entry("N"), {}, 2),

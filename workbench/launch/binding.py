@@ -83,7 +83,7 @@ def bind(launch: Launch, chip: Chip) -> Binding:
             f"{entry.name} takes {len(entry.parameters)} arguments ({names}), and was given {len(launch.args)}."
         )
     declared = (*_host_struct_aliases(source.reading), *declarations_for(source.reading, tilings))
-    reading = replace(source.reading, head="\n".join([*declared, source.reading.head]))
+    reading = replace(source.reading, declared="\n".join(declared))
     entry = typed(reading, entry)
     binder = _Binder(reading, entry)
     bound = [binder.bind(*pair) for pair in zip(entry.parameters, launch.args, strict=True)]

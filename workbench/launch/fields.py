@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.launch.arguments import CPP_TYPES, Tiling, TilingBytes
 from workbench.source.reading import Reading
-from workbench.source.structs import Field, Struct, element_of, numpy_dtype, own_types
+from workbench.source.structs import Field, Struct, element_of, find_struct, numpy_dtype, own_types
 from workbench.source.tiling import LIBRARY_STRUCTS
 
 Value = tuple[str, NDArray[Any]]
@@ -54,7 +54,7 @@ def flattened(reading: Reading, tiling: Tiling, struct: Struct | None, unset: li
             element = element_of(reading, struct, field)
             _require_shape(field, element, given, what)
         for index, inner in enumerate(_inner(given)):
-            own = None if inner.name in LIBRARY_STRUCTS else element or (struct and Struct(inner.name, ()))
+            own = None if inner.name in LIBRARY_STRUCTS else element or find_struct(reading, inner.name)
             place = f".{name}" if inner is given else f".{name}[{index}]"
             yield from ((place + path, value) for path, value in flattened(reading, inner, own, unset))
         if not _inner(given):

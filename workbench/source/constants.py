@@ -53,7 +53,11 @@ def constants_in(file: Path, text: Text) -> list[Constant]:
     for enum in re.finditer(r"\benum\b(?:\s+(?:class|struct)\s+(\w+))?[\w\s:]*\{", code):
         for one in re.compile(r"(?<=[{,])\s*(\w+)\s*=(?!=)").finditer(code, enum.end(), closing(code, enum.end() - 1)):
             span = trim(code, one.end(), _value_end(code, one.end()))
-            found.append(constant(one[1], "enum", "enum", one.start(1), span, (enum[1],) if enum[1] else ()))
+            of, inner = ("enum class", (enum[1],)) if enum[1] else ("enum", ())
+            found.append(constant(one[1], "enum", of, one.start(1), span, inner))
+    # A value that #if divides has no one place.
+    lines = [text.line(directive.start) for directive in text.directives]
+    found = [one for one in found if bisect_right(lines, one.line) == bisect_right(lines, text.line(one.span[1]))]
     for alias, (start, end) in _marked_lines(text):
         marked = [known for known in found if start <= known.span[0] < end]
         found = [known for known in found if known not in marked]

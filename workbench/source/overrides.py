@@ -30,6 +30,7 @@ _TYPES = {
     ".f": "float",
     ".": "double",
 }
+_ENUMERATOR = ("enum", "enum class")
 _HOLDS = """#line 1 "the proofs of constants"
 #ifndef WB_HOLDS
 #define WB_HOLDS
@@ -60,8 +61,9 @@ def literal(name: str, value: object) -> str:
 
 def named(known: list[Constant], name: str) -> list[Constant]:
     """The definitions that a name can mean. It may be qualified, as in `Kernel::TILE` or `::TILE`."""
-    matches = [one for one in known if f"::::{one.qualified_name}".endswith(f"::{name}")]
-    return [one for one in matches if one.kind == "tunable"] or matches
+    matches = [one for one in known if name.endswith(one.name) and f"::::{one.qualified_name}".endswith(f"::{name}")]
+    marked = [one for one in matches if one.kind == "tunable"]
+    return marked or [one for one in matches if one.type != "enum class"] or matches
 
 
 def require_one(reading: Reading, written: SourceTree, name: str, may_be_dead: bool = False) -> None:
@@ -109,7 +111,7 @@ def override(tree: SourceTree, constants: Mapping[str, object] | None, with_proo
                 head += f"#ifndef {tag}\n#define {tag} {tag}\n"
                 head += f"template <bool holds> struct {tag} {{ static_assert(holds, {message}); }};\n#endif\n"
                 proof = f"void(sizeof({tag}<({claim})>))"
-                if one.type == "enum":
+                if one.type in _ENUMERATOR:
                     new += f", {tag}_again = ({proof}, {one.variable})"
                 elif one.type or "decltype" in new:
                     new = f"({proof}, {new})"
@@ -126,53 +128,46 @@ def override(tree: SourceTree, constants: Mapping[str, object] | None, with_proo
 
 def _edit(tree: SourceTree, known: list[Constant], one: Constant, value: str) -> tuple[Span, str, str]:
     """What to replace, with what, and the C++ condition that the result has to meet."""
-    text, is_number = scan(tree.files[one.file]), NUMBER.fullmatch(value)
-    if one.kind == "tunable" and ASSIGNMENT.search(
-        scan(value.encode()).masked
-    ):  # msKL lets a value be its whole statement
-        start = max(text.masked.rfind(edge, 0, one.span[0]) for edge in ";{}\n") + 1
-        return trim(text.masked, start, one.span[1]), value, ""
-    is_parameter = one.kind == "tunable" and one.type != "?" and text.masked[one.span[1] :].lstrip()[:1] != ";"
-    held = one.type if is_parameter else f"decltype({one.variable})"
-    if one.type == "enum":
+    code, (start, end), is_number = scan(tree.files[one.file]).masked, one.span, bool(NUMBER.fullmatch(value))
+    if one.kind == "tunable" and ASSIGNMENT.search(scan(value.encode()).masked):  # msKL: a value may be the statement
+        return trim(code, max(code.rfind(edge, 0, start) for edge in ";{}\n") + 1, end), value, ""
+    if one.type in _ENUMERATOR:
         return one.span, _number(one, value, "") if is_number else value, f"1.0L * {one.variable} == ({value})"
-    if one.type and "auto" not in NAME.findall(one.type):
-        is_provable = not re.match("using|typename|class", one.type) and bool(is_number or one.kind != "tunable")
-        is_provable &= len(split_commas(value)) == 1 and value[0] != "{"
-        suffix = "".join(old[3] for old in [_LITERAL.fullmatch(one.value.strip("(-)"))] if old)
-        kept = (
-            suffix
-            if (
-                one.type == "float"
-                if suffix in ("f", "F")
-                else value.isdecimal() and one.type not in ("float", "double") and "." not in one.value
-            )
-            else ""
-        )
-        claim = f"__builtin_constant_p({value}) ? wb_holds<{held}>({value}) : true" if is_provable else ""
-        return one.span, _number(one, value, kept, one.type) if is_number else value, claim
-    # Here the type is the old value's.
-    old, rank = re.sub(r"^\(([^()]*)\)$", r"\1", one.value), _literal_type(known, one.value)
+    if not one.type or "auto" in NAME.findall(one.type):
+        return one.span, *_in_the_old_type(one, value, _literal_type(known, one.value), tree.tested_words)
+    # A parameter or a variable template cannot be named in its own value.
+    is_parameter = one.kind == "tunable" and one.type != "?" and code[end:].lstrip()[:1] != ";"
+    is_template = re.search(r"\btemplate\s*<[^;{}]*$", code[max(0, start - 400) : start - 1])
+    holds = f"wb_holds<{one.type if is_parameter or is_template else f'decltype({one.variable})'}>({value})"
     if not is_number:
-        value = f"static_cast<{_TYPES[rank.lower()]}>({value})" if rank and "." in rank else value
-        is_sum = not one.type and re.search(r"(?<![\d.][eE])(?:[-+*/%|&^?]|<<|>>)\s*[\w(]", scan(value.encode()).masked)
-        return one.span, f"({value})" if is_sum else value, ""
-    if not one.type and re.search(r"[;=]|^return\b", one.value) and one.kind == "tunable":
-        raise WorkbenchError(
-            f"{one.name} marks a whole statement ({one.file.name}:{one.line}), which a number cannot replace."
-        )
-    if one.value in ("true", "false"):
+        is_value = one.kind != "tunable" and len(split_commas(value)) == 1 and value[0] != "{"
+        return one.span, value, f"__builtin_constant_p({value}) ? {holds} : true" * is_value
+    # The old suffix stays where it cannot change the value.
+    suffix = "".join(re.findall(r"^\(?-?[\d.]*[.e][-+\de]*([fF])\)?$", one.value)) if one.type == "float" else ""
+    if value.isdecimal() and one.type not in ("float", "double"):
+        suffix = "".join(re.findall(r"(?i)^\(?(?:0x[\da-f]+|\d+)([ul]+)\)?$", one.value))
+    return one.span, _number(one, value, suffix, one.type), holds
+
+
+def _in_the_old_type(one: Constant, value: str, rank: str | None, tested: frozenset[str]) -> tuple[str, str]:
+    """For a macro, an `auto` or a marked value, whose type is that of what is written."""
+    old = re.sub(r"^\(([^()]*)\)$", r"\1", one.value)
+    if not NUMBER.fullmatch(value):
+        reals = [_TYPES[rank.lower()]] if rank and "." in rank else re.findall(r"^\(?static_cast<(float|double)>", old)
+        is_sum = re.search(r"(?<![\d.][eE])(?:[-+*/%|&^?]|<<|>>)\s*[\w(]", scan(value.encode()).masked)
+        return f"static_cast<{reals[0]}>({value})" if reals else f"({value})" if is_sum and not one.type else value, ""
+    if one.kind == "tunable" and re.search(r"[;=]|^return\b", old):
+        raise WorkbenchError(f"{one.name} marks a whole statement ({one.file.name}:{one.line}), so it takes no number.")
+    if old in ("true", "false"):
         new = str(_number(one, value, "", "bool") in ("1", "true")).lower()
-    elif rank is not None or (not one.type and one.variable in tree.tested_words):
-        suffix = (rank or "").lstrip(".")
-        new = _number(
-            one, str(int(value == "true")) if value[0] in "tf" else value, suffix, _TYPES[_sorted(rank or "")]
-        )
+    elif rank is not None or (not one.type and one.variable in tested):
+        number = {"true": "1", "false": "0"}.get(value, value)
+        new = _number(one, number, (rank or "").lstrip("."), _TYPES[_sorted(rank or "")])
     else:
         new = f"static_cast<decltype({old})>({value})"
     seen = one.variable if not one.type and "decltype" not in new else new
     claim = f"__is_same(__decay(decltype({seen})), __decay(decltype({old}))) && wb_holds<decltype({old})>({value})"
-    return one.span, f"({new})" if new[0] == "-" and not one.type else new, claim
+    return f"({new})" if new[0] == "-" and not one.type else new, claim
 
 
 def _number(one: Constant, value: str, suffix: str, of: str = "") -> str:
@@ -191,18 +186,14 @@ def _number(one: Constant, value: str, suffix: str, of: str = "") -> str:
 
 def _literal_type(known: list[Constant], value: str) -> str | None:
     """For arithmetic on literals and on macros of them, the suffix that gives its type. A point marks a real number."""
+    bodies = {one.name: one.value for one in known if one.kind == "define"}
     for _ in range(4):
-        value = NAME.sub(
-            lambda word: next((one.value for one in known if (one.name, one.type) == (word[0], "")), word[0]), value
-        )[:999]
+        value = NAME.sub(lambda word: bodies.get(word[0], word[0]), value[:999])
     ranks = ["." * bool(one[1] or one[2]) + one[3] for one in _LITERAL.finditer(re.sub(r"(<<|>>)\s*\w+", "", value))]
-    if not ranks or re.search(r"[^-+*/%|&^~()\s]", _LITERAL.sub("", re.sub("<<|>>", "", value))):
+    is_plain = not re.search(r"[^-+*/%|&^~()\s]", _LITERAL.sub("", re.sub("<<|>>", "", value)))
+    if not is_plain or not _TYPES.keys() >= set(map(_sorted, ranks)):
         return None
-    return (
-        max(ranks, key=lambda rank: list(_TYPES).index(_sorted(rank)))
-        if set(map(_sorted, ranks)) <= _TYPES.keys()
-        else None
-    )
+    return max(ranks, key=lambda rank: list(_TYPES).index(_sorted(rank)), default=None)
 
 
 def _sorted(suffix: str) -> str:

@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -57,10 +57,11 @@ class Reading:
     digest: str = ""  # of the headers that `flags` lead to
     head: str = ""  # C++ between those and the main file
     unexpanded: tuple[str, ...] = ()  # macros of the headers that are to stay as they are written
+    declared: str = ""  # C++ before `head` that layouts may need, and that is not the source's own
 
     @property
     def expanded(self) -> Expanded:
-        return _expanded(self)
+        return _expanded(replace(self, declared=""))
 
     def layouts(self, types: Sequence[str]) -> list[list[str]]:
         """For each type, clang's lines: its canonical name, then its members, indented. None for a faulty type."""
@@ -133,6 +134,6 @@ def _layouts(reading: Reading, types: tuple[str, ...]) -> list[list[str]]:
     probes = [
         f"struct wb_probe_{n} {{ {one} value; }}; static_assert(sizeof(wb_probe_{n}));" for n, one in enumerate(types)
     ]
-    # The missing file ends the compile before the costly part, which is instantiating the kernel.
-    unit = "\n".join([reading.headers, reading.head, f"#include {MAIN}", _PROBES, *probes, "#include <wb_stop>\n"])
+    stop = "#include <wb_stop>\n"  # A missing file ends the compile before the kernel is instantiated.
+    unit = "\n".join([reading.headers, reading.declared, reading.head, f"#include {MAIN}", _PROBES, *probes, stop])
     return [[line + bits.strip() for bits, line in lines] for lines in reading._ask(unit, options, members)]
