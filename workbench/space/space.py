@@ -21,7 +21,7 @@ from workbench.launch.findings import Spot, Waiver, check_waivers, finding
 from workbench.launch.kernel import run_plan
 from workbench.launch.plan import Launch
 from workbench.launch.run import Run, Status
-from workbench.space.accepted import Accepted, spots
+from workbench.space.accepted import Accepted, accepted_file, spots
 from workbench.space.cases import Case, case_for
 from workbench.space.expressions import Expression, SpaceError
 from workbench.space.file import SpaceFile, read_space_file
@@ -33,8 +33,13 @@ from workbench.space.untouched import Untouched
 from workbench.space.validation import validated
 
 
+def space_files(folder: Path) -> list[Path]:
+    files = set(folder.glob("*.toml"))
+    return sorted(files - set(map(accepted_file, files)))
+
+
 def bundled_names() -> list[str]:
-    return sorted(path.stem for path in bundled.folder("search_spaces").glob("*.toml"))
+    return [path.stem for path in space_files(bundled.folder("search_spaces"))]
 
 
 @dataclass(frozen=True, eq=False)

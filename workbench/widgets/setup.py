@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.hosts.config import Value, spell
 from workbench.launch import backends
 from workbench.space.knobs import Knob
-from workbench.space.space import Space, bundled_names
+from workbench.space.space import Space, bundled_names, space_files
 from workbench.sweep.search import DEFAULT_TRIALS, Search
 from workbench.views.levels import in_order, is_numeric
 from workbench.widgets.background import message_of
@@ -45,7 +45,7 @@ class SetupPanel(Panel):
         super().__init__(state)
         self._asked, self._loading = asked, False
         self._given: Space = state.space
-        own = sorted(Path("search_spaces").resolve().glob("*.toml"))
+        own = space_files(Path("search_spaces").resolve())
         spaces = {name: name for name in bundled_names()} | {path.stem: str(path) for path in own}
         spaces[self._given.name] = str(self._given.path)
         self.space_menu = ipywidgets.Dropdown(description="Space", options=spaces, label=self._given.name)
