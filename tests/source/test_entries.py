@@ -36,6 +36,7 @@ __global__ __aicore__ void add(GM_ADDR x) {}
         ('#define KERNEL extern "C" __global__ __aicore__\nKERNEL void add(@) {}', "add"),
         ("#define ARGS @\n#define NAME add\n__global__ void NAME(ARGS) {}", "add"),
         ('auto s = R"(\n__global__ void old() {}\n)";\n__global__ void add(@) {}', "add"),
+        ("#define ENTRY(name) __global__ void name\nENTRY(add)(@) {}", "add"),
         ("#define MAKE(T) __global__ void add_##T(@) {}\nMAKE(half)\nint a;", "add_half"),
     ],
 )

@@ -73,6 +73,11 @@ CONSTANTS = {
     "a value that #if divides": ("const int N =\n#ifdef A\n1;\n#else\n2;\n#endif" + entry("N"), 3, "Unknown constant"),
     "text for a real macro": ("#define N 0.5f" + entry("N / 2 * 10"), "2 + 1", 15),
     "a marked parameter": ("template <\nint8_t M = 1  // tunable: N\n, int = 0> const int V = M;" + entry("V<>"), 3, 3),
+    "one that a macro makes": ("#define MAKE(T, n, v) constexpr T n = (v);\nMAKE(int, N, 4)" + entry("N"), 5, 5),
+    "a large literal's type": ("#define N 0xFFFFFFFF" + entry("N - 20 > 0"), 4, 1),
+    "a larger one's": ("#define N 5000000000" + entry("sizeof(N)"), 4, 8),
+    "a member named like the host's": (
+        "struct K { static constexpr int ACL_X = 3; };\nconstexpr int N = K::ACL_X;" + entry("N"), {}, 3),
     "Windows and GBK": (("// 乗\n#define N 1 // 块" + entry("N")).replace("\n", "\r\n").encode("gbk"), 3, 3),
     "names like the host's": (
         "namespace at { constexpr int ACL_ALIGN = 2; }\nconstexpr int N = at::ACL_ALIGN;" + entry("N"), {}, 2),

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from workbench.source.outline import Declaration, declarations, macros, parse, template_end
+from workbench.source.outline import Declaration, Macro, declarations, macros, parse, template_end
 from workbench.source.text import Span, Text, closing, squeeze, trim
 from workbench.source.tree import SourceTree
 
@@ -36,9 +36,28 @@ class Constant:
         return "::".join([*self.scope, self.name])
 
 
+@lru_cache(maxsize=256)
 def find_constants(tree: SourceTree) -> list[Constant]:
     """Every `constexpr`, `const` or enumerator with a value, object-like `#define` and line marked `// tunable`."""
-    return [constant for file, text in tree.texts() for constant in constants_in(file, text)]
+    found = [constant for file, text in tree.texts() for constant in constants_in(file, text)]
+    made = (one for _, text in tree.texts() for macro in macros(text) for one in _made_by(macro, tree))
+    marked = {(one.file, one.line) for one in found if one.kind == "tunable"}
+    return [*found, *{(one.file, one.span): one for one in made if (one.file, one.line) not in marked}.values()]
+
+
+def _made_by(macro: Macro, tree: SourceTree) -> Iterator[Constant]:
+    """The constants of each call of a macro that declares one with an argument as its value."""
+    for name, kind, of, _, span in _declared(macro.body + ";") if macro.parameters else ():
+        for file, text in tree.texts():
+            for call in re.finditer(rf"\b{macro.name}\s*\(", text.code):
+                spans, end = {}, call.end() - 1
+                for parameter in macro.parameters or ():
+                    spans[parameter] = trim(text.code, end + 1, end := _value_end(text.code, end + 1))
+                given = {parameter: squeeze(text.uncommented[slice(*at)]) for parameter, at in spans.items()}
+                if (value := macro.body[slice(*span)].strip("()")) in given and "##" not in macro.body:
+                    own, scope = given.get(name, name), _scope(text.code, declarations(text), call.start())
+                    line = text.line(call.start())
+                    yield Constant(own, scope, kind, given.get(of, of), given[value], file, line, spans[value], own)
 
 
 @lru_cache(maxsize=512)

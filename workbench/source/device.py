@@ -123,6 +123,7 @@ def _device_declarations(everything: list[Declaration], defined: list[Macro]) ->
     # only signs of the host are names that the source defines, such as ACL_ALIGN.
     own = {name for one in everything for name in (one.name, *one.scope)} | {macro.name for macro in defined}
     own |= {word for one in everything if re.match(r"(typedef\s+)?enum\b", one.code) for word in one.words}
+    own |= {word for one in everything if one.kind == "type" for word in re.findall(r"(\w+)\s*=(?!=)", one.code)}
     alike = {
         one for one in host if _is_passive(one) and own.issuperset(NAME.findall(" ".join(_HOST_CODE.findall(one.code))))
     }

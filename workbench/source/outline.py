@@ -121,7 +121,7 @@ def _declaration_end(code: str, start: int, end: int) -> int:
         return bare.end()
     if call := _MACRO_CALL.match(code, start, end):  # these often go without a semicolon
         after = closing(code, call.end() - 1) + 1
-        if not re.compile(r"\s*[;{.:]").match(code, after, end):
+        if not re.compile(r"\s*[;{.:(]").match(code, after, end):
             return min(after, end)
     position, delimiter = start, re.compile(r"[;({]")
     while match := delimiter.search(code, position, end):

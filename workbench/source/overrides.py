@@ -189,11 +189,21 @@ def _literal_type(known: list[Constant], value: str) -> str | None:
     bodies = {one.name: one.value for one in known if one.kind == "define"}
     for _ in range(4):
         value = NAME.sub(lambda word: bodies.get(word[0], word[0]), value[:999])
-    ranks = ["." * bool(one[1] or one[2]) + one[3] for one in _LITERAL.finditer(re.sub(r"(<<|>>)\s*\w+", "", value))]
+    ranks = [_rank(one) for one in _LITERAL.finditer(re.sub(r"(<<|>>)\s*\w+", "", value))]
     is_plain = not re.search(r"[^-+*/%|&^~()\s]", _LITERAL.sub("", re.sub("<<|>>", "", value)))
     if not is_plain or not _TYPES.keys() >= set(map(_sorted, ranks)):
         return None
     return max(ranks, key=lambda rank: list(_TYPES).index(_sorted(rank)), default=None)
+
+
+def _rank(literal: re.Match[str]) -> str:
+    """A whole number that is too large for `int` has a wider type without saying so."""
+    digits, suffix = literal[0].removesuffix(literal[3]).replace("'", ""), literal[3]
+    if literal[1] or literal[2] or "l" in suffix.lower():
+        return "." * bool(literal[1] or literal[2]) + suffix
+    bits = int(digits, 8 if re.match(r"0[0-7]+$", digits) else 10 if digits.isdecimal() else 0).bit_length()
+    suffix = suffix or "U" * (bits in (32, 64) and digits[0] == "0")
+    return suffix + "L" * (bits > 31 + bool(suffix))
 
 
 def _sorted(suffix: str) -> str:
