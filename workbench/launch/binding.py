@@ -14,6 +14,7 @@ from workbench.launch.findings import finding
 from workbench.launch.plan import Launch
 from workbench.launch.reader import defined_in, open_dtype_macros
 from workbench.launch.run import Finding
+from workbench.launch.tensor_list import TensorList
 from workbench.source import SourceTree, override
 from workbench.source.device import without_other_entries
 from workbench.source.entries import Entry, Parameter, find_entries, find_entry, typed
@@ -155,12 +156,12 @@ class _Binder:
         self.holders: dict[str, str] = {}
         self.findings: list[Finding] = []
 
-    def bind(self, parameter: Parameter, argument: Argument) -> tuple[Slot, bytes | None]:
+    def bind(self, parameter: Parameter, argument: Argument | TensorList) -> tuple[Slot, bytes | None]:
         what = f"{self.entry.name}'s parameter `{parameter.type} {parameter.name}`"
         dtype = None if parameter.is_pointer else numpy_dtype(parameter.type)
         if is_enum := parameter.type.startswith("enum ") and not parameter.is_pointer:
             dtype = numpy_dtype(described(self.reading, [f"wb_element<{parameter.type}>"])[0].canonical)
-        if not (argument is None or isinstance(argument, np.ndarray | Out | Workspace | Tiling)):
+        if not (argument is None or isinstance(argument, np.ndarray | Out | Workspace | Tiling | TensorList)):
             if parameter.is_pointer:
                 raise WorkbenchError(f"{what} is a pointer, and was given the scalar {argument!r}. Pass an array.")
             value = typed_value(argument, dtype, what)

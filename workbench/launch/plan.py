@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError, unknown_name
 from workbench.launch.arguments import Argument, InOut, Out, Tiling, Workspace, checked_dtype, whole_number
 from workbench.launch.findings import Waiver, check_waivers
 from workbench.launch.program import Program
+from workbench.launch.tensor_list import TensorList
 
 MOST_BLOCKS = 65_535
 MOST_TENSOR_BYTES = 16 << 30
@@ -28,12 +29,14 @@ class Launch:
     """
 
     kernel: Program
-    args: tuple[Argument, ...]
+    args: tuple[Argument | TensorList, ...]
     blocks: int
     outputs: tuple[Out, ...]
     """Outputs to put first in the run, in this order. Otherwise they come as the arguments do."""
 
-    def __init__(self, kernel: Program, *args: Argument, blocks: int = 1, outputs: Iterable[Out] = ()) -> None:
+    def __init__(
+        self, kernel: Program, *args: Argument | TensorList, blocks: int = 1, outputs: Iterable[Out] = ()
+    ) -> None:
         if not isinstance(kernel, Program):
             raise WorkbenchError(f"A launch's first argument is a wb.Kernel, not {type(kernel).__name__}.")
         if not 1 <= whole_number(blocks, "blocks") <= MOST_BLOCKS:
@@ -41,7 +44,7 @@ class Launch:
         for position, argument in enumerate(args, 1):
             if isinstance(argument, np.ndarray):
                 checked_dtype(argument.dtype)
-            elif not isinstance(argument, np.generic | int | float | Out | Workspace | Tiling | None):
+            elif not isinstance(argument, np.generic | int | float | Out | Workspace | Tiling | TensorList | None):
                 raise WorkbenchError(
                     f"Argument {position} is a {type(argument).__name__}. A kernel takes NumPy arrays and scalars, "
                     "wb.Out, wb.InOut, wb.Workspace, wb.Tiling and None."
@@ -75,7 +78,10 @@ class Options:
 
 def tensors_of(launches: Iterable[Launch]) -> list[Tensor]:
     """Each buffer in global memory once, in order of first use."""
-    arguments = (argument for launch in launches for argument in (*launch.outputs, *launch.args))
+    given = (argument for launch in launches for argument in (*launch.outputs, *launch.args))
+    arguments = (
+        one for argument in given for one in (argument.members if isinstance(argument, TensorList) else [argument])
+    )
     tensors = list({id(item): item for item in arguments if isinstance(item, np.ndarray | Out | Workspace)}.values())
     if (total := sum(tensor.nbytes for tensor in tensors)) > MOST_TENSOR_BYTES:
         raise WorkbenchError(f"The tensors take {total:,} B, and the limit is {MOST_TENSOR_BYTES >> 30} GiB.")

@@ -9,6 +9,15 @@ import numpy as np
 from workbench.launch.arguments import InOut
 from workbench.launch.binding import Binding
 from workbench.launch.plan import Launch, Tensor, tensors_of
+from workbench.launch.tensor_list import TensorList
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A tensor list: its header, and the buffers whose addresses follow that."""
+
+    header: bytes
+    buffers: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -18,8 +27,8 @@ class Call:
     library: Path
     name: str
     blocks: int
-    arguments: tuple[int | bytes | None, ...]
-    """The number of a buffer, the packed values of a scalar or a tiling struct, or a null pointer."""
+    arguments: tuple[int | bytes | Listed | None, ...]
+    """The number of a buffer, the packed values of a scalar or a tiling struct, a tensor list, or a null pointer."""
     tilings_in_memory: tuple[int, ...]
     """Which arguments are structs that the kernel reads through a pointer."""
 
@@ -74,13 +83,19 @@ class Reply:
 def calls_of(launches: Sequence[Launch], bindings: Sequence[Binding], libraries: Sequence[Path]) -> tuple[Call, ...]:
     """Buffers are numbered as `tensors_of` lists them."""
     numbers = {id(tensor): number for number, tensor in enumerate(tensors_of(launches))}
+
+    def passed(argument: object) -> int | Listed | None:
+        if isinstance(argument, TensorList):
+            return Listed(argument.header, tuple(numbers[id(member)] for member in argument.members))
+        return numbers.get(id(argument))
+
     return tuple(
         Call(
             library,
             binding.entry.name,
             launch.blocks,
             tuple(
-                numbers.get(id(argument)) if value is None else value
+                passed(argument) if value is None else value
                 for argument, value in zip(launch.args, binding.values, strict=True)
             ),
             tuple(index for index, slot in enumerate(binding.slots) if slot.kind == "tiling" and slot.is_pointer),
@@ -94,6 +109,8 @@ def regions_of(launches: Sequence[Launch], bindings: Sequence[Binding], offsets:
     for launch, binding in zip(launches, bindings, strict=True):
         for argument, slot in zip(launch.args, binding.slots, strict=True):
             names.setdefault(id(argument), slot.name)
+            for place, member in enumerate(argument.members if isinstance(argument, TensorList) else ()):
+                names.setdefault(id(member), f"{slot.name}[{place}]")
 
     def region(tensor: Tensor, start: int) -> Region:
         is_input, is_restored = isinstance(tensor, np.ndarray), isinstance(tensor, InOut)

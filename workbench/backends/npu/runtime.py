@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from workbench.backends.npu.card import Card, physical_ub_bytes
-from workbench.backends.npu.request import Call
+from workbench.backends.npu.request import Call, Listed
 
 # In this order: torch_npu adds torch.npu.
 torch: Any = import_module("torch")
@@ -39,6 +39,11 @@ class Launcher:
             if isinstance(argument, bytes):
                 self._kept_alive.append(ctypes.create_string_buffer(argument))
                 self._arguments[index] = ctypes.addressof(self._kept_alive[-1])
+            elif isinstance(argument, Listed):
+                members = np.array([addresses[number] for number in argument.buffers], np.uint64)
+                whole = np.frombuffer(bytearray(argument.header + members.tobytes()), np.uint8)
+                self._kept_alive.append(torch.from_numpy(whole).to(device))
+                self._arguments[index] = self._kept_alive[-1].data_ptr()
             elif argument is not None:
                 self._arguments[index] = addresses[argument]
         for index in call.tilings_in_memory:

@@ -19,6 +19,7 @@ from workbench.launch.arguments import InOut
 from workbench.launch.binding import Binding
 from workbench.launch.findings import kinds_of
 from workbench.launch.plan import Launch, Options, tensors_of
+from workbench.launch.tensor_list import ADDRESS_BYTES, TensorList
 from workbench.toolchain.faults import check_exit
 
 MOST_TIMELINE_SPANS = 200_000
@@ -48,10 +49,18 @@ class Job:
         buffers: list[Contents] = list(tensors_of(launches))
         indices = {id(tensor): index for index, tensor in enumerate(buffers)}
         self.buffer_names: dict[int, str] = {}
+        self.links: list[tuple[int, int, int, int]] = []
+        """Addresses that the engine writes: into which buffer and where, and of which buffer and where."""
         self._launches = []
         for launch, binding, library in zip(launches, bindings, libraries, strict=True):
             arguments = []
             for argument, slot, value in zip(launch.args, binding.slots, binding.values, strict=True):
+                if isinstance(argument, TensorList):
+                    header = argument.header
+                    value = header + bytes(ADDRESS_BYTES * len(argument.members))
+                    for place, member in enumerate(argument.members):
+                        self.links.append((len(buffers), len(header) + ADDRESS_BYTES * place, indices[id(member)], 0))
+                        self.buffer_names.setdefault(indices[id(member)], f"{slot.name}[{place}]")
                 if value is not None:
                     buffers.append(value)
                 arguments.append(indices.get(id(argument), -1) if value is None else len(buffers) - 1)
@@ -83,6 +92,7 @@ class Job:
         for contents, offset in zip(arena.buffers, arena.offsets, strict=True):
             is_poisoned = is_writable(contents) and not isinstance(contents, InOut)
             lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))} {int(is_poisoned)}")
+        lines += [f"link {' '.join(map(str, link))}" for link in self.links]
         if what_if:
             lines.append(f"what_if {what_if.kind} {what_if.line} {_quoted(what_if.file)}")
             lines += [f"what_if_flag {setter} {waiter}" for setter, waiter in what_if.flags]

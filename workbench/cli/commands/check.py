@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,16 +8,18 @@ from workbench.cli.kernel_options import (
     DefineOption,
     EntryOption,
     IncludeOption,
-    KernelArgument,
     TilingKeyOption,
     macros,
 )
 from workbench.cli.options import ChipOption, JsonOption, assignments
 from workbench.cli.output import FAILED, print_json
+from workbench.errors import WorkbenchError
 
 
 def command(
-    kernel: KernelArgument,
+    kernel: Annotated[
+        Path, typer.Argument(metavar="PATH", help="An Ascend C source file, an operator's folder, or a folder of them.")
+    ],
     entry: EntryOption = None,
     defines: DefineOption = None,
     include_dirs: IncludeOption = None,
@@ -28,7 +31,7 @@ def command(
     strict: Annotated[bool, typer.Option(help="Also look for what bisheng would refuse.")] = True,
     as_json: JsonOption = False,
 ) -> None:
-    """Compile a kernel's entries, and report what is wrong with them."""
+    """Compile a kernel's entries, or operator projects, and report what is wrong with them."""
     from workbench import chips
     from workbench.backends.sim.check import check
     from workbench.launch.findings import status_of
@@ -36,6 +39,14 @@ def command(
     from workbench.source import SourceTree
 
     profile = chips.chip(chip or chips.DEFAULT_CHIP)
+    if kernel.expanduser().is_dir():
+        from workbench.cli.operator_checks import check_folder
+        from workbench.hosts.project.checking import Checker
+
+        if entry or defines or tiling_key is not None:
+            raise WorkbenchError("--entry, -D and --tiling-key are for a source file. A project gives its own.")
+        checker = Checker(profile, include_dirs or (), strict, assignments("--set", constants))
+        raise typer.Exit(0 if check_folder(checker, kernel, as_json) else FAILED)
     sources = SourceTree.load(kernel, include_dirs or ())
     names = [entry] if entry else entry_names(sources, macros(defines), profile)
     surveys = [survey(sources, name, macros(defines), tiling_key, profile) for name in names]

@@ -90,6 +90,12 @@ class Call:
         columns = _columns(definition, taken, known)
         return cls(definition, taken, checked_attrs(definition, attrs), known, columns, shared, written)
 
+    @classmethod
+    def empty(cls, definition: Definition) -> "Call":
+        """Every tensor absent, which leaves the types to the first column."""
+        inputs, outputs = ({port.name: () for port in ports} for ports in (definition.inputs, definition.outputs))
+        return cls(definition, inputs, {}, outputs, _columns(definition, {}, {}), {}, frozenset())
+
     def with_outputs(self, infer: Callable[[list[object]], Inferred]) -> "Call":
         """Outputs that were not given follow the OpDef where it settles them, and otherwise the project's inference."""
         slots = [(port, *slot) for port in self.definition.outputs for slot in self._settled(port)]
@@ -104,6 +110,8 @@ class Call:
                 (port, dtype or NAMES.get(number), dims if shape is None else shape)
                 for (port, dtype, shape), (number, dims) in zip(slots, inferred, strict=True)
             ]
+        if unknown := [port for port, _, shape in slots if shape is None or min(shape, default=0) < 0]:
+            raise self._not_inferred("the shape", *dict.fromkeys(unknown))
         outputs = {
             port.name: self.outputs[port.name]
             if port.name in self.outputs
@@ -132,7 +140,7 @@ class Call:
             return [(dtype, member.shape) for member in like]
         lists = [self.inputs[one.name] for one in self.definition.inputs if one.dynamic]
         if port.dynamic and not lists:
-            raise self._not_inferred(port, "the number of tensors")
+            raise self._not_inferred("the number of tensors", port)
         return [(dtype, None)] * (len(lists[0]) if port.dynamic else 1)
 
     def _possible_dtypes(self, port: Port) -> list[str]:
@@ -142,16 +150,17 @@ class Call:
 
     def _spec(self, port: Port, dtype: str | None, shape: Sequence[int] | None) -> TensorSpec:
         if dtype is None:
-            raise self._not_inferred(port, f"the type ({' or '.join(self._possible_dtypes(port))})")
-        if shape is None or min(shape, default=0) < 0:
-            raise self._not_inferred(port, "the shape")
+            dtype, *others = [one for one in self._possible_dtypes(port) if one in np.sctypeDict] or ["an unknown type"]
+            if others:
+                raise self._not_inferred(f"the type ({' or '.join([dtype, *others])})", port)
         if dtype not in np.sctypeDict:
             raise WorkbenchError(f"The output {port.name} of {self.definition.name} is of {dtype}, which NumPy lacks.")
-        return TensorSpec(shape, dtype)
+        return TensorSpec(shape or (), dtype)
 
-    def _not_inferred(self, port: Port, what: str) -> WorkbenchError:
+    def _not_inferred(self, what: str, *ports: Port) -> WorkbenchError:
         return WorkbenchError(
-            f"{self.definition.name} does not infer {what} of its output {port.name}. Give it among the outputs."
+            f"{self.definition.name} does not infer {what} of {', '.join(port.name for port in ports)}. "
+            "Give each such output's type and shape, with --output or a workload's `outputs`."
         )
 
     def _side_words(self, ports: Sequence[Port], members: Members) -> Iterator[object]:

@@ -66,14 +66,17 @@ class Constants:
                 raise WorkbenchError(f"The {side} code has several constants {plain}. Give one of: {choices}.")
         return matches
 
-    def edited(self, constants: Mapping[str, Any]) -> dict[Path, bytes]:
-        """The files that change, with their new contents."""
+    def edited(self, constants: Mapping[str, Any], with_proofs: bool = False) -> dict[Path, bytes]:
+        """The files that change, with their new contents. Proofs fail the build for a value that does not fit."""
         by_file: dict[Path, dict[str, Any]] = {}
         for given, value in constants.items():
             for one in self.find(given):
                 if by_file.setdefault(one.file, {}).setdefault(one.whole_name, value) != value:
                     raise WorkbenchError(f"{one.name} at {one.file.name}:{one.line} is given two values.")
-        edits = {file: override(_tree(file, self._files[file]), own).files[file] for file, own in by_file.items()}
+        edits = {
+            file: override(_tree(file, self._files[file]), own, with_proofs).files[file]
+            for file, own in by_file.items()
+        }
         return {file: data for file, data in edits.items() if data != self._files[file]}
 
     def of_kernel(self, constants: Mapping[str, Any]) -> dict[str, Any]:

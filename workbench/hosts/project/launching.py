@@ -9,6 +9,7 @@ from workbench.hosts.project.call import Call, Tensor, TensorSpec
 from workbench.hosts.project.definition import Port
 from workbench.hosts.project.dtypes import DATA_TYPES
 from workbench.launch.arguments import Argument, InOut, Out, Workspace
+from workbench.launch.tensor_list import TensorList
 
 _SHAPE_REPORT_BYTES = 9 * 8  # a rank and eight sizes
 
@@ -29,7 +30,7 @@ def type_macros(call: Call) -> dict[str, str]:
     return macros
 
 
-def arguments(call: Call, workspace_bytes: int) -> tuple[list[Argument], list[Out]]:
+def arguments(call: Call, workspace_bytes: int) -> tuple[list[Argument | TensorList], list[Out]]:
     """All but the tiling, in the entry's order. Then the outputs: the OpDef's, and any other input that is written."""
     definition = call.definition
     inputs = {
@@ -67,7 +68,5 @@ def _output(call: Call, port: Port, member: Tensor) -> Out:
     return Out(member.shape, member.dtype)
 
 
-def _argument(port: Port, members: list[Any]) -> Argument:
-    if port.dynamic:
-        raise WorkbenchError(f"{port.name} is a list of tensors, which cannot be launched yet.")
-    return next(iter(members), None)
+def _argument(port: Port, members: list[Any]) -> Argument | TensorList:
+    return TensorList(members) if port.dynamic and members else next(iter(members), None)

@@ -8,7 +8,7 @@ import json
 import re
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,8 @@ class Recipe:
     sources: tuple[Path, ...]
     left_out: tuple[str, ...] = ()
     """Symbols of sources that are for another chip and do not compile. Calling one ends the run."""
+    tried: tuple[Path, ...] = ()
+    """Those sources."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,10 @@ def completed(layout: Layout, recipe: Recipe, edits: Mapping[Path, bytes]) -> Ho
         usable = [
             file for file in wanted if not (layout.is_for_another_chip(file) and _compile(layout, file, {}).errors())
         ]
-        recipe = Recipe((*recipe.sources, *usable), recipe.left_out if usable else (*recipe.left_out, *missing))
+        if usable:
+            recipe = replace(recipe, sources=(*recipe.sources, *usable))
+        else:
+            recipe = replace(recipe, left_out=(*recipe.left_out, *missing), tried=(*recipe.tried, *wanted))
     return program
 
 

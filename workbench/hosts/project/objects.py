@@ -34,7 +34,7 @@ _FLAGS = (
     f"-ferror-limit={MOST_ERRORS}",
 )
 # What the operator repositories' builds define.
-_DEFINES = ("-DLOG_CPP", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
+DEFINES = ("-DLOG_CPP", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
 _DIAGNOSTIC = re.compile(r"^(?:In file included from )?(.+?):(\d+):(?:\d+: (?:fatal )?(error|note): (.*))?$", re.M)
 _MATMUL = re.compile(r"matmul_tiling|TCubeTiling|\w*Matmul(?:Api)?Tiling\b")
 _MISSING = re.compile(r"'(.*)' file not found")
@@ -78,7 +78,7 @@ def compile_source(
     key = key_of(_recipe(), *compiler.identity, *map(str, (*own_dirs, "", *library_dirs)), *contents)
 
     def build(folder: Path) -> None:
-        flags = [*_FLAGS, *_DEFINES]
+        flags = [*_FLAGS, *DEFINES]
         arguments = compiler.precompiled('#include "wbhost/core.h"\n', [*flags, f"-I{ours[0]}"], headers.digest())
         arguments += [f"-I{place}" for place in (*own_dirs, *ours, *library_dirs)]
         # Every file is read from a copy, so that the object is of the very bytes that its key was made from.
@@ -98,7 +98,7 @@ def compile_source(
 
 @cache
 def _recipe() -> str:
-    return key_of(*_FLAGS, *_DEFINES, headers.digest())
+    return key_of(*_FLAGS, *DEFINES, headers.digest())
 
 
 def _in_library(name: str, ours: Sequence[Path], library_dirs: Sequence[Path]) -> Path | None:
@@ -114,4 +114,5 @@ def _explained(message: str, file: str, line: int) -> Finding:
         return finding("compile_error", f"the header {missing[1]} is not found", file=file, line=line, fix=fix)
     if cube := _MATMUL.search(message):
         return finding("unsupported_call", f"Matmul's tiling ({cube[0]}) is not supported", file=file, line=line)
-    return finding("compile_error", message, file=file, line=line)
+    fix = "Fix the source. If this is CANN's and we lack it, docs/projects.md lists what host code can use."
+    return finding("compile_error", message, file=file, line=line, fix=fix)

@@ -8,9 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from workbench import chips
+from workbench.errors import WorkbenchError
 from workbench.hosts.native import HostFailed
 from workbench.hosts.operator import Infeasible
 from workbench.hosts.project import launching, linking, process
@@ -18,12 +17,13 @@ from workbench.hosts.project.call import Call, Given, Outputs, Tensor, TensorSpe
 from workbench.hosts.project.constants import Constants, ProjectConstant, constants_in
 from workbench.hosts.project.definition import Definition, Port, read_definition
 from workbench.hosts.project.failures import BuildFailed
+from workbench.hosts.project.kernel import ProjectKernel
 from workbench.hosts.project.layout import Layout
+from workbench.hosts.project.live import is_live
 from workbench.hosts.project.socs import SOC_NAME, platform_words, require_listed
 from workbench.hosts.project.staging import KernelSources, find_kernel
 from workbench.hosts.project.structs import TilingStructs
 from workbench.hosts.project.texts import code_of, reached
-from workbench.launch.kernel import Kernel
 from workbench.launch.plan import MOST_BLOCKS, Launch
 
 _INVALID_KEY = 2**64 - 1
@@ -98,7 +98,9 @@ class Project:
     @property
     def files(self) -> tuple[Path, ...]:
         """All that results rest on. Copied to the same places under another root, they open as the same project."""
-        return tuple(dict.fromkeys([*self.host_files, *self.kernel_files, *self.layout.build_files()]))
+        return tuple(
+            dict.fromkeys([*self.host_files, *self.kernel_files, *self._recipe.tried, *self.layout.build_files()])
+        )
 
     def constants(self, name: str | None = None) -> tuple[ProjectConstant, ...]:
         """Every constant in the project's files for this chip, or the definitions that `name` would set."""
@@ -144,30 +146,38 @@ class Project:
         program = self._program(constants or {})
         call = Call.of(self._definition(program), inputs, attrs or {}, outputs or {}, written)
         call, tiled = self._tile(program, call, ub_bytes, cores)
-        structs = self._structs(program)
-        kernel = self._kernel(call, structs, tiled.key, constants or {})
         # The entry is given the workspace from where the system's part ends.
-        arguments, results = launching.arguments(
-            call, max(0, tiled.workspace_bytes - self.layout.soc.system_workspace_bytes)
-        )
-        data = np.frombuffer(structs.padded(tiled.data), np.uint8)
-        return Launch(kernel, *arguments, data, blocks=tiled.blocks, outputs=results)
+        user_bytes = max(0, tiled.workspace_bytes - self.layout.soc.system_workspace_bytes)
+        return self._launch(program, call, constants or {}, tiled.key, tiled.blocks, user_bytes, tiled.data)
 
-    def _kernel(self, call: Call, structs: TilingStructs, key: int, constants: Mapping[str, Any]) -> Kernel:
-        sources, settings = self.kernel_sources, self.layout.settings
-        struct = structs.for_key(key)
-        return Kernel.from_source(
-            f'{structs.declarations()}\n#include "{sources.main.name}"\n',
-            sources.entry,
-            name=f"with_tiling_{sources.main.name}",
-            constants=self._constants().of_kernel(constants) if constants else None,
-            defines=launching.type_macros(call)
-            | settings.defines
-            | ({"WB_TILING_STRUCT": struct["name"]} if struct else {}),
-            include_dirs=sources.include_dirs(),
-            tiling_key=key,
-            auto_sync=settings.auto_sync,
-        )
+    def empty_launch(self, constants: Mapping[str, Any] | None = None) -> Launch:
+        """The OpDef's first column of types and the kernel's first key: enough to build the kernel, not to run it."""
+        program = self._program(constants or {})
+        call = Call.empty(self._definition(program))
+        key = self._kernel(program, call, constants or {}, None).first_key(self.chip)
+        return self._launch(program, call, constants or {}, key, 1, 0, b"")
+
+    def _launch(
+        self,
+        program: linking.HostProgram,
+        call: Call,
+        constants: Mapping[str, Any],
+        key: int,
+        blocks: int,
+        workspace_bytes: int,
+        data: bytes,
+    ) -> Launch:
+        kernel = self._kernel(program, call, constants, key)
+        arguments, outputs = launching.arguments(call, workspace_bytes)
+        kernel.require_fit(call.definition, len(arguments) + 1, self.chip)
+        return Launch(kernel, *arguments, self._structs(program).argument(key, data), blocks=blocks, outputs=outputs)
+
+    def _kernel(
+        self, program: linking.HostProgram, call: Call, constants: Mapping[str, Any], key: int | None
+    ) -> ProjectKernel:
+        own = self._constants().of_kernel(constants) if constants else {}
+        structs = self._structs(program).declarations()
+        return ProjectKernel(self.kernel_sources, self.layout.settings, structs, launching.type_macros(call), own, key)
 
     def _constants(self) -> Constants:
         """Neither a library's files nor those for another chip are for a patch to change."""
@@ -180,11 +190,24 @@ class Project:
         return constants_in(self.layout.name, own(self.host_files), own(self.kernel_files))
 
     def _program(self, constants: Mapping[str, Any]) -> linking.HostProgram:
-        edits = self.edited(constants)
+        edits = self._constants().edited(constants, with_proofs=True) if constants else {}
+        for name in constants:
+            self._require_live(name)
         try:
             return linking.completed(self.layout, self._recipe, edits)
         except BuildFailed as failure:
             raise HostFailed(str(failure), "compile_error") if edits else failure from None
+
+    def _require_live(self, name: str) -> None:
+        """A host constant that an #if leaves out would change nothing. The kernel's build sees to its own."""
+        places = {(one.file, one.line) for one in self.constants(name)}
+        if all(one.side == "host" for one in self.constants(name)) and not is_live(
+            self.layout, self._recipe.sources, places
+        ):
+            file, line = min(places)
+            raise WorkbenchError(
+                f"{name} is defined only where an #if leaves it out ({file.name}:{line}), so it changes nothing."
+            )
 
     def _structs(self, program: linking.HostProgram) -> TilingStructs:
         return TilingStructs(self.layout.name, program.description()["structs"])

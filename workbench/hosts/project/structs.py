@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.launch.arguments import CPP_TYPES
+from workbench.launch.arguments import CPP_TYPES, TilingBytes
 
 Described = Mapping[str, Any]
 
@@ -52,9 +52,10 @@ class TilingStructs:
             declare(struct)
         return "\n".join(lines.values())
 
-    def padded(self, data: bytes) -> bytes:
+    def argument(self, key: int, data: bytes) -> TilingBytes:
         """The framework's buffer has room for the largest of the structs, whichever the tiling wrote."""
-        return data.ljust(max([8, -(-len(data) // 8) * 8, *(struct["size_bytes"] for struct in self.own)]), b"\0")
+        room = max((struct["size_bytes"] for struct in self.own), default=0)
+        return TilingBytes((self.for_key(key) or {}).get("name", ""), data.ljust(room, b"\0"))
 
     def fields(self, key: int, data: bytes) -> dict[str, Any]:
         """The values by name, with inner structs as dicts and arrays as lists."""

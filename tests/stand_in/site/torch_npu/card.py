@@ -156,11 +156,15 @@ class Card:
                 places += [0, 16 * count + len(values)]
                 values += ctypes.string_at(address, size)
             elif address:
-                start = max(start for start in self.allocations if start <= address)
-                buffers.setdefault(start, self.allocations[start])
-                places += [2 + list(buffers).index(start), address - start]
+                number, offset = self._place(address, buffers)
+                places += [2 + number, offset]
             else:
                 places += [1, 0]
+        links = [
+            (holder, at, *self._place(address, buffers))
+            for holder, memory in enumerate(list(buffers.values()))
+            for at, address in self._listed_addresses(memory)
+        ]
         table, memories = np.uint64(places).tobytes() + values, list(buffers.values())
         key = (library, blocks, table, self.is_warm, self.chip, *map(zlib.crc32, memories))
         if key not in self.results:
@@ -168,6 +172,7 @@ class Card:
             launch = SimpleNamespace(args=args, outputs=(), blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync))
             binding = SimpleNamespace(slots=[SimpleNamespace(name="")] * len(args), values=[None] * len(args))
             job = Job([launch], [binding], [library], Options(self.chip, "warm" if self.is_warm else "cold"))
+            job.links += [(1 + holder, at, 1 + target, offset) for holder, at, target, offset in links]
             try:
                 report = job.run(self.engine)
             except EngineDied:
@@ -178,9 +183,25 @@ class Card:
             self.results = dict(list(self.results.items())[-3:])
             self.results[key] = report["latency_ns"] / 1e3, job.arena.outputs()
         time_us, outputs = self.results[key]
-        for memory, output in zip(memories, outputs, strict=True):
-            memory[:] = output
+        for number, (memory, output) in enumerate(zip(memories, outputs, strict=True)):
+            if number not in {holder for holder, *_ in links}:
+                memory[:] = output
         return time_us
+
+    def _place(self, address, buffers):
+        """The number of the address's allocation among `buffers`, to which it is added, and the offset in it."""
+        start = max(start for start in self.allocations if start <= address)
+        buffers.setdefault(start, self.allocations[start])
+        return list(buffers).index(start), address - start
+
+    def _listed_addresses(self, memory):
+        """If this allocation is a tensor list, where it holds each address. The engine's memory lies elsewhere."""
+        if not 16 <= memory.nbytes <= 1 << 16 or memory.nbytes % 8:
+            return []
+        words = memory.view(np.uint64).tolist()
+        listed = [(8 * index, word) for index, word in enumerate(words) if 8 * index >= words[0]]
+        spans = [range(start, start + one.nbytes + 1) for start, one in self.allocations.items()]
+        return listed if all(any(word in span for span in spans) for _, word in listed) else []
 
 
 card = Card()

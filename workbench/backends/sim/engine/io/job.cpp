@@ -47,6 +47,9 @@ Job parse_job(const std::string& text) {
         } else if (key == "buffer") {
             Arena::Buffer& buffer = job.arena.buffers.emplace_back();
             in >> buffer.offset >> buffer.bytes >> buffer.writable >> buffer.poisoned;
+        } else if (key == "link") {
+            Arena::Link& link = job.arena.links.emplace_back();
+            in >> link.holder >> link.at >> link.target >> link.target_offset;
         } else if (key == "launch") {
             Job::Launch& launch = job.launches.emplace_back();
             size_t count = 0;

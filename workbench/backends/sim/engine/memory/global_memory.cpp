@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
 #include "machine/core.h"
@@ -43,7 +45,20 @@ std::vector<uint8_t*> GlobalMemory::bind(const std::vector<int>& buffers) {
         if (index >= 0) given_.push_back(&buffers_[size_t(index)]);
         pointers_.push_back(index >= 0 ? start_ + arena_.buffers[size_t(index)].offset : nullptr);
     }
+    for (const Arena::Link& link : arena_.links) {
+        if (std::count(buffers.begin(), buffers.end(), int(link.holder))) write_address(link);
+    }
     return pointers_;
+}
+
+void GlobalMemory::write_address(const Arena::Link& link) {
+    GmBuffer &holder = buffers_[link.holder], &target = buffers_[link.target];
+    const uint8_t* address = target.data + link.target_offset;
+    const bool is_protected = protected_input_at(holder.data);
+    if (is_protected) mprotect(holder.data, holder.bytes, PROT_READ | PROT_WRITE);
+    std::memcpy(holder.data + link.at, &address, sizeof address);
+    if (is_protected) mprotect(holder.data, holder.bytes, PROT_READ);
+    given_.push_back(&target);
 }
 
 void GlobalMemory::adopt(size_t argument, uint8_t* data, uint64_t bytes) {

@@ -14,10 +14,15 @@ struct Arena {
         size_t offset, bytes;
         bool writable, poisoned;
     };
+    // An address that one buffer holds, as a tensor list does. It is written when a launch is given the holder.
+    struct Link {
+        size_t holder, at, target, target_offset;
+    };
 
     int fd = -1;
     size_t bytes = 0;
     std::vector<Buffer> buffers;
+    std::vector<Link> links;
 };
 
 class GlobalMemory {
@@ -48,6 +53,8 @@ class GlobalMemory {
     uint64_t shadow_bytes() const;
 
   private:
+    void write_address(const Arena::Link& link);
+
     std::vector<GmBuffer*> given_;  // the launch's arguments that are not null
     std::vector<int> indices_;
     std::vector<uint8_t*> pointers_;

@@ -1,0 +1,1 @@
+# A made-up operator repository, laid out as the real ones are. It is never built with CMake.

@@ -1,0 +1,1 @@
+# With CMakeLists.txt, this folder marks the root.

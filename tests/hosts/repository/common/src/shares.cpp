@@ -1,0 +1,3 @@
+#include "op_host/shares.h"
+
+uint32_t BlocksFor(int64_t tensors) { return tensors; }

@@ -1,0 +1,1 @@
+#error The aclnn layer has no part in tiling.
