@@ -50,6 +50,7 @@ def test_commands_keep_what_was_there(toy, script, cli, caplog, command):
     assert f"kept as {target}.1.bak" in caplog.text
 
 
+@pytest.mark.slow
 def test_traces_and_chip_profiles_keep_what_was_there(toy, caplog):
     x = np.ones(256, np.float32)
     run = wb.Kernel(toy.folder / "double.cpp").run(x, wb.Out(256, np.float32), *np.uint32([256, 1, 0]), explain=True)

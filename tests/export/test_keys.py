@@ -40,6 +40,7 @@ def test_ranges_are_cut_exactly_where_the_key_changes(toy, script):
     assert printed(toy, study, body) == ["27 1024 TILE=1024", "1 1024 TILE=1024"]
 
 
+@pytest.mark.slow
 def test_each_key_finds_its_own_constants(toy, script):
     script.latency_us = lambda call: 1 + ((call.tile == 256) != (call.size < 16385))
     study = study_with(toy, 'tiling_key=5000 // config["tile"]', objective={"stop_early": False})
@@ -47,6 +48,7 @@ def test_each_key_finds_its_own_constants(toy, script):
     assert printed(toy, study, body) == ["256 1024"]
 
 
+@pytest.mark.slow
 def test_a_cut_is_found_on_any_axis_and_for_aligned_sizes(toy, script):
     toy.edit("host.py", 'workload["size"], np', 'workload["rows"] * workload["size"], np')
     toy.edit(
@@ -61,6 +63,7 @@ def test_a_cut_is_found_on_any_axis_and_for_aligned_sizes(toy, script):
 
 
 @pytest.mark.parametrize("unit", [2, 256, 4096])
+@pytest.mark.slow
 def test_a_key_that_follows_alignment_is_never_given_for_the_wrong_size(toy, script, unit):
     config = prepare(study_with(toy, f"tiling_key=int(x.size % {unit} == 0)")).config
     choices = {
@@ -100,12 +103,14 @@ def test_each_launch_has_its_key(toy, script):
 @pytest.mark.parametrize(
     "choice", ['tiling_key={"T": "half", "N": 64}', 'entry="twice<half, 64>"', "tiling_key=0x1201"]
 )
+@pytest.mark.slow
 def test_template_arguments_give_the_key_that_encodes_them(toy, script, choice):
     toy.edit("double.cpp", 'extern "C" __global__', TEMPLATE)
     (one,) = prepare(study_with(toy, choice)).config.ranges
     assert (one.tiling_key, one.kernels[0].entry[:14]) == (1 | 2 << 8 | 1 << 12, "twice<half, 64")
 
 
+@pytest.mark.slow
 def test_derived_constants_and_flags_are_given_by_shape(toy, script):
     toy.edit("double.h", "#pragma once", "#pragma once\nconstexpr int BYTES = 0;")
     kernel = 'constants={**config.constants, "BYTES": config["tile"] * (4 if x.size < 9000 else 8)}'

@@ -96,6 +96,7 @@ def test_a_derived_define_is_written_where_the_source_has_it_and_listed_where_no
 
 
 @pytest.mark.parametrize("how", ["constants={**config.constants, %s}", "constants=config.constants, defines={%s}"])
+@pytest.mark.slow
 def test_a_derived_value_that_differs_by_shape_is_refused(toy, script, how):
     with_line(toy, "#define STEPS 1")
     study = tuned(toy, how % '"STEPS": min(x.size // config["tile"], 8)')
@@ -112,6 +113,7 @@ def test_a_derived_value_that_differs_by_shape_is_refused(toy, script, how):
         ('31 + (kernel.constants["TILE"] > 256)', True),
     ],
 )
+@pytest.mark.slow
 def test_a_compile_time_knob_that_the_host_reads_is_listed(toy, script, blocks, is_listed):
     toy.edit("host.py", 'blocks=config.get("blocks", 4)', f'blocks={blocks} + 0 * config.get("blocks", 4)')
     export = prepare(tuned(toy), "patch")
@@ -120,6 +122,7 @@ def test_a_compile_time_knob_that_the_host_reads_is_listed(toy, script, blocks, 
 
 
 @pytest.mark.parametrize(("other", "message"), [('config["tile"]', None), ("8", "share can hold only one")])
+@pytest.mark.slow
 def test_kernels_that_share_a_header_must_agree_on_it(toy, script, other, message):
     toy.edit("double.h", "#pragma once", "#pragma once\nconstexpr int SHARED = 256;")
     for name in ("first.cpp", "backward.cpp"):

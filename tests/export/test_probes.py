@@ -15,6 +15,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_a_winner_that_fails_only_there_is_not_exported(toy, script, fault):
     script.status = lambda call: "wrong_result" if call.tile == 1024 and FAULTS[fault](call.size, 1024) else "ok"
     toy.space(knobs={"tile": {"values": [256, 1024], "constant": "TILE"}}, constraints=[])

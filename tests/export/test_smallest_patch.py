@@ -47,6 +47,7 @@ def test_a_change_that_another_needs_stays(toy, script):
     assert (study.gains.least, study.gains.headline) == (study.best.knobs, "")
 
 
+@pytest.mark.slow
 def test_the_whole_winner_is_patched_in_where_the_smaller_config_fails(toy, script):
     script.status = lambda call: "crash" if (call.tile, call.blocks, call.size) == (256, 8, 1032) else "ok"
     config = prepare(tuned(toy, script, tile=1.005, blocks=2), "patch").config
@@ -54,6 +55,7 @@ def test_the_whole_winner_is_patched_in_where_the_smaller_config_fails(toy, scri
 
 
 @pytest.mark.parametrize(("gain", "is_small"), [(1.03, True), (1.06, False)])
+@pytest.mark.slow
 def test_a_small_simulated_gain_is_not_to_be_trusted(toy, script, cli, gain, is_small):
     study = tuned(toy, script, tile=gain)
     texts = cli("tune", toy.file, "--trials", 8, "--out", toy.out).out, cards.study_card(study)

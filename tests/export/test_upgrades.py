@@ -58,6 +58,7 @@ def test_what_a_chip_file_inherits_may_change_and_what_it_sets_may_not(toy, scri
         prepare(study)
 
 
+@pytest.mark.slow
 def test_a_bundled_space_may_have_moved_and_changed(toy, script, monkeypatch, tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
     shutil.copytree(toy.folder, old / "kernels/double")

@@ -55,3 +55,16 @@ def test_a_space_that_inherits_faults_still_fails_a_config_with_a_new_one(faulty
     faulty.space(inherit_faults=True)
     assert errors(faulty) == []
     assert errors(faulty, tile=1024) == [("ub_read_out_of_bounds", 36)]
+
+
+@pytest.mark.slow
+def test_a_study_names_the_faults_that_it_tunes_against(faulty, cli, caplog):
+    faulty.space(inherit_faults=True)
+    tune = ("tune", faulty.file, "--trials", 1, "--jobs", 1, "--out", faulty.out)
+    said = cli(*tune).out
+    assert "the untouched source has these too: ub_read_out_of_bounds" in said
+    assert "waives" not in said
+    assert caplog.text.count("double.cpp:35") == 1
+    assert [(one["kind"], one["line"]) for one in cli(*tune, "--json").json["own_faults"]] == [
+        ("ub_read_out_of_bounds", 35)
+    ]

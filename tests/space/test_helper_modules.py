@@ -54,6 +54,7 @@ def blocks_of(file):
 
 
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.slow
 def test_an_edit_makes_the_study_stale_and_is_seen_at_once(toy, script, way):
     helper = with_helper(toy, way)
     study = toy.tune(1)
@@ -85,6 +86,7 @@ def test_two_operators_each_get_their_own_helper_of_one_name(toy, tmp_path_facto
     assert {file.parent for file in python_files(wb.Space.load(toy.file).operator)} == {toy.folder, helper.parent}
 
 
+@pytest.mark.slow
 def test_a_worker_elsewhere_runs_the_helpers_that_it_was_sent(toy, tmp_path_factory):
     """The operator finds them on this process's path, which the worker does not have. One has not run yet."""
     helper = with_helper(toy, "through a folder")

@@ -35,6 +35,7 @@ def summary(study: Study, reused: int) -> dict[str, Any]:
         "winner_holds": study.sensitivity.holds if study.sensitivity else None,
         "changes": [asdict(change) for change in study.gains.changes] if study.gains else None,
         "has_reference": study.has_reference,
+        "own_faults": [asdict(fault) for fault in study.own_faults],
         "remarks": [remark for remark in (study.caveat, *study.remarks) if remark],
         "ties": [trial.number for trial in study.ties],
         "rank_correlation": study.rank_correlation,
@@ -111,8 +112,6 @@ def print_summary(study: Study, reused: int) -> None:
         print(f"The card cannot tell it from {', '.join(f'trial {trial.number}' for trial in study.ties)}: a tie.")
     if (correlation := study.rank_correlation) is not None:
         print(f"The rank correlation of simulated with measured times is {correlation:.2f}.")
-    if best.waived:
-        print(f"It passes only because the space waives: {', '.join(best.waived)}.")
     print(f"The study is in {study.path}.")
 
 

@@ -1,5 +1,6 @@
 """Starting, watching and stopping a search."""
 
+import logging
 import math
 import os
 import threading
@@ -30,6 +31,8 @@ from workbench.tuning.weighing import weigh_changes
 from workbench.tuning.workers.cluster import ClusterWorkers
 from workbench.tuning.workers.local import LocalWorkers, Workers
 from workbench.tuning.workers.threads import ThreadWorkers
+
+_log = logging.getLogger("workbench")
 
 DEFAULT_TRIALS = 60
 DEFAULT_MAX_JOBS = 8
@@ -199,6 +202,9 @@ class Search:
                 )
                 coordinator = self._coordinator = Coordinator(ledger, workers, proposer, self._stop)
                 for trial in coordinator.search(self._may_start, self._first, self._spared, bool(self.confirm)):
+                    if trial.number == 0 and (faults := ledger.study.own_faults):
+                        heading = "The untouched source has these errors. The study tunes against them:"
+                        _log.warning("%s", "\n".join([heading, *map(str, faults)]))
                     if self.on_trial is not None:
                         self.on_trial(trial)
                 self._phase = "confirming"

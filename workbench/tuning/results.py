@@ -11,7 +11,9 @@ from pydantic import TypeAdapter
 from workbench import bundled
 from workbench.errors import WorkbenchError
 from workbench.hosts.workload import Role
-from workbench.launch.run import Run
+from workbench.launch.findings import Spot, is_fault
+from workbench.launch.run import Finding, Run
+from workbench.space.accepted import spots
 from workbench.space.space import Space
 from workbench.tuning.judging import agreement, scoring
 from workbench.tuning.judging.finals import Finals
@@ -113,8 +115,27 @@ class Results:
     @property
     def remarks(self) -> list[str]:
         """How far to believe the best trial's gain, and what it was held to."""
-        remarks = (distrust(self.speedup, self.measured), "" if self.has_reference else NO_REFERENCE)
+        waived = self.best.waived if self.best else ()
+        own = sorted({fault.kind for fault in self.own_faults}.intersection(waived))
+        others = ", ".join(kind for kind in waived if kind not in own)
+        remarks = (
+            distrust(self.speedup, self.measured),
+            "" if self.has_reference else NO_REFERENCE,
+            own and f"It has errors, and the untouched source has these too: {', '.join(own)}.",
+            others and f"It passes only because the space waives: {others}.",
+        )
         return [remark for remark in remarks if remark]
+
+    @property
+    def own_faults(self) -> list[Finding]:
+        """The untouched source's errors that the study tunes against, each once."""
+        file = self.space.file
+        if not file.inherit_faults or self.default is None:
+            return []
+        accepted = spots(file.accept, self.space.path.parent)
+        findings = (one for result in self.default.results.values() for one in result.findings)
+        faults = {Spot.of(one): one for one in findings if one.waived and is_fault(one) and one.kind not in file.waive}
+        return [fault for spot, fault in faults.items() if spot not in accepted]
 
     @property
     def has_reference(self) -> bool:

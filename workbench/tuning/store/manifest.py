@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from workbench import bundled, chips
 from workbench.chips import Chip
 from workbench.formats.documents import read_toml
-from workbench.space.file import SpaceFile, read_space_file
+from workbench.space.file import NATIVE_KEYS, SpaceFile, read_space_file
 from workbench.space.space import Space
 from workbench.tuning.store.sources import Sources
 
@@ -158,7 +158,7 @@ def _space_as_written(file: SpaceFile) -> dict[str, Any]:
 def _comparable(space: Mapping[str, Any]) -> dict[str, Any]:
     """Only what bears on results, with workloads by name. Keys that a later release adds get their defaults."""
     bearing = {"operator", "l2", "timeout_s", "waive", "files", "constraints", "objective"}
-    where_set = {"reference", "include", "tolerance", "accept", "inherit_faults"}
+    where_set = {*NATIVE_KEYS, "accept", "inherit_faults"}
     workloads = {workload["name"]: workload for workload in space["workloads"]}
     file = SpaceFile.model_validate(space)
     return (
