@@ -27,6 +27,12 @@ def test_every_sample_is_valid_and_opens(sample):
     assert TunedConfig.load(sample).knobs["tile"] == 1024
 
 
+def test_only_format_2_says_how_its_kernels_were_built(config):
+    (build,) = TunedConfig.load(SAMPLES / "format2.json").select(size=4096).kernels
+    assert (build.file, build.entry, build.tiling_key, build.constants) == ("double.cpp", "twice", None, {"TILE": 1024})
+    assert (config.format, config.select(size=4096).kernels) == (1, ())
+
+
 def test_a_shape_gets_its_ranges_config_or_none(config):
     blocks = [
         (choice := config.select(size=size)) and choice.blocks for size in (1031, 1032, 16384, 16385, 65536, 65537)

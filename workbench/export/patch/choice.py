@@ -16,6 +16,8 @@ WORTH_A_MENTION = 1.03
 def smallest(verifier: Verifier, winner: Trial) -> tuple[Trial, Gains, list[str]]:
     """The winner less its needless changes, what each change bought, and notes."""
     gains, notes = _gains(verifier, winner), list(_better_by_shape(verifier, winner))
+    if gains.changes and verifier.study.manifest.versions != verifier.versions:
+        notes.append("What each change bought was timed by this export, and not by the study.")
     if gains.least == winner.knobs:
         return winner, gains, notes
     tried = (trial for trial in verifier.study.trials if trial.knobs == gains.least and trial.can_win)
