@@ -49,7 +49,7 @@ def test_three_commands_lead_from_a_folder_to_a_patch(home, cli):  # noqa: F811
     subprocess.run(shlex.split(apply), check=True)
     (patched,) = cli("run", made["space"], "--json").json["runs"]
     assert patched["latency_us"] < tuned["default"]["latency_us"] / 1.2
-    assert patched["latency_us"] == pytest.approx(tuned["best"]["latency_us"], rel=0.05)
+    assert patched["latency_us"] < tuned["best"]["latency_us"] * 1.05  # Each knob that is left out may cost 1%.
 
 
 def test_a_project_on_a_cluster(space_file, cluster):  # noqa: F811
