@@ -32,11 +32,13 @@ def test_a_leader_that_falls_gives_way_to_the_next(interrupted, script, fault, f
     assert all(one.latency_us < one.default_latency_us for one in config.workloads)
 
 
+@pytest.mark.slow
 def test_a_trial_that_is_asked_for_is_exported_with_its_regression_noted(interrupted, script):
     script.latency_us = lambda call: call.tile
     assert "300.00% slower" in prepare(interrupted, trial=interrupted.best).config.notes[0]
 
 
+@pytest.mark.slow
 def test_the_leader_is_marked_wherever_it_is_shown(interrupted, toy, cli, caplog, capsys):
     from workbench.cli.summary import print_summary, summary
 

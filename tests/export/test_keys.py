@@ -76,12 +76,14 @@ def test_a_key_that_follows_alignment_is_never_given_for_the_wrong_size(toy, scr
     assert "changes too often" in config.notes[0]
 
 
+@pytest.mark.slow
 def test_a_parameter_that_decides_the_key_becomes_a_selector(toy, script):
     workloads = [{"name": kind, "size": 4096, "kind": kind, "note": kind * 2} for kind in ("half", "float")]
     config = prepare(study_with(toy, 'tiling_key={"half": 1, "float": 27}[inputs["kind"]]', workloads=workloads)).config
     assert [(one.exact, one.tiling_key) for one in config.ranges] == [({"kind": "half"}, 1), ({"kind": "float"}, 27)]
 
 
+@pytest.mark.slow
 def test_a_key_that_no_selector_can_follow_gives_no_header(toy, script):
     workloads = [{"name": "a", "size": 4096}, {"name": "b", "size": 8192, "dtype": "float16"}]
     study = study_with(toy, 'tiling_key=int("dtype" in inputs)', workloads=workloads)
@@ -90,6 +92,7 @@ def test_a_key_that_no_selector_can_follow_gives_no_header(toy, script):
         prepare(study, "header")
 
 
+@pytest.mark.slow
 def test_each_launch_has_its_key(toy, script):
     first = "wb.Launch(wb.Kernel(kernel.path, tiling_key=3, defines={'STAGE': 'a b'}))"
     toy.edit("host.py", "return wb.Launch(", f"return {first}, wb.Launch(")

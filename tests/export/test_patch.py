@@ -85,6 +85,7 @@ def test_derived_constants_are_written_unless_they_follow_by_themselves(toy, scr
     assert "BYTES = 4096, FOLLOWS = 2 * BYTES, HELD = 128;\nconstexpr float SAME = 0.50f;" in source
 
 
+@pytest.mark.slow
 def test_a_derived_define_is_written_where_the_source_has_it_and_listed_where_not(toy, script):
     with_line(toy, "#ifndef BYTES\n#define BYTES 1024\n#endif")
     defines = '{"BYTES": 4 * config["tile"], "LINES": config["tile"] // 128, "DTYPE_X": "float"}'
@@ -138,6 +139,7 @@ def test_kernels_that_share_a_header_must_agree_on_it(toy, script, other, messag
         assert "SHARED = 1024;" in patched(toy, study)
 
 
+@pytest.mark.slow
 def test_the_patched_copy_is_what_runs_last_with_no_overrides(toy, script, monkeypatch):
     """The host names its kernel by an absolute path, and reads a file that the space does not list."""
     (toy.folder / "unlisted.txt").write_text("1")
@@ -169,7 +171,15 @@ def test_a_patch_that_breaks_a_kernel_which_shares_the_header_is_refused(toy):
         prepare(tuned(toy), "patch", trial=1)
 
 
+@pytest.mark.slow
 def test_a_shape_below_the_smallest_tuned_one_must_not_newly_fail(toy, script):
     script.status = lambda call: "crash" if call.tile == 1024 and call.size < 1024 else "ok"
     with pytest.raises(wb.WorkbenchError, match=r"crash on .* which the default passes"):
         prepare(tuned(toy), "patch")
+
+
+@pytest.mark.slow
+def test_a_shape_that_failed_before_the_patch_too_is_noted(toy, script):
+    script.status = lambda call: "crash" if call.size == 2055 else "ok"
+    (note,) = prepare(tuned(toy), "patch").config.notes
+    assert "with the patch and without it: 1. On tail with size=2055 it is crash" in note

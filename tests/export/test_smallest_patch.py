@@ -21,6 +21,7 @@ def tuned(toy, script, tile=1.0, blocks=1.0, buffers=1.0, both=1.0, **keys):
     return toy.tune(8)
 
 
+@pytest.mark.slow
 def test_a_change_that_buys_under_one_per_cent_is_left_out_and_both_summaries_say_so(toy, script, cli):
     study = tuned(toy, script, tile=1.005, blocks=2, buffers=1.02)
     export = prepare(study, "patch")
@@ -33,11 +34,13 @@ def test_a_change_that_buys_under_one_per_cent_is_left_out_and_both_summaries_sa
     assert 'change: "blocks 2 to 8: 2.00x"' in export.text
 
 
+@pytest.mark.slow
 def test_of_two_changes_that_stand_in_for_each_other_one_stays(toy, script):
     study = tuned(toy, script, tile=1.002, buffers=1.001, both=1.5)
     assert study.gains.least == {"tile": 1024, "blocks": 2, "buffers": 1}
 
 
+@pytest.mark.slow
 def test_a_change_that_another_needs_stays(toy, script):
     study = tuned(toy, script, blocks=2, constraints=["blocks == 2 or tile == 1024"])
     assert list(map(str, study.gains.changes)) == [
@@ -62,6 +65,7 @@ def test_a_small_simulated_gain_is_not_to_be_trusted(toy, script, cli, gain, is_
     assert {"too small to trust" in text for text in (*texts, prepare(study, "patch").text)} == {is_small}
 
 
+@pytest.mark.slow
 def test_where_the_best_differs_by_shape_the_patch_says_why_it_has_one_config(toy, script):
     script.latency_us = lambda call: {(256, True): 2, (1024, True): 3, (256, False): 9}.get(
         (call.tile, call.size < 9000), 3

@@ -34,6 +34,7 @@ def test_the_studys_times_are_given_and_todays_engine_verifies(toy, script):
         prepare(wb.Study.open(toy.out))
 
 
+@pytest.mark.slow
 def test_times_that_may_rest_on_an_unrecorded_file_are_not_given(toy, script):
     today = toy.tune(3).manifest.versions
     script.latency_us = lambda call: 1000.0
@@ -42,6 +43,7 @@ def test_times_that_may_rest_on_an_unrecorded_file_are_not_given(toy, script):
     assert "this export's own" in config.notes[0]
 
 
+@pytest.mark.slow
 def test_what_a_chip_file_inherits_may_change_and_what_it_sets_may_not(toy, script):
     def refit(manifest):
         for figures in (manifest["chip"], manifest["as_written"]["the chip profile's"]):

@@ -43,12 +43,12 @@ def render_patch(verifier: Verifier, trial: Trial, notes: Sequence[str], *, trim
     if trim:
         trial, gains, more = smallest(verifier, trial)
         notes, bought = [*notes, *more], list(map(str, gains.changes))
-    workloads = verified_workloads(verifier, trial)
+    workloads, old_failures = verified_workloads(verifier, trial)
     edits = edits_for(verifier, trial, workloads)
     results = run_patched(verifier, trial, workloads, edits)
     kernels = [kernel for check in verifier.passed(trial, workloads).values() for kernel in check.plan.kernels]
     mains = list(dict.fromkeys(kernel.path.resolve() for kernel in kernels))
-    notes = [*notes, *_drift(verifier, trial, results), *_bystanders(verifier, edits, mains)]
+    notes = [*notes, *old_failures, *_drift(verifier, trial, results), *_bystanders(verifier, edits, mains)]
     waived = {one.kind for result in results.values() for one in result.findings if one.waived}
     config = tuned_config(verifier, trial, notes, Ranges(waived=waived))
     if warning := distrust(config.speedup, config.measured):
@@ -104,6 +104,11 @@ def _drift(verifier: Verifier, trial: Trial, patched: Mapping[str, Result]) -> I
 def _bystanders(verifier: Verifier, edits: Edits, mains: Sequence[Path]) -> Iterator[str]:
     """Other kernels, of the study or beside these, that include a changed file."""
     if not verifier.space.file.is_python:
+        own = verifier.space.operator_file
+        outside = (path for path in edits.files if not path.is_relative_to(own if own.is_dir() else own.parent))
+        yield from (
+            f"{path.name} is outside the operator's folder. Its other users are not verified." for path in outside
+        )
         return
     root, known = verifier.space.path.parent, verifier.study.manifest.sources.kernels
     others = {(root / main).resolve(): [root / folder for folder in folders] for main, folders in known.items()}

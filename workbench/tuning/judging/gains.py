@@ -31,7 +31,7 @@ class Change:
     def bought(self) -> str:
         if self.speedup is None:
             return "the other changes need it"
-        figure = f"{self.speedup:.2f}x" if self.speedup >= 1.1 else f"{self.speedup - 1:.1%}"
+        figure = f"{self.speedup:.2f}x" if self.speedup >= 1.1 else f"{self.speedup - 1:z.1%}"
         if self.is_kept:
             return figure if self.speedup >= WORTH_A_CHANGE else f"{figure} alone, and more with the others"
         return f"{figure}, so a patch leaves it at {spell(self.before)}"
