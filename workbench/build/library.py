@@ -12,8 +12,9 @@ from workbench.launch.reader import HEADERS, chip_flags
 from workbench.source import SourceTree
 from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.clang import clang
-from workbench.toolchain.compiler import COMMON_FLAGS, INCLUDE, CompileFailed, digest_of
+from workbench.toolchain.compiler import COMMON_FLAGS, CompileFailed, digest_of
 from workbench.toolchain.copies import copy_sources, identity
+from workbench.toolchain.spellings import kernel_include_flags
 
 _FLAGS = (
     *COMMON_FLAGS,
@@ -43,7 +44,7 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
             compiler.run([*arguments, "-c", "-o", compiled], folder)
         else:
             compiled = folder / "kernel.s"
-            headers = compiler.precompiled(HEADERS, [*flags, "-I", str(INCLUDE)], digest_of("include"))
+            headers = compiler.precompiled(HEADERS, [*flags, *kernel_include_flags()], digest_of("include"))
             assembly = compiler.run([*arguments, *headers, "-S", "-o", "-"], folder)
             compiled.write_bytes(os.fsencode(scalar_weights.count_blocks(assembly)))
         # The engine's process already holds every library that a kernel can need.
@@ -55,7 +56,7 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
 
 def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
     """The compiler arguments that build a copy of the sources against the simulator's headers."""
-    return ["-I", str(INCLUDE), *copy_sources(tree, unit, folder, with_origins=True)]
+    return [*kernel_include_flags(), *copy_sources(tree, unit, folder, with_origins=True)]
 
 
 def require_proofs(binding: Binding, tiling_key: object, chip: Chip) -> None:

@@ -18,8 +18,9 @@ from workbench.launch.findings import finding
 from workbench.launch.reader import chip_flags
 from workbench.launch.run import Finding
 from workbench.toolchain.clang import clang
-from workbench.toolchain.compiler import INCLUDE, CompileFailed, digest_of
+from workbench.toolchain.compiler import CompileFailed, digest_of
 from workbench.toolchain.faults import retried
+from workbench.toolchain.spellings import kernel_include_flags
 
 _FLAGS = (
     "-x",
@@ -65,7 +66,7 @@ def strict_findings(binding: Binding, tiling_key: object, chip: Chip, folder: Pa
         f"__aicore__ auto {ROOT}() {{ return &{binding.entry.expression}; }}\n",
     ]
     flags, found = [*_FLAGS, *chip_flags(chip)], []
-    headers = clang().precompiled(_HEADERS, [*flags, "-I", str(INCLUDE)], digest_of("include"))
+    headers = clang().precompiled(_HEADERS, [*flags, *kernel_include_flags()], digest_of("include"))
     arguments = [
         *flags,
         *headers,

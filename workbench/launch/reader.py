@@ -12,12 +12,13 @@ from workbench.source import SourceTree, find_constants, override
 from workbench.source.device import device_only, shaping_words
 from workbench.source.overrides import NUMBER, literal, named
 from workbench.source.reading import Reading
-from workbench.toolchain.compiler import INCLUDE, digest_of
+from workbench.toolchain.compiler import digest_of
+from workbench.toolchain.spellings import kernel_include_flags
 
 HEADERS = '#include "kernel_operator.h"\n'
 # Entries, tiling structs and template keys are found by these.
 _UNEXPANDED = (
-    *("__global__", "__gm__", "GM_ADDR", "REGISTER_TILING_DEFAULT", "REGISTER_TILING_FOR_TILINGKEY"),
+    *("__global__", "__vector__", "__gm__", "GM_ADDR", "REGISTER_TILING_DEFAULT", "REGISTER_TILING_FOR_TILINGKEY"),
     *(f"GET_TILING_DATA{form}" for form in ("", "_WITH_STRUCT", "_MEMBER", "_PTR_WITH_STRUCT")),
     *("ASCENDC_TPL_ARGS_DECL", "ASCENDC_TPL_SEL"),
 )
@@ -56,7 +57,7 @@ def read_kernel(
             for name, value in values.items()
             if any(one.variable in words or (one.kind, one.type) == ("tunable", "") for one in named(known, name))
         }
-        flags = (*chip_flags(chip), "-I", str(INCLUDE))
+        flags = (*chip_flags(chip), *kernel_include_flags())
         kept = (*_UNEXPANDED, *(name for name in _KEY_TESTS if name not in device.tested_words))
         reading = Reading(override(device, shaping), flags, HEADERS, digest_of("include"), f"{prelude}\n{head}", kept)
         missing = re.search(r"(?m)^(.*):\d+:\d+: fatal error: '(.*)' file not found", reading.expanded.errors)

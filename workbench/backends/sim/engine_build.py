@@ -16,7 +16,10 @@ _NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
 _FLAGS = (*COMMON_FLAGS, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
 # Two translation units build side by side. The first holds the loops over lanes, which want the vectoriser; the second
 # the path that every call takes, which wants inlining across files.
-_NUMERIC = ("arithmetic", "cast", "compare", "reduce", "shuffle", "sort", "types", "entry", "job", "print", "report")
+_NUMERIC = (
+    *("arithmetic", "cast", "compare", "quantise", "reduce", "shuffle", "sort", "transpose", "types"),
+    *("entry", "job", "print", "report"),
+)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,9 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
         "WB_EXPORT uint64_t* wb_prepare(uint8_t* const* wb_arguments) {",
         *filling,
         "return &wb_scalar_ops; }",
-        f"WB_EXPORT void wb_launch(uint8_t* const* wb_arguments) {{ {entry.expression}({', '.join(arguments)}); }}",
+        "WB_EXPORT void wb_launch(uint8_t* const* wb_arguments) {",
+        *["wbsim::declare_vector_only();"] * entry.is_vector_only,
+        f"{entry.expression}({', '.join(arguments)}); }}",
     ]
     return "\n".join(lines) + "\n"
 

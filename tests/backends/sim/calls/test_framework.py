@@ -61,7 +61,7 @@ def test_a_trap_ends_the_run(trap):
 
 
 def test_what_is_not_supported_does_not_compile():
-    calls = ["Gatherb(x, x, x, 1, {})", "x.SetShapeInfo({})", "Sin(n, n, 8)", "TopK(x, x)"]
+    calls = ["Gatherb(x, x, x, 1, {})", "Interleave(x, x, x, x, 8)", "Sin(n, n, 8)", "TopK(x, x)"]
     source = "\n".join(
         [
             '#include "kernel_operator.h"',

@@ -14,7 +14,16 @@ from workbench.toolchain.clang import clang
 
 # Stated apart from KINDS, so that a change of status there has to be meant. Any other kind is `illegal`.
 STATUSES = {
-    "ok": {"uninitialised_read", "mode_left_on", "leaked_tensor", "leaked_flag", "reserved_event_id", "not_promised"},
+    "ok": {
+        "uninitialised_read",
+        "mode_left_on",
+        "leaked_tensor",
+        "leaked_flag",
+        "reserved_event_id",
+        "not_promised",
+        "unsized_tensor",
+        "unfinished_copy",
+    },
     "ub_overflow": {"ub_overflow"},
     "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache"},
     "deadlock": {
@@ -23,6 +32,7 @@ STATUSES = {
         "too_many_queue_buffers",
         "event_ids_exhausted",
         "barrier_deadlock",
+        "missing_scheduler",
     },
     "crash": {"crash"},
 }
@@ -84,11 +94,17 @@ def test_every_kind_that_the_engine_reports_has_a_twin(cases):
     reported = {word for word in re.findall(r'"(\w+)"', source) if word in KINDS}
     assert set(re.findall(r'report\(\s*\{"(\w+)"', source)) <= set(KINDS)
     covered = {kind for case in cases.values() for kind, _, _ in case.marks}
-    assert reported - covered == {"timeout"}  # test_failures.py has it, since it needs a deadline
+    assert reported - covered == {"timeout", "missing_scheduler"}  # These need a deadline, or an entry of their own.
     before_or_after_the_run = {"infeasible", "compile_error", "unsupported_call", "tiling_field_unset", "wrong_result"}
     assert {name for name, kind in KINDS.items() if kind.severity != "advice"} - reported - {
         "aborted"
     } == before_or_after_the_run
+
+
+@pytest.mark.parametrize(("qualifier", "kinds"), [("__vector__", ["missing_scheduler"]), ("__mix__(0, 1)", [])])
+def test_sync_all_needs_a_mixed_launch(qualifier, kinds):
+    source = f'#include "kernel_operator.h"\n__global__ {qualifier} void k() {{ AscendC::SyncAll(); }}'
+    assert [item.kind for item in wb.Kernel.from_source(source).run(blocks=2).findings] == kinds
 
 
 def test_a_waived_error_stays_in_sight_and_the_run_ends_ok(cases):

@@ -4,15 +4,18 @@
 
 #include "ascendc/kernel_macros.h"
 
+#include "ascendc/between_cores.h"
 #include "ascendc/compare.h"
 #include "ascendc/composite/composites.h"
 #include "ascendc/copy_forms.h"
 #include "ascendc/data_copy.h"
 #include "ascendc/debug.h"
 #include "ascendc/elementwise.h"
+#include "ascendc/internals.h"
 #include "ascendc/pipe.h"
 #include "ascendc/reduce.h"
 #include "ascendc/scalar.h"
 #include "ascendc/shuffle.h"
 #include "ascendc/sync.h"
 #include "ascendc/tiling.h"
+#include "ascendc/vec_index.h"

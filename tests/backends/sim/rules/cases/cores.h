@@ -132,3 +132,46 @@ CASE(line_cached_while_another_block_stores) {  // blocks = 2
     if (!faulty) Flush(zeros);
     if (block == 1) zeros.GetValue(8);  // <- stale_cache zeros
 }
+
+CASE(barrier_that_waits_for_cube_cores) {         // blocks = 2
+    faulty ? SyncAll<false>() : SyncAll<true>();  // <- barrier_deadlock
+}
+
+CASE(flag_between_cores_orders_a_copy) {   // blocks = 3
+    if (block == 0) DataCopy(work, a, 8);  // <- other
+    CrossCoreSetFlag<0, PIPE_MTE3>(3);
+    if (!faulty) CrossCoreWaitFlag(3);
+    if (block == 1) DataCopy(c, work, 8);  // <- core_race work
+}
+
+CASE(flag_that_one_core_never_sets) {  // blocks = 3
+    if (!faulty || block != 1) CrossCoreSetFlag<0, PIPE_V>(3);
+    CrossCoreWaitFlag(3);  // <- barrier_deadlock
+}
+
+CASE(blocks_take_turns) {  // blocks = 4
+    const GlobalTensor<int32_t> turns = work.ReinterpretCast<int32_t>();
+    InitDetermineComputeWorkspace(turns, bi);
+    for (int round = 0; round < 2; ++round) {
+        if (!faulty) WaitPreBlock(turns, bi);
+        DataCopy(zeros[8 * round], a, 8);  // <- core_race zeros <- other
+        if (!faulty) NotifyNextBlock(turns, bi);
+    }
+}
+
+CASE(one_group_waits_for_another) {  // blocks = 3
+    GroupBarrier<PipeMode::MTE3_MODE> barrier((GM_ADDR)words.GetPhyAddr(), 2, 1);
+    if (block < 2) DataCopy(work[8 * block], a, 8);  // <- other
+    if (block < 2) barrier.Arrive(block);
+    if (block == 2 && !faulty) barrier.Wait(0);
+    if (block == 2) DataCopy(c, work, 16);  // <- core_race work
+}
+
+CASE(signal_past_the_cache) {  // blocks = 2
+    __gm__ int32_t* flag = words.GetPhyAddr();
+    if (block == 0) DataCopy(work, a, 8);  // <- other
+    PipeBarrier<PIPE_ALL>();
+    if (block == 0) WriteGmByPassDCache(flag, 1);
+    while (!faulty && ReadGmByPassDCache(flag) == 0) continue;
+    if (block == 1) DataCopy(c, work, 8);  // <- core_race work
+}

@@ -11,10 +11,17 @@ CASE(third_tensor_of_two) {
 }
 
 CASE(five_double_buffered_inputs) {
-    TQue<TPosition::VECIN, 1> ins[5];
-    TQue<TPosition::VECOUT, 1> outs[4];
-    for (int i = 0; i < 4; ++i) pipe.InitBuffer(outs[i], 2, 32);
-    for (int i = 0; i < (faulty ? 5 : 4); ++i) pipe.InitBuffer(ins[i], 2, 32);  // <- too_many_queue_buffers ins[i]
+    TQue<TPosition::VECIN, 1> ins[6];  // idle ones take no event ids
+    for (auto& queue : ins) pipe.InitBuffer(queue, 2, 32);
+    for (int turn = 0; turn < (faulty ? 9 : 8); ++turn) {
+        LocalTensor<float> in = ins[turn / 2].AllocTensor<float>();
+        ins[turn / 2].FreeTensor(in);  // <- too_many_queue_buffers queue
+    }
+}
+
+CASE(nine_buffers_of_depth_0) {
+    TQue<TPosition::VECIN, 0> inPlace;
+    pipe.InitBuffer(inPlace, faulty ? 9 : 8, 32);  // <- too_many_queue_buffers inPlace
 }
 
 CASE(deque_with_no_enque) {

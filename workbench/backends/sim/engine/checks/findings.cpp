@@ -4,6 +4,7 @@
 
 #include "checks/local_access.h"
 #include "machine/call.h"
+#include "memory/global_memory.h"
 #include "wbsim/engine.h"
 
 namespace wbsim {
@@ -63,6 +64,17 @@ void report_lane_width(uint32_t element_bytes, LocalRef dst, Site site) {
 void report_parameter(const char* message, Site site) {
     at(site);
     report({"parameter_range"}, "%s", message);
+}
+
+void report_unsized(GmRef tensor, Site site) {
+    const Core& core = at(site);
+    const int index = tensor.base ? core.gm.buffer_of(tensor, "GetSize").index : BufferName::kNotInGm;
+    report({"unsized_tensor", {0, index}}, "GetSize returns 0, as SetGlobalBuffer was given no size");
+}
+
+void report_not_promised(const char* message, Site site) {
+    at(site);
+    report({"not_promised"}, "%s", message);
 }
 
 void report_unsupported(const char* call, Site site) {

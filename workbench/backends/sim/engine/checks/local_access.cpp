@@ -69,6 +69,16 @@ __attribute__((cold, noinline)) void report_operand(Core& core, Memory where, co
     stop();
 }
 
+__attribute__((cold, noinline)) void check_watches(Core& core, Pipe pipe, uint32_t begin, uint32_t end, bool writes) {
+    for (const Watch& watch : core.registers.watches) {
+        if (!((writes ? watch.writers : watch.readers) & bit(pipe)) || end <= watch.begin || watch.end <= begin)
+            continue;
+        report({"crash"}, "%s %s bytes %u to %u of UB, which CheckLocalMemoryIA watches", kPipeNames[pipe],
+               writes ? "writes" : "reads", begin, end);
+        stop();
+    }
+}
+
 // Timing only. The compiler's pass is static: it cannot tell offsets in a buffer, or the slots of queues, apart.
 void stall_for_vector(Core& core, LocalRef ref, bool writes) {
     const LocalBuffer& buffer = core.ub().buffers.list[ref.buffer];
@@ -110,7 +120,7 @@ bool is_ordered(Core& core, Pipe from, uint32_t epoch, Pipe to) {
 }
 
 void check_operand(Core& core, Memory where, const char* call, LocalRef ref, uint64_t bytes, uint32_t alignment,
-                   bool writes) {
+                   bool writes, bool may_be_fresh) {
     LocalMemory& memory = core.memories[where];
     const LocalBuffer& buffer = memory.buffers.list[number_of(core, where, ref)];
     const uint64_t end = ref.address + bytes;
@@ -119,7 +129,7 @@ void check_operand(Core& core, Memory where, const char* call, LocalRef ref, uin
         report_operand(core, where, call, ref, bytes, alignment, writes);
     }
     memory.reach(end);
-    if (!writes && !core.composite_depth && !memory.shadow.is_written(ref.address))
+    if (!writes && !may_be_fresh && !core.composite_depth && !memory.shadow.is_written(ref.address))
         check_initialised(core, where, call, ref, bytes);
 }
 
@@ -147,6 +157,7 @@ void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t b
 
 void mark_access(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes) {
     LocalShadow& shadow = core.memories[where].shadow;
+    if (where == kUb && !core.registers.watches.empty()) check_watches(core, pipe, begin, end, writes);
     if (writes) shadow.note_written(begin, end);
     if (pipe == kS && core.task.auto_sync) return;
     shadow.of(pipe, writes).mark(begin, end, StampMap::stamp(core.order.epoch(), core.site));
@@ -170,6 +181,7 @@ void* local_pointer(LocalSpan span) {
     const uint32_t begin = std::min(span.ref.address, memory.size);
     const uint32_t end = uint32_t(std::min<uint64_t>(uint64_t(begin) + span.bytes, memory.size));
     memory.reach(end);
+    memory.buffers.list[number_of(*running, memory.id, span.ref)].pointer_taken = ++memory.buffers.pointers_taken;
     if (begin < end) memory.shadow.note_written(begin, end);
     return memory.data() + span.ref.address;
 }

@@ -8,7 +8,7 @@ namespace wbsim {
 // Once for each operand, whose active bytes lie in the `bytes` from its address, and which the call needs to be in the
 // memory `where`. Stops the run where the device would.
 void check_operand(Core& core, Memory where, const char* call, LocalRef ref, uint64_t bytes, uint32_t alignment,
-                   bool writes);
+                   bool writes, bool may_be_fresh = false);
 
 // For each stretch of bytes: the check comes for all operands first, and then the marks.
 void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t begin, uint32_t end, bool writes);

@@ -10,6 +10,19 @@ Core* running = nullptr;
 
 namespace {
 
+// A TPipe drains every pipe when it is destroyed. A kernel without one must end with a barrier of its own (the static
+// tensor page of the programming guide), which is then not the advice's to remove.
+void check_ending(Core& core) {
+    if (core.declared.pipe) return;
+    const auto [epoch, site] = core.last_store;
+    if (core.order.last_full_barrier_epoch() >= std::max(epoch, core.first_epoch)) {
+        --core.sites[core.order.last_full_barrier()].full_barriers;
+    } else if (epoch >= core.first_epoch && epoch > core.order.known_to(kS).done[kMte3]) {
+        core.findings.add(site, {"unfinished_copy"},
+                          "the kernel has no TPipe, and ends while this copy may still be running");
+    }
+}
+
 void check_exit_state(Core& core) {
     for (Queue& queue : core.queues) {
         if (queue.is_live) retire_queue(core, queue);
@@ -28,6 +41,7 @@ void check_exit_state(Core& core) {
 void run_task() {
     running->task.entry(running->gm.arguments());
     Core& core = at_same_site();
+    check_ending(core);
     settle(core);
     check_exit_state(core);
     settle(core);
@@ -49,7 +63,9 @@ void Core::start(const Task& next) {
     site = 0;
     mask = {};
     atomic = {};
+    registers = {};
     acquired.clear();
+    cross_flags = {};
     failed_poll_at = 0;
     for (LocalMemory& memory : memories) memory.reset();
     declared = {};
@@ -72,8 +88,23 @@ void Core::end() {
     state = kIdle;
 }
 
+void declare_vector_only() { running->task.is_vector_only = true; }
+
 int64_t block_index() { return running->task.block * running->task.sub_blocks + running->task.sub_block; }
 int64_t block_count() { return running->task.blocks; }
+
+uint32_t keep_shape(const void* shape, uint32_t bytes) {
+    Tally& tally = running->tally;
+    const auto [place, is_new] =
+        tally.shape_numbers.try_emplace({static_cast<const char*>(shape), bytes}, uint32_t(tally.shapes.size() + 1));
+    if (is_new) tally.shapes.push_back(&place->first);
+    return place->second;
+}
+
+void recall_shape(uint32_t number, void* shape, uint32_t bytes) {
+    const auto& shapes = running->tally.shapes;
+    if (number - 1 < shapes.size()) shapes[number - 1]->copy(static_cast<char*>(shape), bytes);
+}
 
 void enter_composite(Site site) { ++at(site).composite_depth; }
 void leave_composite() { --running->composite_depth; }

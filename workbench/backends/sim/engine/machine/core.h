@@ -4,6 +4,7 @@
 #include "checks/findings.h"
 #include "machine/chip.h"
 #include "machine/fibre.h"
+#include "machine/registers.h"
 #include "machine/sites.h"
 #include "machine/tally.h"
 #include "machine/what_if.h"
@@ -34,21 +35,10 @@ struct Shared {
 struct Task {
     uint64_t* scalar_ops;  // the kernel adds to it in every basic block
     bool auto_sync;
+    bool is_vector_only;  // declared `__vector__`
     unsigned block, blocks;
     unsigned sub_block, sub_blocks;  // among the block's cores of this kind
     void (*entry)(uint8_t* const*);
-};
-
-struct MaskRegister {
-    bool is_counter = false;
-    uint64_t low = ~uint64_t(0), high = ~uint64_t(0);
-    SiteId counter_set_at = 0;
-};
-
-struct AtomicRegister {
-    Atomic mode = Atomic::kNone;
-    Type type = Type::kF32;
-    SiteId set_at = 0;
 };
 
 struct Core : Shared {
@@ -85,8 +75,7 @@ struct Core : Shared {
     uint64_t vectors_issued = 0, vectors_finished = 0, vectors_seen_by_scalar = 0, last_queue_write = 0;
     MaskRegister mask;
     AtomicRegister atomic;
-    float deq_scale = 1;
-    uint64_t merge_result = 0;
+    Registers registers;
 
     std::array<LocalMemory, kMemories> memories;
     Declarations declared;
@@ -94,9 +83,14 @@ struct Core : Shared {
 
     Order order;
     uint32_t first_epoch = 0;  // of the running block
+    struct {
+        uint32_t epoch;
+        SiteId site;
+    } last_store{};  // to GM
     Events events;
     ScalarCache cache;
     CoreClock acquired;
+    CrossFlags cross_flags;
     uint64_t failed_poll_at = 0;
 
     Fibre fibre;

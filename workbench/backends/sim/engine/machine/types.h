@@ -27,13 +27,13 @@ constexpr uint8_t kPoison = 0xff;  // NaN in every float format
 using SiteId = uint16_t;
 
 constexpr uint32_t bytes_of(Type type) {
-    constexpr uint8_t kBytes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 1};
+    constexpr uint8_t kBytes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 1, 1};
     return kBytes[int(type)];
 }
 
 constexpr const char* name_of(Type type) {
-    constexpr const char* kNames[] = {"uint8",  "int8",  "uint16", "int16",    "uint32", "int32",
-                                      "uint64", "int64", "half",   "bfloat16", "float",  "a struct"};
+    constexpr const char* kNames[] = {"uint8", "int8", "uint16",   "int16", "uint32", "int32",   "uint64",
+                                      "int64", "half", "bfloat16", "float", "int4",   "a struct"};
     return kNames[int(type)];
 }
 

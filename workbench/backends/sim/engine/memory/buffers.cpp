@@ -1,5 +1,7 @@
 #include "memory/buffers.h"
 
+#include <tuple>
+
 #include "checks/local_access.h"
 #include "machine/call.h"
 #include "wbsim/engine.h"
@@ -9,6 +11,7 @@ namespace {
 
 constexpr uint32_t kMostBuffers = 64;      // for one TPipe
 constexpr uint32_t kMostQueueBuffers = 8;  // for one position: each may hold one of the pair's eight event ids
+constexpr uint32_t kReservedBytes = 8 << 10;
 constexpr uint64_t kFarthest = 1u << 31;
 
 uint64_t top_of(const Buffers& buffers) { return std::max(buffers.pools[0].top, buffers.static_top); }
@@ -31,10 +34,11 @@ Core& declare_at(Site site, uint32_t handle) {
 void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
     Buffers& buffers = memory.buffers;
     const uint64_t declared = top_of(buffers);
+    const bool fits = declared <= buffers.capacity && declared + scratch_bytes <= memory.capacity();
     // Buffers declared after a composite call reuse its scratch, so the peak is the largest sum at any one time.
-    if (declared + scratch_bytes > buffers.peak.total_bytes())
+    if (declared + scratch_bytes > buffers.peak.total_bytes() || (!fits && !buffers.overflowed))
         buffers.peak = {declared, scratch_bytes, buffers.allocations};
-    if (buffers.peak.total_bytes() <= buffers.capacity) return;
+    if (fits) return;
     buffers.overflowed = true;
     // The Python side writes the message from the memory's name, once it has the peak.
     if (!std::exchange(core.tally.memories[memory.id].has_overflowed, true))
@@ -109,11 +113,13 @@ void empty_pipe(Core& core) {
     release_all_events(core);
 }
 
+// A queue of depth 0 takes an id for each buffer at once. Other queues take one only while a flag is set.
 void check_queue_buffers(Core& core, const Queue& added) {
+    if (added.depth) return;
     uint32_t slots = 0;
     for (const Queue& queue : core.queues) {
-        if (queue.is_live && number_in(queue.pool) == number_in(added.pool) && queue.pair.from == added.pair.from &&
-            queue.pair.to == added.pair.to) {
+        if (queue.is_live && !queue.depth && number_in(queue.pool) == number_in(added.pool) &&
+            queue.pair.from == added.pair.from && queue.pair.to == added.pair.to) {
             slots += queue.slots;
         }
     }
@@ -129,7 +135,36 @@ void use_select_scratch(Core& core) {
     LocalMemory& ub = core.ub();
     const uint32_t begin = uint32_t(core.chip.ub_bytes_with_select);
     if (std::exchange(ub.buffers.capacity, begin) != begin) account(core, ub, 0);
-    ub.poison_from(begin);
+    if (!core.composite_depth) ub.poison_from(begin);
+}
+
+LocalSpan reserved_scratch(Site site) {
+    Core& core = at(site);
+    LocalMemory& ub = core.ub();
+    use_select_scratch(core);
+    const uint32_t begin = std::min(uint32_t(core.chip.ub_bytes_with_select), ub.size - kReservedBytes);
+    const LocalSpan span = plain_buffer(core, ub, begin, kReservedBytes);
+    core.buffer(span.ref.buffer).name = {0, BufferName::kHiddenScratch};
+    return span;
+}
+
+uint32_t buffer_at(const Buffers& buffers, uint32_t address) {
+    const auto rank = [&](const LocalBuffer& buffer) {
+        const bool holds = address < buffer.end;
+        return std::tuple(holds, holds ? buffer.pointer_taken : buffer.end);
+    };
+    uint32_t best = 0;
+    for (uint32_t number = 1; number < buffers.list.size(); ++number) {
+        const LocalBuffer& buffer = buffers.list[number];
+        if (buffer.begin <= address && (!best || rank(buffer) >= rank(buffers.list[best]))) best = number;
+    }
+    return best;
+}
+
+LocalSpan span_at(uint64_t pointer) {
+    const Buffers& buffers = running->ub().buffers;
+    const uint32_t address = uint32_t(pointer), number = buffer_at(buffers, address), end = buffers.list[number].end;
+    return {{address, handle_in(kUb, number)}, end - std::min(end, address)};
 }
 
 void* current_pipe() { return running->declared.pipe; }
@@ -141,11 +176,11 @@ void open_pipe(void* pipe, Site site) {
     empty_pipe(core);
 }
 
-void close_pipe() {
+void close_pipe(bool waits) {
     Core& core = at_same_site();
     --core.declared.pipes_open;
     empty_pipe(core);
-    settle(core);
+    if (waits) settle(core);
 }
 
 void reset_pool(uint32_t pool, Site site) { pool ? empty_pool(at(site), pool) : empty_pipe(at(site)); }
@@ -162,6 +197,20 @@ uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32
     LocalMemory& memory = core.holder_of(parent);
     memory.buffers.pools.push_back({begin, begin + size, begin, 0, most_buffers, core.site});
     return handle_in(memory.id, uint32_t(memory.buffers.pools.size() - 1));
+}
+
+uint32_t pool_top(uint32_t pool) { return uint32_t(pool_of(*running, pool).top); }
+void move_pool_top(uint32_t pool, uint32_t address) { pool_of(*running, pool).top = address; }
+
+BufferNotes& notes_of(LocalRef tensor) {
+    LocalMemory& memory = running->holder_of(tensor.buffer);
+    return memory.buffers.list[number_of(*running, memory.id, tensor)].notes;
+}
+
+void set_position(uint32_t id, bool is_queue, int32_t position) {
+    const uint32_t first = is_queue ? running->queues[id].first_slot : id,
+                   count = is_queue ? running->queues[id].slots : 1;
+    for (uint32_t slot = 0; slot < count; ++slot) running->buffer(first + slot).notes.position = position;
 }
 
 LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site) {
@@ -227,7 +276,7 @@ LocalSpan hidden_scratch(uint32_t least_bytes, Site site) {
     Core& core = at(site);
     LocalMemory& ub = core.ub();
     account(core, ub, round_up(least_bytes, kBlockBytes));
-    const uint64_t top = top_of(ub.buffers), capacity = ub.buffers.capacity;
+    const uint64_t top = top_of(ub.buffers), capacity = ub.capacity();
     if (top + least_bytes > capacity) stop();
     const LocalSpan span = plain_buffer(core, ub, top, capacity - top);
     core.buffer(span.ref.buffer).name = {0, BufferName::kHiddenScratch};

@@ -5,6 +5,7 @@
 
 #include "checks/findings.h"
 #include "machine/types.h"
+#include "wbsim/engine.h"
 
 namespace wbsim {
 
@@ -23,7 +24,9 @@ struct LocalBuffer {
     State state = kPlain;
     BufferName name = {};
     uint32_t queue = 0;
+    BufferNotes notes = {kDefaultPosition, -1};
     PendingEvent ready = {}, freed = {};
+    uint64_t pointer_taken = 0;  // when a raw pointer to it was last made, by Buffers::pointers_taken
     uint64_t last_vector_write = 0, last_vector_read = 0;  // numbers of vector instructions
 };
 
@@ -54,8 +57,8 @@ struct Buffers {
     std::vector<LocalBuffer> list;
     std::vector<Pool> pools;
     std::vector<Allocation> allocations;
-    uint64_t capacity;  // it shrinks when Select takes the top
-    uint64_t static_top = 0;
+    uint64_t capacity;  // for declared buffers: it shrinks when Select takes the top
+    uint64_t static_top = 0, pointers_taken = 0;
     bool overflowed = false;
     MemoryUse peak;
 };
@@ -69,7 +72,11 @@ struct Declarations {
 };
 
 struct Core;
-// Select in modes 1 and 2 works in the top of UB, and destroys whatever lies there.
+// Select in modes 1 and 2 works in the top of UB, and destroys whatever lies there. Hidden scratch reaches that far
+// too, as no two calls hold it at once.
 void use_select_scratch(Core& core);
+// The buffer that holds an address, or else the nearest below it. Where buffers overlap, the one whose pointer was
+// taken last.
+uint32_t buffer_at(const Buffers& buffers, uint32_t address);
 
 }  // namespace wbsim

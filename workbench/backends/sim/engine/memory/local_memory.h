@@ -10,14 +10,18 @@ namespace wbsim {
 
 class LocalMemory {
   public:
+    // Kernels cut a pointer to 32 bits to get its address in the memory.
+    static constexpr uintptr_t kAlignment = uintptr_t(1) << 32;
+
     // The hardware has whole KiB, of which a kernel may use `capacity_bytes`.
     LocalMemory(Memory which, uint32_t capacity_bytes)
         : id(which),
           size(uint32_t(round_up(capacity_bytes, 1024))),
           capacity_(capacity_bytes),
-          bytes_(size ? size + kRepeatBytes : 0),
+          bytes_(size ? size + kRepeatBytes : 0, kAlignment),
           shadow(kMemoryPaths[which], size) {}
 
+    uint32_t capacity() const { return capacity_; }
     const char* name() const { return kMemoryPaths[id].name; }
     // It is padded, so a whole repeat can be read at any address.
     uint8_t* data() const { return bytes_.data(); }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 namespace wbsim {
@@ -11,11 +12,18 @@ namespace wbsim {
 template <class T>
 class Pages {
   public:
-    explicit Pages(size_t count) : bytes_(count * sizeof(T)) {
-        if (count == 0) return;
-        void* start = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (start == MAP_FAILED) throw std::bad_alloc();
-        data_ = static_cast<T*>(start);
+    // With an alignment, which may be far larger than a page, its multiples are tried in turn.
+    explicit Pages(size_t count, uintptr_t alignment = 0) : bytes_(count * sizeof(T)) {
+        for (uintptr_t wanted = alignment; count && !data_; wanted += alignment) {
+            void* start = mmap(reinterpret_cast<void*>(wanted), bytes_, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+            if (start == MAP_FAILED || wanted > kMostTries * alignment) throw std::bad_alloc();
+            if (!alignment || reinterpret_cast<uintptr_t>(start) == wanted) {
+                data_ = static_cast<T*>(start);
+            } else {
+                munmap(start, bytes_);
+            }
+        }
     }
     ~Pages() {
         if (data_) munmap(data_, bytes_);
@@ -27,6 +35,8 @@ class Pages {
     T& operator[](size_t index) const { return data_[index]; }
 
   private:
+    static constexpr uintptr_t kMostTries = 4096;
+
     size_t bytes_;
     T* data_ = nullptr;
 };

@@ -83,6 +83,15 @@ Place place_of(Core& core, const char* call, GmRef ref, uint32_t bytes, bool wri
         buffer.is_input || access_gm(core, buffer, offset, offset + bytes, kS, writes ? GmUse::kWrite : GmUse::kRead)};
 }
 
+// Such accesses are how cores signal each other, so they are checked for bounds and not for races.
+bool reach_past_cache(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {
+    const GmBuffer& buffer = core.gm.buffer_of(ref, call);
+    if (!core.gm.check_range(buffer, call, ref.pointer, bytes, writes)) return false;
+    time_line(core, buffer.address_of(ref.pointer) / kLineSize * kLineSize, writes);
+    core.fibre.yield();
+    return true;
+}
+
 }  // namespace
 
 void report_line_conflict(const GmBuffer& buffer, uint64_t offset, GmStamp dirtied, GmStamp other) {
@@ -172,6 +181,30 @@ void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site) {
     const uint64_t offset = uint64_t(pointer - buffer.data);
     for (uint64_t done = 0; done < bytes; done += kLineSize) core.cache.fetch(core, buffer, offset + done);
     std::memcpy(into, tiling, bytes);
+}
+
+void preload_line(GmRef ref, Site site) {
+    Core& core = at(site);
+    GmBuffer& buffer = core.gm.buffer_of(ref, "DataCachePreload");
+    if (const uint64_t offset = uint64_t(ref.pointer - buffer.data); offset < buffer.bytes)
+        core.cache.fetch(core, buffer, offset);
+}
+
+uint64_t read_past_cache(GmRef ref, uint32_t bytes, Site site) {
+    Core& core = at(site);
+    uint64_t value = low_bits(8 * bytes);
+    if (!reach_past_cache(core, "ReadGmByPassDCache", ref, bytes, false)) return value;
+    std::memcpy(&value, ref.pointer, bytes);
+    core.rendezvous.acquire(core, ref.pointer, INT32_MAX);
+    return value;
+}
+
+void write_past_cache(GmRef ref, uint32_t bytes, uint64_t value, Site site) {
+    Core& core = at(site);
+    if (!reach_past_cache(core, "WriteGmByPassDCache", ref, bytes, true)) return;
+    std::memcpy(ref.pointer, &value, bytes);
+    core.order.signal(kS);
+    core.rendezvous.add(core, ref.pointer);
 }
 
 void flush_scalar_cache(GmRef ref, bool entire, Site site) {

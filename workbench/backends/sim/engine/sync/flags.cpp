@@ -71,6 +71,10 @@ void time_flags_instead(Core& core) {
 
 }  // namespace
 
+bool has_free_event(const Core& core, PipePair pair) {
+    return core.events.reserved[pair.from][pair.to] != low_bits(kEventIds);
+}
+
 int reserve_event(Core& core, PipePair pair) {
     const int id = lowest_free_event(core, pair);
     core.events.reserved[pair.from][pair.to] |= uint8_t(1 << id);
@@ -98,6 +102,12 @@ void consume_flag(Core& core, PipePair pair, int id) {
     core.order.learn(pair.to, flag.first.clock);
     time_wait(core, pair, flag.first.ordinal);
     if (--flag.sets) take_next_set(core, flag);
+}
+
+void order_pipe(Core& core, Pipe pipe) {
+    core.order.learn(pipe, core.order.signal(pipe));
+    emit(core, Record::kBarrier, pipe);
+    if (pipe == kV) core.vectors_finished = core.vectors_issued;
 }
 
 void settle(Core& core) {
@@ -147,9 +157,7 @@ void barrier(Pipe pipe, Site site) {
     if (pipe == kS) {
         report({"event_misuse"}, "PipeBarrier<PIPE_S> is not allowed");
     } else if (pipe != kPipes) {
-        core.order.learn(pipe, core.order.signal(pipe));
-        emit(core, Record::kBarrier, pipe);
-        if (pipe == kV) core.vectors_finished = core.vectors_issued;
+        order_pipe(core, pipe);
     } else if (core.composite_depth) {
         settle(core);
     } else {

@@ -33,10 +33,13 @@ struct Events {
 };
 
 struct Core;
+bool has_free_event(const Core& core, PipePair pair);
 int reserve_event(Core& core, PipePair pair);
 void release_all_events(Core& core);
 void raise_flag(Core& core, PipePair pair, int id);
 void consume_flag(Core& core, PipePair pair, int id);
+// A pipe finishes its work before it starts more.
+void order_pipe(Core& core, Pipe pipe);
 // The scalar pipe waits for all the others.
 void settle(Core& core);
 void report_leaked_flags(Core& core);

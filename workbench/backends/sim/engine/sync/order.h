@@ -47,6 +47,7 @@ class Order {
     uint32_t epoch() const { return epoch_; }
     const Clock& known_to(Pipe pipe) const { return known_[pipe]; }
     SiteId last_full_barrier() const { return barrier_site_; }
+    uint32_t last_full_barrier_epoch() const { return barrier_epoch_; }
 
     // What the waiter of a flag set now on `pipe` will know.
     Clock signal(Pipe pipe) { return known_[pipe].with(pipe, epoch_++); }

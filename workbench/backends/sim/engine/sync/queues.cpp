@@ -85,7 +85,12 @@ WB_HOT void free_tensor(uint32_t id, LocalRef tensor, Site site) {
     }
     slot->state = LocalBuffer::kFree;
     slot->freed_at = core.site;
-    raise(core, slot->freed, {queue.pair.to, queue.pair.from});
+    const PipePair back{queue.pair.to, queue.pair.from};
+    if (has_free_event(core, back)) return raise(core, slot->freed, back);
+    report({"too_many_queue_buffers", name_of(core, queue)},
+           "FreeTensor on {buffer} needs an event id of %s_%s, and freed buffers hold all %d", kPipeNames[back.from],
+           kPipeNames[back.to], kEventIds);
+    order(back, site);
 }
 
 WB_HOT void enqueue(uint32_t id, LocalRef tensor, PipePair pair, Site site) {

@@ -19,6 +19,26 @@ const uint8_t* look_at(Core& core, GmRef first, uint32_t count, bool stores) {
     return first.pointer;
 }
 
+// Times a signal between cores, and lets the other cores catch up to that moment.
+void pass_signal(Core& core) {
+    Record& record = emit(core, Record::kTransfer, kS);
+    record.transfer = {0, 0, kBlockBytes, 1};
+    drain(core, kS);
+    core.fibre.yield();
+}
+
+void merge(CoreClock& into, const CoreClock& other) {
+    into.resize(std::max(into.size(), other.size()));
+    for (size_t core = 0; core < other.size(); ++core) into[core] = std::max(into[core], other[core]);
+}
+
+// The constraints on the SyncAll and CrossCoreSetFlag pages of the API docs.
+void require_signals(Core& core, const char* call) {
+    if (!core.task.is_vector_only) return;
+    report({"missing_scheduler"}, "%s never completes in a __vector__ kernel, whose cores cannot signal each other",
+           call);
+}
+
 }  // namespace
 
 void Rendezvous::settle_all() {
@@ -39,6 +59,7 @@ void Rendezvous::leave_sync_all() {
 void Rendezvous::end_launch() {
     settle_all();
     words_.clear();
+    rounds_.clear();
 }
 
 void Rendezvous::post(Core& core, const uint8_t* word) {
@@ -53,10 +74,29 @@ void Rendezvous::post(Core& core, const uint8_t* word) {
 void Rendezvous::acquire(Core& core, const uint8_t* word, int32_t arrivals_awaited) {
     // A quick core may have reached the next barrier already, and what it did on the way is not ordered by this one.
     const Word& seen = words_[word];
-    const CoreClock& posted = seen.arrivals > arrivals_awaited ? seen.previous : seen.clock;
-    core.acquired.resize(std::max(core.acquired.size(), posted.size()));
-    for (size_t other = 0; other < posted.size(); ++other)
-        core.acquired[other] = std::max(core.acquired[other], posted[other]);
+    merge(core.acquired, seen.arrivals > arrivals_awaited ? seen.previous : seen.clock);
+}
+
+void Rendezvous::add_to(Word& word, Core& core) {
+    core.acquired.resize(cores_.size());
+    merge(word.clock, core.acquired);
+    word.clock[core.index] = core.order.epoch() - 1;
+    ++posts_;
+}
+
+void Rendezvous::add(Core& core, const uint8_t* word) { add_to(words_[word], core); }
+
+void Rendezvous::join_round(Core& core, uint32_t id, uint32_t nth) {
+    Word& round = rounds_[{id, nth}];
+    add_to(round, core);
+    ++round.arrivals;
+}
+
+bool Rendezvous::try_leave_round(Core& core, uint32_t id, uint32_t nth) {
+    const Word& round = rounds_[{id, nth}];
+    if (unsigned(round.arrivals) < core.task.blocks * core.task.sub_blocks) return false;
+    merge(core.acquired, round.clock);
+    return true;
 }
 
 bool Rendezvous::note_poll(Core& core, bool succeeded) {
@@ -67,8 +107,43 @@ bool Rendezvous::note_poll(Core& core, bool succeeded) {
     });
 }
 
-void sync_all(Site site) {
+void set_cross_flag(Pipe pipe, uint32_t id, Site site) {
     Core& core = at(site);
+    require_signals(core, "CrossCoreSetFlag");
+    if (id >= CrossFlags::kIds) report_wrapped(id, id % CrossFlags::kIds, 4, site);
+    id %= CrossFlags::kIds;
+    drain(core, pipe);
+    core.order.signal(pipe);
+    pass_signal(core);
+    CrossFlags& flags = core.cross_flags;
+    if (flags.sets[id] - flags.waits[id] == CrossFlags::kMostPending)
+        report({"event_misuse"}, "flag %u between cores is set more than %u times with no wait", id,
+               CrossFlags::kMostPending);
+    core.rendezvous.join_round(core, id, flags.sets[id]++);
+}
+
+void wait_cross_flag(uint32_t id, Site site) {
+    Core& core = at(site);
+    id %= CrossFlags::kIds;
+    const uint32_t nth = core.cross_flags.waits[id]++;
+    for (bool is_raised = false; !is_raised;) {
+        pass_signal(core);
+        is_raised = core.rendezvous.try_leave_round(core, id, nth);
+        if (core.rendezvous.note_poll(core, is_raised)) continue;
+        report({"barrier_deadlock"}, "block %u waits for flag %u, which not every block sets as often", core.task.block,
+               id);
+        stop();
+    }
+}
+
+void sync_all(bool with_cube, Site site) {
+    Core& core = at(site);
+    require_signals(core, "SyncAll");
+    if (with_cube && core.chip.architecture.cores[0].in_group > 1) {
+        report({"barrier_deadlock"},
+               "SyncAll<false> waits for the cube cores, and a vector kernel has none. Call SyncAll<true>");
+        stop();
+    }
     if (!core.chip.architecture.hardware_sync_all) report_unsupported("SyncAll without a workspace", site);
     settle(core);
     emit(core, Record::kSyncAll, kS);
@@ -94,11 +169,19 @@ void await_words(GmRef first, uint32_t count, int32_t at_least, int32_t at_most,
     for (uint32_t i = 0; i < count; ++i) core.rendezvous.acquire(core, first.pointer + i * kBlockBytes, at_least);
 }
 
-void post_word(GmRef word, int32_t value, Site site) {
+void post_words(GmRef first, uint32_t count, int32_t value, Site site) {
     Core& core = at(site);
-    look_at(core, word, 1, true);
-    store(word.pointer, value);
-    core.rendezvous.post(core, word.pointer);
+    look_at(core, first, count, true);
+    for (uint32_t i = 0; i < count; ++i) {
+        store(first.pointer + i * kBlockBytes, value);
+        core.rendezvous.post(core, first.pointer + i * kBlockBytes);
+    }
+}
+
+void add_to_word(GmRef word, Site site) {
+    Core& core = at(site);
+    store(word.pointer, load<int32_t>(look_at(core, word, 1, true)) + 1);
+    core.rendezvous.add(core, word.pointer);
 }
 
 int32_t count_arrival(GmRef word, Site site) {
@@ -109,7 +192,7 @@ int32_t count_arrival(GmRef word, Site site) {
         report({"dirty_sync_workspace", {0, core.gm.buffer_of(word, "").index}},
                "SyncAll counts arrivals in {buffer}, which must start as zeros but holds %d", held);
     }
-    post_word(word, held + 1, site);
+    post_words(word, 1, held + 1, site);
     return arrivals = held + 1;
 }
 

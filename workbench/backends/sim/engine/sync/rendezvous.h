@@ -13,6 +13,13 @@ struct Core;
 // For each core, its last epoch that is known to have finished.
 using CoreClock = std::vector<uint32_t>;
 
+// How often one core has set each of its flags between cores, and waited for it.
+struct CrossFlags {
+    static constexpr uint32_t kIds = 16, kMostPending = 15;
+
+    uint32_t sets[kIds] = {}, waits[kIds] = {};
+};
+
 class Rendezvous {
   public:
     // Cores join in the order of their indices.
@@ -28,9 +35,14 @@ class Rendezvous {
 
     // Words in GM by which cores signal each other. Whoever sees a post acquires what the poster had done and acquired.
     void post(Core& core, const uint8_t* word);
+    // The same, but what earlier posters had done stays.
+    void add(Core& core, const uint8_t* word);
     void acquire(Core& core, const uint8_t* word, int32_t arrivals_awaited);
     // The count that a software SyncAll has reached in a word.
     int32_t& arrivals_at(const uint8_t* word) { return words_[word].arrivals; }
+    // The nth set of a flag is complete once every block has made it.
+    void join_round(Core& core, uint32_t id, uint32_t nth);
+    bool try_leave_round(Core& core, uint32_t id, uint32_t nth);
     // Notes what a look at some words found. Returns false if it failed, and no core is left to change them.
     bool note_poll(Core& core, bool succeeded);
 
@@ -41,11 +53,13 @@ class Rendezvous {
     };
 
     void settle_all();
+    void add_to(Word& word, Core& core);
 
     CoreClock settled_;
     uint64_t phase_ = 1, posts_ = 0;
     std::vector<Core*> cores_;
     std::map<const uint8_t*, Word> words_;
+    std::map<std::pair<uint32_t, uint32_t>, Word> rounds_;
 };
 
 }  // namespace wbsim

@@ -50,6 +50,7 @@ struct Ring {
 
     Record records[kCapacity + kSlack];
     unsigned size = 0, next = 0;
+    double scalar_ns = 0;  // where timing had got to when it asked for more
 };
 
 }  // namespace wbsim

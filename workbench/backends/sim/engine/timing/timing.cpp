@@ -166,6 +166,7 @@ WB_HOT void Timing::advance(CoreState& state) {
     for (bool moved = true; moved;) {
         while (!state.is_parked && !is_stopped_) {
             if (ring->next == ring->size) {
+                ring->scalar_ns = state.scalar_ns;
                 is_stopped_ = !work_->resume(state.index);
             } else if (issue(state, ring->records[ring->next])) {
                 ++ring->next;

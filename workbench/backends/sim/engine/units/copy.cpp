@@ -35,7 +35,7 @@ void check_atomic(const Core& core, const CopyCall& call, const GmBuffer& buffer
     // Unsigned tensors add as the signed type of their width does.
     const bool is_unsigned_twin =
         core.atomic.mode == Atomic::kAdd && !is_real(set) && !is_real(call.type) && bytes_of(set) == call.element_bytes;
-    if (set == call.type || is_unsigned_twin) return;
+    if (set == call.type || is_unsigned_twin || call.type == Type::kOther) return;
     report({"atomic_type_mismatch", {0, buffer.index}, core.atomic.set_at},
            "this copy of %s to {buffer} is combined as %s, by the atomic mode set at {other}", name_of(call.type),
            name_of(set));
@@ -51,9 +51,8 @@ void check_cleared(const GmBuffer& buffer, uint64_t begin, uint64_t end) {
 }
 
 // Fills the rest of a burst's blocks, as DataCopyPad does.
-void pad(const CopyCall& call, uint8_t* burst, uint32_t left_bytes, uint32_t total_bytes) {
+void pad(const CopyCall& call, uint64_t value, uint8_t* burst, uint32_t left_bytes, uint32_t total_bytes) {
     const uint32_t size = call.element_bytes;
-    uint64_t value = call.fill_padding ? call.padding_value : ~uint64_t(0);
     if (!call.left_padding && !call.right_padding) std::memcpy(&value, burst, std::min(size, 8u));
     const auto* pattern = reinterpret_cast<const uint8_t*>(&value);
     const uint32_t mask = std::min(size, 8u) - 1;
@@ -111,6 +110,8 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     if (call.is_pad && !core.chip.architecture.copy_pad) {
         return report({"unsupported_on_chip"}, "DataCopyPad is an empty stub on this chip, and copies nothing");
     }
+    // The value stays in a register, where a later copy without isPad finds it.
+    if (call.fill_padding) core.registers[Register::kPadValue] = call.padding_value;
     if (call.bursts == 0 || call.burst_bytes == 0) return;
     check_parameters(call, name);
 
@@ -143,8 +144,10 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     for (uint32_t burst = 0; burst < call.bursts; ++burst) {
         uint8_t* local = core.memories[where].data() + call.local.address + burst * local_pitch;
         move_burst(core, call, buffer, offset + int64_t(burst * gm_pitch), local + left_bytes, use);
-        if (loads && padded != call.burst_bytes) pad(call, local, left_bytes, uint32_t(padded));
+        if (loads && padded != call.burst_bytes)
+            pad(call, core.registers[Register::kPadValue], local, left_bytes, uint32_t(padded));
     }
+    if (!loads) core.last_store = {core.order.epoch(), core.site};
     time_copy(core, call, buffer, inside, use);
 }
 
@@ -171,7 +174,12 @@ void set_atomic(Atomic mode, Type type, Site site) {
                                              : "min",
                       name_of(type));
     }
-    core.atomic = {mode, type, core.site};
+    core.atomic = {mode, mode == Atomic::kNone ? core.atomic.type : type, core.site};
 }
+
+void set_atomic_type(Type type, Site site) {
+    set_atomic(running->atomic.mode, type, site), running->atomic.type = type;
+}
+void set_atomic_mode(Atomic mode, Site site) { set_atomic(mode, running->atomic.type, site); }
 
 }  // namespace wbsim

@@ -90,18 +90,18 @@ WB_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
 
 template <class T>
 WB_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count, WB_SITE) {
-    wbsim::transfer<wbsim::kMte2, false>(dst, src, {1, wbsim::whole_bytes(count * sizeof(T), dst.span.ref, site), 0, 0},
-                                         site);
+    wbsim::transfer<wbsim::kMte2, false>(
+        dst, src, {1, wbsim::whole_bytes(wbsim::bytes_in<T>(count), dst.span.ref, site), 0, 0}, site);
 }
 template <class T>
 WB_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
-    wbsim::transfer<wbsim::kMte3, false>(src, dst, {1, wbsim::whole_bytes(count * sizeof(T), src.span.ref, site), 0, 0},
-                                         site);
+    wbsim::transfer<wbsim::kMte3, false>(
+        src, dst, {1, wbsim::whole_bytes(wbsim::bytes_in<T>(count), src.span.ref, site), 0, 0}, site);
 }
 template <class T>
 WB_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
-    wbsim::move_blocks(dst.span.ref, src.span.ref, 1, wbsim::whole_bytes(count * sizeof(T), dst.span.ref, site) / 32, 0,
-                       0, site);
+    wbsim::move_blocks(dst.span.ref, src.span.ref, 1,
+                       wbsim::whole_bytes(wbsim::bytes_in<T>(count), dst.span.ref, site) / 32, 0, 0, site);
 }
 
 // Lengths and gaps in GM are bytes here.

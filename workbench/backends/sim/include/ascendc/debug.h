@@ -1,6 +1,7 @@
 // printf, DumpTensor and assertions. What they print is the run's `log`.
 #pragma once
 
+#include "ascendc/registers.h"
 #include "ascendc/tensor.h"
 
 namespace wbsim {
@@ -39,6 +40,22 @@ template <class T>
 WB_INLINE void DumpTensor(const GlobalTensor<T>& tensor, uint32_t tag, uint32_t count, WB_SITE) {
     wbsim::dump({}, tensor.ref, wbsim::kType<T>, tag, count, site);
 }
+
+// The shape only lays out what a card prints.
+template <class Tensor>
+WB_INLINE void DumpTensor(const Tensor& tensor, uint32_t tag, uint32_t count, const ShapeInfo&, WB_SITE) {
+    DumpTensor(tensor, tag, count, site);
+}
+template <class Tensor>
+WB_INLINE void DumpAccChkPoint(const Tensor& tensor, uint32_t tag, uint32_t offset, uint32_t count, WB_SITE) {
+    DumpTensor(tensor[offset], tag, count, site);
+}
+WB_INLINE void PrintTimeStamp(uint32_t tag, WB_SITE) {
+    AscendC::printf("descId is %u, timeStamp is %u (simulated)\n", tag, GetSystemCycle(site));
+}
+// They tell the card's profiler what to measure. The simulator times the whole kernel, line by line.
+WB_INLINE void MetricsProfStart(WB_SITE) { wbsim::scalar_instruction(site); }
+WB_INLINE void MetricsProfStop(WB_SITE) { wbsim::scalar_instruction(site); }
 
 WB_INLINE void Trap(WB_SITE) { wbsim::trap("the kernel calls Trap", site); }
 

@@ -20,16 +20,27 @@ struct BinaryRepeatParams {
 
     uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8,
             src1RepStride = 8;
+    // These are in the real struct, and have no effect.
+    uint32_t blockNumber = 8;
+    bool repeatStrideMode = false, strideSizeMode = false;
 };
 
 struct UnaryRepeatParams {
     WB_INLINE constexpr UnaryRepeatParams() {}
     WB_INLINE constexpr UnaryRepeatParams(wbsim::Narrow<uint16_t> dst_block, wbsim::Narrow<uint16_t> src_block,
-                                          wbsim::Narrow<uint8_t> dst_repeat, wbsim::Narrow<uint8_t> src_repeat)
-        : dstBlkStride(dst_block), srcBlkStride(src_block), dstRepStride(dst_repeat), srcRepStride(src_repeat) {}
+                                          wbsim::Narrow<uint8_t> dst_repeat, wbsim::Narrow<uint8_t> src_repeat,
+                                          bool half_block = false)
+        : dstBlkStride(dst_block),
+          srcBlkStride(src_block),
+          dstRepStride(dst_repeat),
+          srcRepStride(src_repeat),
+          halfBlock(half_block) {}
 
     uint16_t dstBlkStride = 1, srcBlkStride = 1;
     uint8_t dstRepStride = 8, srcRepStride = 8;
+    // These are in the real struct, and have no effect.
+    uint32_t blockNumber = 8;
+    bool repeatStrideMode = false, strideSizeMode = false, halfBlock = false;
 };
 
 struct CopyRepeatParams {
@@ -86,6 +97,12 @@ WB_INLINE void counted(Opcode code, LocalSpan dst, LocalSpan a, uint64_t b_or_sc
     }
 }
 
+// For the overloads that are chosen only by naming the scalar's type, as in `Adds<float, float>`.
+template <class T, class U>
+using IfSame = std::enable_if_t<std::is_same_v<T, U>, bool>;
+template <class T>
+using Given = typename std::enable_if<true, T>::type;
+
 constexpr unsigned kBitwise = kTypes<int16_t, uint16_t> | (kIs950 ? kIntegers : 0);
 
 // On A2 the count form accepts any integers, but counts 16-bit lanes.
@@ -128,6 +145,16 @@ WB_INLINE void bitwise_counted(LocalSpan dst, LocalSpan a, LocalSpan b, int32_t 
                         WB_SITE) {                                                                                  \
         wbsim::counted<kIsSetMask>(wbsim::opcode<wbsim::Op::k##Name, types, T>(), dst, src, wbsim::bits_of(scalar), \
                                    count, site);                                                                    \
+    }                                                                                                               \
+    template <class T, class U, bool kIsSetMask = true, wbsim::IfSame<T, U> = true>                                 \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const wbsim::Given<U>& scalar,        \
+                        wbsim::Mask mask, wbsim::Repeats repeats, const UnaryRepeatParams& p, WB_SITE) {            \
+        Name<T, kIsSetMask>(dst, src, scalar, mask, repeats, p, site);                                              \
+    }                                                                                                               \
+    template <class T, class U, bool kIsSetMask = true, wbsim::IfSame<T, U> = true>                                 \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const wbsim::Given<U>& scalar,        \
+                        int32_t count, WB_SITE) {                                                                   \
+        Name<T, kIsSetMask>(dst, src, scalar, count, site);                                                         \
     }
 
 #define WB_UNARY(Name, types)                                                                                       \
@@ -152,8 +179,8 @@ WB_BINARY(Min, wbsim::kNumbers)
 WB_BINARY(Div, wbsim::kReals)
 WB_BINARY(AddRelu, (wbsim::kTypes<half, float, int16_t>))
 WB_BINARY(SubRelu, (wbsim::kTypes<half, float, int16_t>))
-WB_BINARY(MulAddDst, wbsim::kReals)
 WB_BINARY(FusedMulAdd, wbsim::kReals)
+WB_BINARY(MulAddRelu, wbsim::kReals)
 WB_BINARY_REPEAT_FORM(And, wbsim::kBitwise)
 WB_BINARY_REPEAT_FORM(Or, wbsim::kBitwise)
 
@@ -182,6 +209,18 @@ WB_INLINE void And(const LocalTensor<T>& dst, const LocalTensor<T>& a, const Loc
 template <class T>
 WB_INLINE void Or(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int32_t count, WB_SITE) {
     wbsim::bitwise_counted<wbsim::Op::kOr, T>(dst, a, b, count, site);
+}
+
+// The older name of MulAddRelu.
+template <class T, bool kIsSetMask = true>
+WB_INLINE void FusedMulAddRelu(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b,
+                               wbsim::Mask mask, wbsim::Repeats repeats, const BinaryRepeatParams& p, WB_SITE) {
+    MulAddRelu<T, kIsSetMask>(dst, a, b, mask, repeats, p, site);
+}
+template <class T>
+WB_INLINE void FusedMulAddRelu(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b,
+                               int32_t count, WB_SITE) {
+    MulAddRelu(dst, a, b, count, site);
 }
 
 template <class T, bool kIsSetMask = true>
@@ -230,18 +269,6 @@ WB_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, wbsim:
                    {},
                    0},
                   site);
-}
-
-// Which pairs and modes exist is checked as the call runs, because the device compiles the others to nothing.
-template <class T, class U, bool kIsSetMask = true>
-WB_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, wbsim::Mask mask,
-                    wbsim::Repeats repeats, const UnaryRepeatParams& p, WB_SITE) {
-    wbsim::unary({wbsim::Op::kCast, wbsim::kType<T>, wbsim::kType<U>, uint8_t(mode)}, mask.over<kIsSetMask>(repeats),
-                 dst, src, 0, p, site);
-}
-template <class T, class U>
-WB_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count, WB_SITE) {
-    wbsim::counted({wbsim::Op::kCast, wbsim::kType<T>, wbsim::kType<U>, uint8_t(mode)}, dst, src, 0, count, site);
 }
 
 }  // namespace AscendC

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ascendc/numbering.h"
 #include "wbsim/engine.h"
 
 // The build sets these for the chip. The defaults are A2's.
@@ -48,21 +49,6 @@
 #define ASSERT(...)
 #define ASCENDC_ASSERT(...)
 #define KERNEL_LOG(...)
-
-// The operator build defines ORIG_DTYPE_<PARAMETER> as one of these, for use in #if.
-#define DT_FLOAT 0
-#define DT_FLOAT16 1
-#define DT_INT8 2
-#define DT_INT32 3
-#define DT_UINT8 4
-#define DT_INT16 6
-#define DT_UINT16 7
-#define DT_UINT32 8
-#define DT_INT64 9
-#define DT_UINT64 10
-#define DT_DOUBLE 11
-#define DT_BOOL 12
-#define DT_BF16 27
 
 namespace wbsim {
 template <int64_t (*kRead)()>

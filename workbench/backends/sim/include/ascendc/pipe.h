@@ -1,6 +1,7 @@
 // TPipe, and the buffers and queues that it carves out of a core's memories.
 #pragma once
 
+#include "ascendc/data_copy.h"
 #include "ascendc/sync.h"
 
 namespace wbsim {
@@ -11,9 +12,25 @@ constexpr PipePair pair_between(AscendC::TPosition from, AscendC::TPosition to) 
     return to == AscendC::TPosition::GM ? PipePair{kV, kMte3} : PipePair{kMte2, kMte3};
 }
 
+// What a kernel's own pool knows of one of its buffers.
+struct BufferRecord {
+    uint8_t slots;
+    uint32_t address;
+};
+
 }  // namespace wbsim
 
 namespace AscendC {
+
+using TBufHandle = wbsim::BufferRecord*;
+
+// Hints for the device's compiler. The queue behaves the same with any of them.
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
 
 template <TPosition kPosition = TPosition::LCM>
 class TBuf {
@@ -28,7 +45,7 @@ class TBuf {
     }
     template <class T>
     WB_INLINE LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t offset_bytes, WB_SITE) const {
-        return LocalTensor<T>(wbsim::view_buffer(span, offset_bytes, uint64_t(elements) * sizeof(T), site));
+        return LocalTensor<T>(wbsim::view_buffer(span, offset_bytes, wbsim::bytes_in<T>(elements), site));
     }
     // TBuf inherits these from the queue class on the device, where they do no synchronisation worth the name.
     template <class T>
@@ -37,6 +54,19 @@ class TBuf {
     }
     template <class T>
     WB_INLINE void FreeTensor(const LocalTensor<T>&) const {}
+    template <class T>
+    WB_INLINE void EnQue(const LocalTensor<T>&) const {}
+    template <class T>
+    WB_INLINE LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
+
+    // For a kernel's own pool.
+    WB_INLINE void InitStartBufHandle(TBufHandle first, uint8_t slots, uint32_t) const { first->slots = slots; }
+    template <class Pool>
+    WB_INLINE void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t address, uint32_t bytes, WB_SITE) {
+        pool->wb_pool.place(address, [&] { pool->wb_pool.InitBuffer(*this, bytes, site); });
+    }
 
     wbsim::LocalSpan span{};
 };
@@ -92,6 +122,18 @@ class TQueBind {
     WB_INLINE bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
     WB_INLINE bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
 
+    // For a kernel's own pool.
+    WB_INLINE void InitStartBufHandle(TBufHandle first, uint8_t slots, uint32_t) const { first->slots = slots; }
+    template <class Pool>
+    WB_INLINE void InitBufHandle(Pool* pool, uint32_t slot, TBufHandle first, uint32_t address, uint32_t bytes,
+                                 WB_SITE) {
+        if (slot == 0)
+            pool->wb_pool.place(first->address = address,
+                                [&] { pool->wb_pool.InitBuffer(*this, first->slots, bytes, site); });
+        if (address != first->address + slot * bytes)
+            wbsim::trap("only queues whose buffers follow each other are simulated", site);
+    }
+
     uint32_t id = 0;
 };
 
@@ -115,6 +157,7 @@ class Allocator {
         constexpr Memory kMemory = memory_at(kTo) != kMemories ? memory_at(kTo) : memory_at(kFrom);
         static_assert(kMemory != kMemories, "this queue is in cube memory, and only vector kernels are supported");
         queue.id = init_queue(handle_in(kMemory, pool), queue.kPair, kDepth, slots, bytes, site);
+        set_position(queue.id, true, int32_t(memory_at(kTo) != kMemories ? kTo : kFrom));
         return true;
     }
     template <AscendC::TPosition kPosition>
@@ -122,6 +165,7 @@ class Allocator {
         constexpr Memory kMemory = memory_at(kPosition);
         static_assert(kMemory != kMemories, "this buffer is in cube memory, and only vector kernels are supported");
         buffer.span = init_buffer(handle_in(kMemory, pool), bytes, site);
+        if (int32_t(kPosition) != kDefaultPosition) set_position(buffer.span.ref.buffer, false, int32_t(kPosition));
         return true;
     }
     template <AscendC::TPosition kPosition, uint32_t kMostBuffers>
@@ -136,7 +180,20 @@ class Allocator {
         made.pool = init_pool(handle_in(kMemory, pool), bytes, shared.pool, kMostBuffers, site);
         return true;
     }
+    template <class Own>
+    WB_INLINE auto InitBufPool(Own& made, uint32_t bytes, WB_SITE) -> decltype(made.wb_pool, true) {
+        return InitBufPool(made.wb_pool, bytes, site);
+    }
     WB_INLINE void Reset(WB_SITE) { reset_pool(pool, site); }
+
+    // Makes a buffer at an address that a kernel's own pool has chosen.
+    template <class Make>
+    WB_INLINE void place(uint32_t address, Make make) {
+        const uint32_t top = pool_top(pool);
+        move_pool_top(pool, address);
+        make();
+        move_pool_top(pool, top);
+    }
 
     uint32_t pool = 0;
 };
@@ -158,9 +215,29 @@ class TPipe : public wbsim::Allocator {
         if (!is_open_) wbsim::open_pipe(this, site);
         is_open_ = true;
     }
-    WB_INLINE void Destroy() {
-        if (is_open_) wbsim::close_pipe();
-        is_open_ = false;
+    WB_INLINE void Destroy() { close(true); }
+    WB_INLINE void DestroyWithoutPipeAll() { close(false); }
+
+    // Spilling to GM. Offsets and counts are elements.
+    template <class T>
+    WB_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t) {
+        spill_ = workspace.template ReinterpretCast<uint8_t>();
+    }
+    template <class T, class Extent>
+    inline void WriteSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0, WB_SITE) {
+        wbsim::Composite composite(site);
+        wbsim::order({wbsim::kV, wbsim::kMte3}, site);
+        DataCopy(spill_.ReinterpretCast<T>()[offset], tensor, extent);
+        wbsim::order({wbsim::kMte3, wbsim::kV}, site);
+        wbsim::order({wbsim::kMte3, wbsim::kMte2}, site);
+    }
+    template <class T, class Extent>
+    inline void ReadSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0, WB_SITE) {
+        wbsim::Composite composite(site);
+        wbsim::order({wbsim::kV, wbsim::kMte2}, site);
+        DataCopy(tensor, spill_.ReinterpretCast<T>()[offset], extent);
+        wbsim::order({wbsim::kMte2, wbsim::kV}, site);
+        wbsim::order({wbsim::kMte2, wbsim::kMte3}, site);
     }
 
     template <HardEvent kEvent>
@@ -181,7 +258,13 @@ class TPipe : public wbsim::Allocator {
     }
 
   private:
+    WB_INLINE void close(bool waits) {
+        if (is_open_) wbsim::close_pipe(waits);
+        is_open_ = false;
+    }
+
     bool is_open_ = false;
+    GlobalTensor<uint8_t> spill_;
 };
 
 // All UB above the last buffer.
@@ -201,7 +284,7 @@ class LocalMemAllocator {
     template <TPosition kPosition, class T>
     WB_INLINE LocalTensor<T> Alloc(uint32_t elements, WB_SITE) {
         const uint32_t address = top_;
-        top_ += (elements * sizeof(T) + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE;
+        top_ += (wbsim::bytes_in<T>(elements) + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE * ONE_BLK_SIZE;
         return LocalTensor<T>(kPosition, address, elements, site);
     }
     template <TPosition kPosition, class T, uint32_t kElements>
@@ -222,6 +305,21 @@ class LocalMemAllocator {
 };
 
 }  // namespace AscendC
+
+// The members of a kernel's own pool class.
+#define EXTERN_IMPL_BUFPOOL(Class, position, most_buffers)                                                        \
+  public:                                                                                                         \
+    static constexpr AscendC::TPosition poolPos = position;                                                       \
+    __aicore__ inline void Init() { wb_count = 0; }                                                               \
+    __aicore__ inline void Reset(WB_SITE) { wb_pool.Reset(site), Init(); }                                        \
+    __aicore__ inline AscendC::TBufHandle GetBufHandle(uint8_t nth) { return wb_records + nth % (most_buffers); } \
+    __aicore__ inline uint32_t GetCurAddr() { return wbsim::pool_top(wb_pool.pool); }                             \
+    __aicore__ inline void SetCurAddr(uint32_t address) { wbsim::move_pool_top(wb_pool.pool, address); }          \
+    __aicore__ inline uint8_t GetCurBufSize() { return wb_count; }                                                \
+    __aicore__ inline void SetCurBufSize(uint8_t count) { wb_count = count; }                                     \
+    AscendC::TBufPool<position, most_buffers> wb_pool;                                                            \
+    wbsim::BufferRecord wb_records[most_buffers];                                                                 \
+    uint8_t wb_count = 0
 
 WB_INLINE AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(wbsim::current_pipe()); }
 

@@ -1,7 +1,7 @@
 // Reductions within each repeat. WholeReduce takes the mask before the repeats, and the others take it after.
 #pragma once
 
-#include "ascendc/elementwise.h"
+#include "ascendc/cast.h"
 
 namespace wbsim {
 
@@ -10,6 +10,8 @@ template <Op kOp, class T>
 WB_INLINE uint64_t reduce(LocalSpan dst, LocalSpan src, Lanes lanes, int32_t dst_stride, int32_t block_stride,
                           int32_t repeat_stride, Site site,
                           AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE) {
+    if (uint32_t(dst_stride | block_stride | repeat_stride) > UINT16_MAX)
+        report_parameter("a reduction's strides are 0 to 65535", site);
     return vector({opcode<kOp, kReals, T>(uint8_t(order)),
                    lanes,
                    {dst.ref, 1, uint16_t(dst_stride)},
@@ -82,6 +84,30 @@ WB_INLINE void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& s
                               WB_SITE) {
     static_assert(kKind == ReduceType::SUM, "pairs can only be summed");
     PairReduceSum<T, kIsSetMask>(dst, src, repeats, mask, dst_stride, block_stride, repeat_stride, site);
+}
+
+// What the last reduction left in a register: the count form of ReduceSum its sum, and a maximum or a minimum its best
+// value and that value's index over all repeats.
+WB_INLINE int64_t GetReduceRepeatSumSpr(WB_SITE) { return int64_t(wbsim::read_register(wbsim::Register::kSum, site)); }
+template <class T>
+WB_INLINE T GetReduceRepeatSumSpr(WB_SITE) {
+    return wbsim::from_bits<T>(GetReduceRepeatSumSpr(site));
+}
+template <class T = void, class Bits>
+WB_INLINE void GetReduceRepeatMaxMinSpr(Bits& value, Bits& index, WB_SITE) {
+    const uint64_t both = wbsim::read_register(wbsim::Register::kExtreme, site);
+    value = wbsim::from_bits<Bits>(both), index = wbsim::from_bits<Bits>(both >> 32);
+}
+
+// Their older names.
+WB_INLINE int64_t GetAccVal(WB_SITE) { return GetReduceRepeatSumSpr(site); }
+template <class T>
+WB_INLINE T GetAccVal(WB_SITE) {
+    return GetReduceRepeatSumSpr<T>(site);
+}
+template <class T = void, class Bits>
+WB_INLINE void GetReduceMaxMinCount(Bits& value, Bits& index, WB_SITE) {
+    GetReduceRepeatMaxMinSpr(value, index, site);
 }
 
 }  // namespace AscendC

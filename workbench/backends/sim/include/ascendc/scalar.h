@@ -36,6 +36,7 @@ WB_INLINE constexpr uint32_t DivCeil(wbsim::Narrow<uint32_t> a, wbsim::Narrow<ui
     return b == 0 ? 0 : (a + b - 1) / b;
 }
 WB_INLINE constexpr uint32_t Ceil(wbsim::Narrow<uint32_t> a, wbsim::Narrow<uint32_t> b) { return DivCeil(a, b); }
+WB_INLINE constexpr uint32_t ConstCeil(wbsim::Narrow<uint32_t> a, wbsim::Narrow<uint32_t> b) { return DivCeil(a, b); }
 WB_INLINE constexpr uint32_t AlignUp(wbsim::Narrow<uint32_t> a, wbsim::Narrow<uint32_t> b) { return DivCeil(a, b) * b; }
 WB_INLINE constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b == 0 ? 0 : (a + b - 1) / b; }
 
@@ -80,11 +81,25 @@ WB_INLINE int64_t GetBitCount(uint64_t value) {
 }
 WB_INLINE int64_t CountLeadingZero(uint64_t value) { return ScalarCountLeadingZero(value); }
 
-struct AscendCUtils {
-    WB_INLINE static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
-    WB_INLINE static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }
-    WB_INLINE static constexpr int32_t GetC0Count(int32_t element_bytes) { return ONE_BLK_SIZE / element_bytes; }
-};
+WB_INLINE int64_t CountBitsCntSameAsSignBit(int64_t value) {
+    return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
+}
+
+template <class T>
+WB_INLINE uint64_t GetScalarBitcodeValue(T value) {
+    return wbsim::bits_of(value);
+}
+template <class From, class To>
+WB_INLINE To GetScalarBitcodeValue(From value) {
+    return wbsim::from_bits<To>(wbsim::bits_of(value));
+}
+
+enum class EngineType : int32_t { AIC = 1, AIV = 2 };
+template <EngineType kEngine, auto kFunction, class... Arguments>
+WB_INLINE void Async(Arguments... arguments) {
+    if constexpr (int32_t(kEngine) == g_coreType) kFunction(arguments...);
+}
+
 WB_INLINE constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 }  // namespace AscendC

@@ -1,7 +1,7 @@
 // Calls that move elements within UB, and the two that sort.
 #pragma once
 
-#include "ascendc/elementwise.h"
+#include "ascendc/transpose.h"
 
 namespace AscendC {
 
@@ -11,6 +11,15 @@ struct BrcbRepeatParams {
         : dstBlkStride(block), dstRepStride(repeat) {}
 
     uint16_t dstBlkStride = 1, dstRepStride = 8;
+};
+
+struct GatherRepeatParams {
+    WB_INLINE constexpr GatherRepeatParams() {}
+    WB_INLINE constexpr GatherRepeatParams(wbsim::Narrow<uint8_t> block, wbsim::Narrow<uint8_t> repeat)
+        : dstBlkStride(block), dstRepStride(repeat) {}
+
+    uint8_t dstBlkStride = 1;
+    uint16_t dstRepStride = 8;
 };
 
 struct GatherMaskParams {
@@ -57,7 +66,7 @@ template <class T>
 WB_INLINE uint64_t gather_mask(LocalSpan dst, LocalSpan src, uint8_t pattern, LocalSpan bits, bool is_counted,
                                uint32_t count, const AscendC::GatherMaskParams& p, Site site) {
     return vector({opcode<Op::kGatherMask, kWords, T>(pattern),
-                   {is_counted ? Lanes::kCount : Lanes::kState, p.repeatTimes, count, 0},
+                   {is_counted ? Lanes::kCount : Lanes::kBits, p.repeatTimes, count, 0},
                    {dst.ref, 1, 8},
                    {src.ref, p.src0BlockStride, p.src0RepeatStride},
                    {bits.ref, 1, p.src1RepeatStride},
@@ -73,12 +82,6 @@ namespace AscendC {
 // Offsets and base are bytes.
 template <class T>
 WB_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
-                      uint32_t base, uint32_t count, WB_SITE) {
-    wbsim::binary(wbsim::opcode<wbsim::Op::kGather, wbsim::kWords, T>(), {wbsim::Lanes::kCount, 0, count, 0}, dst, src,
-                  offsets, {}, site, {}, base);
-}
-template <class T>
-WB_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
                       uint32_t base, wbsim::Mask mask, wbsim::Repeats repeats,
                       wbsim::Narrow<uint16_t> dst_repeat_stride, WB_SITE) {
     wbsim::vector({wbsim::opcode<wbsim::Op::kGather, wbsim::kWords, T>(),
@@ -89,6 +92,42 @@ WB_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, cons
                    {},
                    base},
                   site);
+}
+// Except on the 950, the count form is the repeat form and a tail, so its repeats wrap and it leaves the mask changed.
+template <class T>
+WB_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                      uint32_t base, uint32_t count, WB_SITE) {
+    constexpr uint32_t kLanes = ONE_REPEAT_BYTE_SIZE / sizeof(T);
+    if constexpr (wbsim::kIs950) {
+        wbsim::binary(wbsim::opcode<wbsim::Op::kGather, wbsim::kWords, T>(), {wbsim::Lanes::kCount, 0, count, 0}, dst,
+                      src, offsets, {}, site, {}, base);
+    } else {
+        const uint32_t whole = count / kLanes, tail = count % kLanes;
+        if (whole > MAX_REPEAT_TIMES) wbsim::report_wrapped(whole, uint8_t(whole), 8, site);
+        if (uint8_t(whole)) Gather(dst, src, offsets, base, kLanes, uint8_t(whole), DEFAULT_REPEAT_STRIDE, site);
+        if (tail)
+            Gather(dst[count - tail], src, offsets[count - tail], base, tail, uint8_t(1), DEFAULT_REPEAT_STRIDE, site);
+    }
+}
+template <class T>
+WB_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                       wbsim::Repeats repeats, const GatherRepeatParams& p, WB_SITE) {
+    wbsim::vector({wbsim::opcode<wbsim::Op::kGatherb, wbsim::kWords, T>(),
+                   {wbsim::Lanes::kState, repeats, 0, 0},
+                   {dst.span.ref, p.dstBlkStride, p.dstRepStride},
+                   {src.span.ref, 1, 8},
+                   {offsets.span.ref, 1, 1},
+                   {},
+                   0},
+                  site);
+}
+
+template <class T>
+WB_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                       uint32_t base, wbsim::Mask mask, wbsim::Repeats repeats,
+                       wbsim::Narrow<uint8_t> src_repeat_stride, WB_SITE) {
+    wbsim::binary(wbsim::opcode<wbsim::Op::kScatter, wbsim::kWords, T>(), mask.over<true>(repeats), dst, src, offsets,
+                  {1, 1, 1, 8, uint8_t(src_repeat_stride), 8}, site, {}, base);
 }
 template <class T>
 WB_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
@@ -111,6 +150,10 @@ WB_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, 
     kept = wbsim::gather_mask<T>(dst, src, pattern, {}, is_counted, count, p, site);
 }
 
+WB_INLINE int64_t GetGatherMaskRemainCount(WB_SITE) {
+    return int64_t(wbsim::read_register(wbsim::Register::kKept, site));
+}
+
 template <class T>
 WB_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, wbsim::Repeats repeats,
                     const BrcbRepeatParams& p, WB_SITE) {
@@ -122,12 +165,6 @@ WB_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, wbsim:
                    {},
                    0},
                   site);
-}
-
-template <class T>
-WB_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, WB_SITE) {
-    wbsim::unary(wbsim::opcode<wbsim::Op::kTranspose, wbsim::kTypes<half, int16_t, uint16_t>, T>(), {}, dst, src, 0, {},
-                 site);
 }
 
 template <class T>
@@ -151,7 +188,7 @@ WB_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists
 }
 
 WB_INLINE void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth, WB_SITE) {
-    const uint64_t taken = wbsim::merge_sort_result(site);
+    const uint64_t taken = wbsim::read_register(wbsim::Register::kMerged, site);
     first = uint16_t(taken), second = uint16_t(taken >> 16), third = uint16_t(taken >> 32),
     fourth = uint16_t(taken >> 48);
 }
@@ -161,7 +198,7 @@ WB_INLINE void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists
                        uint32_t taken[4], uint16_t valid_bits, wbsim::Repeats repeats, WB_SITE) {
     MrgSort(dst, lists, {lengths, kStopsWhenExhausted, valid_bits, repeats}, site);
     if constexpr (kStopsWhenExhausted) {
-        const uint64_t result = wbsim::merge_sort_result(site);
+        const uint64_t result = wbsim::read_register(wbsim::Register::kMerged, site);
         for (int list = 0; list < 4; ++list) taken[list] = uint16_t(result >> 16 * list);
     }
 }

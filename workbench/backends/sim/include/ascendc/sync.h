@@ -15,14 +15,16 @@ WB_INLINE constexpr PipePair pair_of(AscendC::HardEvent event) {
 }
 
 template <class T>
-WB_INLINE void set_atomic_for(Atomic mode, Site site) {
+constexpr Type atomic_type() {
     static_assert(is_in<T>(kReals | kTypes<bfloat16_t, int8_t, int16_t, int32_t>), "atomics do not take this type");
-    set_atomic(mode, kType<T>, site);
+    return kType<T>;
 }
 }  // namespace wbsim
 
 WB_INLINE int64_t get_block_idx() { return wbsim::block_index(); }
 WB_INLINE int64_t get_block_num() { return wbsim::block_count(); }
+WB_INLINE constexpr int64_t get_subblockid() { return 0; }
+WB_INLINE constexpr int64_t get_subblockdim() { return 1; }
 // The system part of the workspace belongs to Matmul and the like. Kernels only test it against null.
 WB_INLINE GM_ADDR GetSysWorkSpacePtr() { return (GM_ADDR)uintptr_t(AscendC::ONE_REPEAT_BYTE_SIZE); }
 
@@ -40,7 +42,8 @@ WB_INLINE int64_t GetBlockIdx() { return wbsim::block_index(); }
 WB_INLINE int64_t GetBlockNum() { return wbsim::block_count(); }
 WB_INLINE constexpr int64_t GetSubBlockIdx() { return 0; }
 WB_INLINE constexpr int64_t GetSubBlockNum() { return 1; }
-WB_INLINE constexpr int64_t GetTaskRation() { return 1; }
+WB_INLINE constexpr int64_t GetTaskRatio() { return 1; }
+WB_INLINE constexpr int64_t GetTaskRation() { return GetTaskRatio(); }
 
 template <HardEvent kEvent>
 WB_INLINE void SetFlag(int32_t id, WB_SITE) {
@@ -61,56 +64,21 @@ struct TQueSync {
     WB_INLINE void WaitFlag(TEventID id, WB_SITE) { ::wait_flag(kFrom, kTo, id, site); }
 };
 
-template <bool kIsAivOnly = true>
-WB_INLINE void SyncAll(WB_SITE) {
-    wbsim::sync_all(site);
-}
-
-// Each core counts its arrivals in its own block of `gm`, then polls until all have caught up.
-template <bool kIsAivOnly = true>
-inline void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t used_cores = 0, WB_SITE) {
-    wbsim::Composite composite(site);
-    const uint32_t cores = used_cores ? uint32_t(used_cores) : uint32_t(GetBlockNum());
-    wbsim::require_scratch(ub, cores * ONE_BLK_SIZE, site);
-    wbsim::await_words(gm.ref, cores, wbsim::count_arrival(gm[GetBlockIdx() * 8].ref, site), INT32_MAX, site);
-}
-
-// IBSet raises a word once it is down, and IBWait lowers it once it is up.
-template <bool kIsAivOnly = true>
-inline void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
-                  WB_SITE) {
-    wbsim::Composite composite(site);
-    const wbsim::GmRef word = gm[(GetBlockNum() * event + block) * 8].ref;
-    wbsim::require_scratch(ub, ONE_BLK_SIZE, site);
-    wbsim::await_words(word, 1, 0, 0, site);
-    wbsim::post_word(word, 1, site);
-}
-template <bool kIsAivOnly = true>
-inline void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
-                   WB_SITE) {
-    wbsim::Composite composite(site);
-    const wbsim::GmRef word = gm[(GetBlockNum() * event + block) * 8].ref;
-    wbsim::require_scratch(ub, ONE_BLK_SIZE, site);
-    wbsim::await_words(word, 1, 1, 1, site);
-    wbsim::post_word(word, 0, site);
-}
-
-template <class T, CacheLine kExtent, DcciDst kDst = DcciDst::CACHELINE_OUT>
-WB_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, WB_SITE) {
-    wbsim::flush_scalar_cache(tensor.ref, kExtent == CacheLine::ENTIRE_DATA_CACHE, site);
-}
-
 template <class T>
 WB_INLINE void SetAtomicAdd(WB_SITE) {
-    wbsim::set_atomic_for<T>(wbsim::Atomic::kAdd, site);
+    wbsim::set_atomic(wbsim::Atomic::kAdd, wbsim::atomic_type<T>(), site);
 }
 template <class T>
 WB_INLINE void SetAtomicMax(WB_SITE) {
-    wbsim::set_atomic_for<T>(wbsim::Atomic::kMax, site);
+    wbsim::set_atomic(wbsim::Atomic::kMax, wbsim::atomic_type<T>(), site);
 }
 template <class T>
 WB_INLINE void SetAtomicMin(WB_SITE) {
-    wbsim::set_atomic_for<T>(wbsim::Atomic::kMin, site);
+    wbsim::set_atomic(wbsim::Atomic::kMin, wbsim::atomic_type<T>(), site);
+}
+template <class T>
+WB_INLINE void SetAtomicType(WB_SITE) {
+    wbsim::set_atomic_type(wbsim::atomic_type<T>(), site);
 }
 WB_INLINE void SetAtomicNone(WB_SITE) { wbsim::set_atomic(wbsim::Atomic::kNone, wbsim::Type::kF32, site); }
 WB_INLINE void DisableDmaAtomic(WB_SITE) { SetAtomicNone(site); }
@@ -127,7 +95,6 @@ WB_INLINE void SetVectorMask(int32_t length) {
 WB_INLINE void ResetMask() { SetVectorMask<half>(FULL_MASK, FULL_MASK); }
 WB_INLINE void SetMaskCount(WB_SITE) { wbsim::set_counter_mode(true, site); }
 WB_INLINE void SetMaskNorm(WB_SITE) { wbsim::set_counter_mode(false, site); }
-WB_INLINE void SetDeqScale(half scale) { wbsim::set_deq_scale(scale); }
 
 WB_INLINE void InitSocState(WB_SITE) {
     SetAtomicNone(site);
@@ -139,6 +106,8 @@ WB_INLINE void InitSocState(WB_SITE) {
 // docs).
 WB_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }
 WB_INLINE void SetSysWorkspace(GM_ADDR) {}
+WB_INLINE void SetSysWorkSpace(GM_ADDR) {}
+WB_INLINE void SetSysWorkspaceForce(GM_ADDR) {}
 using ::GetSysWorkSpacePtr;
 
 }  // namespace AscendC

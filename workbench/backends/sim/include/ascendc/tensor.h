@@ -1,12 +1,13 @@
 // LocalTensor and GlobalTensor: handles on a core's own memory and on GM.
 #pragma once
 
-#include "ascendc/types.h"
+#include "ascendc/shape_info.h"
 
 namespace AscendC {
 template <class T>
 class LocalTensor;
-}
+using TTagType = int32_t;
+}  // namespace AscendC
 
 namespace wbsim {
 
@@ -54,7 +55,7 @@ struct Element {
 namespace AscendC {
 
 template <class T>
-class LocalTensor {
+class LocalTensor : public wbsim::Shaped {
     using Expression = wbsim::Expression<T>;
     using Other = wbsim::Located<wbsim::LocalSpan>;
 
@@ -66,19 +67,27 @@ class LocalTensor {
     WB_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t elements, WB_SITE) {
         const wbsim::Memory memory = wbsim::memory_at(position);
         if (memory == wbsim::kMemories) wbsim::trap("only positions in UB are supported", site);
-        span = wbsim::static_buffer(memory, address, elements * sizeof(T), site);
+        span = wbsim::static_buffer(memory, address, wbsim::bytes_in<T>(elements), site);
+        if (position != TPosition::VECCALC) wbsim::set_position(span.ref.buffer, false, int32_t(position));
     }
 
     WB_INLINE LocalTensor operator[](uint32_t offset) const {
-        const uint32_t bytes = offset * sizeof(T);
-        return LocalTensor({{span.ref.address + bytes, span.ref.buffer}, span.bytes - bytes});
+        const uint32_t bytes = wbsim::bytes_in<T>(offset);
+        LocalTensor rest = *this;
+        rest.span.ref.address += bytes;
+        rest.span.bytes -= bytes;
+        return rest;
     }
     WB_INLINE T GetValue(uint32_t index, WB_SITE) const {
-        return wbsim::from_bits<T>(wbsim::ub_read((*this)[index].span.ref, sizeof(T), site));
+        const uint64_t bits = wbsim::ub_read((*this)[index].span.ref, sizeof(T), site);
+        return wbsim::from_bits<T>(wbsim::kType<T> == wbsim::Type::kI4 ? bits >> index % 2 * 4 & 15 : bits);
     }
     template <class Value>
     WB_INLINE void SetValue(uint32_t index, Value value, WB_SITE) const {
-        wbsim::ub_write((*this)[index].span.ref, sizeof(T), wbsim::bits_of(static_cast<T>(value)), site);
+        uint64_t bits = wbsim::bits_of(static_cast<T>(value));
+        if constexpr (wbsim::kType<T> == wbsim::Type::kI4)
+            bits = bits << index % 2 * 4 | wbsim::bits_of(GetValue(index ^ 1, site)) << (index ^ 1) % 2 * 4;
+        wbsim::ub_write((*this)[index].span.ref, sizeof(T), bits, site);
     }
     WB_INLINE wbsim::Element<LocalTensor, T> operator()(wbsim::Located<uint64_t> index) const { return {*this, index}; }
 
@@ -86,10 +95,18 @@ class LocalTensor {
     WB_INLINE LocalTensor<U> ReinterpretCast() const {
         return LocalTensor<U>(span);
     }
-    WB_INLINE uint32_t GetSize() const { return span.bytes / sizeof(T); }
+    WB_INLINE uint32_t GetSize() const { return wbsim::elements_in<T>(span.bytes); }
     WB_INLINE uint32_t GetLength() const { return span.bytes; }
-    WB_INLINE void SetSize(uint32_t elements) { span.bytes = elements * sizeof(T); }
+    WB_INLINE void SetSize(uint32_t elements) { span.bytes = wbsim::bytes_in<T>(elements); }
     WB_INLINE void SetBufferLen(uint32_t bytes) { span.bytes = bytes; }
+    template <class U>
+    WB_INLINE void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t offset) {
+        span = {other[offset].span.ref, other.span.bytes};
+    }
+    WB_INLINE int32_t GetPosition() const { return wbsim::notes_of(span.ref).position; }
+    // The tag belongs to the buffer, so it outlives EnQue and DeQue.
+    WB_INLINE void SetUserTag(TTagType tag) const { wbsim::notes_of(span.ref).tag = tag; }
+    WB_INLINE TTagType GetUserTag() const { return wbsim::notes_of(span.ref).tag; }
     WB_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
         return reinterpret_cast<uint64_t>(wbsim::local_pointer((*this)[offset].span));
     }
@@ -127,19 +144,18 @@ class LocalTensor {
 };
 
 template <class T>
-class GlobalTensor {
+class GlobalTensor : public wbsim::Shaped {
   public:
     using PrimType = T;
 
     // The size protects nothing on the device, so accesses are checked against the real allocation.
-    WB_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
+    WB_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = kUnsized) {
         ref.pointer = ref.base = (uint8_t*)buffer;
         size_ = elements;
     }
     WB_INLINE GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor rest = *this;
-        rest.ref.pointer += offset * sizeof(T);
-        rest.size_ -= offset;
+        rest.ref.pointer += wbsim::bytes_in<T>(offset);
         return rest;
     }
     WB_INLINE T GetValue(uint64_t index, WB_SITE) const {
@@ -155,12 +171,17 @@ class GlobalTensor {
     template <class U>
     WB_INLINE GlobalTensor<U> ReinterpretCast() const {
         GlobalTensor<U> same;
-        same.SetGlobalBuffer(nullptr, size_ * sizeof(T) / sizeof(U));
+        same.SetGlobalBuffer(nullptr, size_ == kUnsized ? size_ : wbsim::elements_in<U>(wbsim::bytes_in<T>(size_)));
         same.ref = ref;
         same.bypass = bypass;
         return same;
     }
-    WB_INLINE uint64_t GetSize() const { return size_; }
+    // A slice keeps the size of the whole, as on the device.
+    WB_INLINE uint64_t GetSize(WB_SITE) const {
+        if (size_ != kUnsized) return size_;
+        wbsim::report_unsized(ref, site);
+        return 0;
+    }
     WB_INLINE __gm__ T* GetPhyAddr(uint64_t offset = 0) const { return (__gm__ T*)ref.pointer + offset; }
 
     template <CacheRwMode kDirections = CacheRwMode::RW>
@@ -173,7 +194,9 @@ class GlobalTensor {
     uint8_t bypass = 0;  // the CacheRwMode bits for which L2 is disabled
 
   private:
-    uint64_t size_ = 0;
+    static constexpr uint64_t kUnsized = ~uint64_t(0);
+
+    uint64_t size_ = kUnsized;
 };
 
 }  // namespace AscendC

@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "ascendc/constants.h"
 #include "wbsim/engine.h"
 #include "wbsim/float16.h"
 
@@ -51,6 +52,18 @@ using bfloat16_t = wbsim::Float16<wbsim::bfloat_to_float, wbsim::narrow_bfloat>;
 using float16_t = half;
 using float32_t = float;
 
+namespace AscendC {
+// Two lie in each byte of a tensor, the first in the low bits.
+struct int4b_t {
+    uint8_t storage;
+
+    int4b_t() = default;
+    WB_INLINE constexpr int4b_t(int32_t value) : storage(uint8_t(value & 15)) {}
+    WB_INLINE constexpr operator int8_t() const { return int8_t(((storage & 15) ^ 8) - 8); }
+};
+}  // namespace AscendC
+using AscendC::int4b_t;
+
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace wbsim {
@@ -61,16 +74,32 @@ constexpr Type type_of() {
     if (std::is_same_v<Bare, float>) return Type::kF32;
     if (std::is_same_v<Bare, half>) return Type::kF16;
     if (std::is_same_v<Bare, bfloat16_t>) return Type::kBf16;
+    if (std::is_same_v<Bare, int4b_t>) return Type::kI4;
     if (!std::is_integral_v<Bare>) return Type::kOther;
     return Type(2 * __builtin_ctz(sizeof(T)) + std::is_signed_v<Bare>);
 }
 template <class T>
 constexpr Type kType = type_of<T>();
 
+template <class T, class Count>
+WB_INLINE constexpr auto bytes_in(Count elements) {
+    if constexpr (kType<T> == Type::kI4)
+        return elements / size_t(2);
+    else
+        return elements * sizeof(T);
+}
+template <class T, class Count>
+WB_INLINE constexpr auto elements_in(Count bytes) {
+    if constexpr (kType<T> == Type::kI4)
+        return bytes * size_t(2);
+    else
+        return bytes / sizeof(T);
+}
+
 // Sets of element types, for the limits on each call. The 950 adds bfloat16 and more integers to A2's.
 template <class... Ts>
 constexpr unsigned kTypes = (0u | ... | (1u << int(kType<Ts>)));
-constexpr bool kIs950 = __NPU_ARCH__ == 3510;
+constexpr bool kIsA2 = __NPU_ARCH__ == 2201, kIs950 = __NPU_ARCH__ == 3510;
 constexpr unsigned kReals = kTypes<half, float>;
 constexpr unsigned kNumbers =
     kReals | kTypes<int16_t, int32_t> | (kIs950 ? kTypes<bfloat16_t, uint16_t, uint32_t, int64_t> : 0);
@@ -176,20 +205,20 @@ enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
-// Internal names of the real headers that production kernels use.
-constexpr uint64_t MASK_PLACEHOLDER = 0, FULL_MASK = ~uint64_t(0);
-constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256;
-constexpr uint8_t MAX_REPEAT_TIMES = 255, DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;
-constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4, ONE_REPEAT_FLOAT_SIZE = 64, ONE_REPEAT_HALF_SIZE = 128;
-constexpr uint8_t B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, BRCB_BROADCAST_NUMBER = 8;
-constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8;
-constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64;
-constexpr uint32_t TWO = 2;
-constexpr float PI = 3.14159265358979323846f;
-constexpr int32_t AIC = 1, AIV = 2, g_coreType = AIV;
+// A tensor's element type.
+template <class T>
+using PrimT = T;
 
 template <class A, class B>
 struct IsSameType : std::is_same<A, B> {};
+template <class T, class... Others>
+WB_INLINE constexpr bool SupportType() {
+    return (... || std::is_same_v<T, Others>);
+}
+template <class T, int... kSizes>
+WB_INLINE constexpr bool SupportBytes() {
+    return (... || (sizeof(T) == kSizes));
+}
 template <bool kCondition, class A, class B>
 struct Conditional : std::conditional<kCondition, A, B> {};
 

@@ -23,7 +23,7 @@ struct Site {
     }
 };
 
-enum class Type : uint8_t { kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kF16, kBf16, kF32, kOther };
+enum class Type : uint8_t { kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kF16, kBf16, kF32, kI4, kOther };
 
 // In the order of the tables in engine/units/vector/primitives.cpp and chips/hardware.toml.
 enum class Op : uint8_t {
@@ -39,6 +39,7 @@ enum class Op : uint8_t {
     kSubRelu,
     kMulAddDst,
     kFusedMulAdd,
+    kMulAddRelu,
     kAdds,
     kMuls,
     kMaxs,
@@ -58,10 +59,16 @@ enum class Op : uint8_t {
     kCopy,
     kDuplicate,
     kCast,
+    kAddReluCast,
+    kSubReluCast,
+    kMulCast,
+    kCastDequant,
     kCompare,
     kCompareScalar,
     kSelect,
     kSelectScalar,
+    kSetCmpMask,
+    kGetCmpMask,
     kWholeReduceSum,
     kWholeReduceMax,
     kWholeReduceMin,
@@ -71,10 +78,12 @@ enum class Op : uint8_t {
     kBlockReduceMin,
     kPairReduceSum,
     kGather,
+    kGatherb,
     kScatter,
     kGatherMask,
     kBrcb,
     kTranspose,
+    kTransDataTo5HD,
     kSort32,
     kMrgSort,
     kMove,
@@ -110,6 +119,27 @@ struct Opcode {
     Type source_type;  // differs from `type` in Cast
     uint8_t mode;      // RoundMode, CMPMODE, SELMODE, ReduceOrder or a GatherMask pattern
 };
+
+// Bits that `mode` may have beside a CMPMODE or a SELMODE, and those of CastDequant.
+constexpr uint8_t kInRegister =
+    0x80;  // the compare register takes Compare's result, or already holds what Select needs
+constexpr uint8_t kScaleForEachLane = 1, kToUpperHalves = 2;
+
+// A core's special registers, apart from its masks.
+enum class Register : uint8_t {
+    kDeqScale,
+    kPadValue,
+    kControl,
+    kStoreAtomic,
+    // Vector instructions write the rest, so the scalar pipe waits to read them.
+    kSum,
+    kExtreme,
+    kKept,
+    kMerged,
+    kCount,
+};
+// Bits of Register::kControl. Set, they turn saturation off.
+constexpr uint64_t kKeepsInfinities = uint64_t(1) << 48, kCastsWrap = uint64_t(1) << 59;
 
 // Strides are start to start, in 32 B blocks.
 struct Operand {
@@ -149,6 +179,15 @@ struct MergeCall {
     LocalRef dst, sources[4];
 };
 
+// TransDataTo5HD. Each repeat turns a tile of 16 blocks, wherever they lie. Strides are in blocks.
+struct TileCall {
+    Type type;
+    bool to_upper_half, from_upper_half;  // of each block, for 8-bit elements
+    uint8_t repeats;
+    uint16_t dst_stride, source_stride;
+    LocalRef dst[16], sources[16];
+};
+
 // A transfer between GM and a local memory. Gaps run from the end of one burst to the start of the next.
 struct CopyCall {
     Pipe pipe;  // kMte2 loads, kMte3 stores
@@ -170,6 +209,11 @@ enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
 struct PipePair {
     Pipe from, to;
+};
+
+struct Watch {
+    uint32_t begin, end;
+    uint32_t readers, writers;  // a bit for each pipe
 };
 
 // One argument of printf.

@@ -73,6 +73,8 @@ void compute_reals(Op op, float* d, const float* a, const float* b, float s, siz
             return map(d, n, [=](size_t i) { return a[i] * b[i] + d[i]; });
         case Op::kFusedMulAdd:
             return map(d, n, [=](size_t i) { return a[i] * d[i] + b[i]; });
+        case Op::kMulAddRelu:
+            return map(d, n, [=](size_t i) { return larger(a[i] * d[i] + b[i], 0.f); });
         case Op::kAdds:
             return map(d, n, [=](size_t i) { return a[i] + s; });
         case Op::kMuls:
@@ -118,16 +120,17 @@ void compute_float16(Opcode code, uint8_t* d, const uint8_t* a, const uint8_t* b
     constexpr size_t kChunk = 512;
     alignas(64) float result[kChunk], first[kChunk], second[kChunk];
     const float s = load_real(code.source_type, &scalar);
-    const size_t size = bytes_of(code.type);  // Axpy can add halves to floats
+    const size_t size = bytes_of(code.type);  // Axpy and MulAddDst can add halves to floats
     const bool has_second = primitive_of(code.op).sources > 1;
     const bool reads_result = reads_destination(code.op);
     for (size_t done = 0; done < count; done += kChunk) {
         const size_t n = std::min(kChunk, count - done);
         widen(code.source_type, a + 2 * done, first, n);
-        if (has_second) widen(code.type, b + 2 * done, second, n);
+        if (has_second) widen(code.source_type, b + 2 * done, second, n);
         if (reads_result) widen(code.type, d + size * done, result, n);
         compute_reals(code.op, result, first, second, s, n);
         narrow(code.type, result, d + size * done, n);
+        saturate(code.type, d + size * done, n);
     }
 }
 
@@ -226,6 +229,16 @@ void compute_lanes(Opcode code, uint8_t* d, const uint8_t* a, const uint8_t* b, 
         default:
             __builtin_trap();
     }
+}
+
+void saturate(Type type, void* values, size_t count) {
+    if (running->registers[Register::kControl] & kKeepsInfinities || !is_float16(type)) return;
+    const uint16_t infinity = type == Type::kF16 ? 0x7c00 : 0x7f80;
+    auto* bits = static_cast<uint16_t*>(values);
+    map(bits, count, [=](size_t i) {
+        const uint16_t magnitude = bits[i] & 0x7fff;
+        return magnitude > infinity ? 0 : bits[i] - (magnitude == infinity);
+    });
 }
 
 void combine_atomically(Atomic mode, Type type, uint8_t* gm, const uint8_t* ub, size_t count) {

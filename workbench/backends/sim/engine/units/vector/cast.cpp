@@ -24,7 +24,8 @@ constexpr struct {
     {Type::kF16, Type::kU8, kSix},        {Type::kBf16, Type::kI32, kFive},    {Type::kI32, Type::kI16, kOnlyNone},
     {Type::kI32, Type::kI64, kOnlyNone},  {Type::kI32, Type::kF16, kAny},      {Type::kI16, Type::kF16, kSix},
     {Type::kI16, Type::kF32, kOnlyNone},  {Type::kI8, Type::kF16, kOnlyNone},  {Type::kU8, Type::kF16, kOnlyNone},
-    {Type::kI64, Type::kI32, kOnlyNone},  {Type::kI64, Type::kF32, kFive},
+    {Type::kI64, Type::kI32, kOnlyNone},  {Type::kI64, Type::kF32, kFive},     {Type::kF16, Type::kI4, kSix},
+    {Type::kI4, Type::kF16, kOnlyNone},
 };
 
 template <class Real>
@@ -59,13 +60,14 @@ float round_to_format(Type type, int mode, long double value) {
     return float(std::fabs(rounded) <= largest ? rounded : std::copysign(stays ? largest : HUGE_VALL, value));
 }
 
-// Out of range saturates.
+// Out of range saturates, unless the control register says to keep the low bits. An int4 takes a whole byte here.
 void store_integer(Type type, uint8_t* to, int64_t value) {
-    const uint32_t bits = 8 * bytes_of(type);
-    const bool is_signed = type == Type::kI8 || type == Type::kI16 || type == Type::kI32 || bits == 64;
+    const uint32_t bits = type == Type::kI4 ? 4 : 8 * bytes_of(type);
+    const bool is_signed = bits == 4 || type == Type::kI8 || type == Type::kI16 || type == Type::kI32 || bits == 64;
     const int64_t most = int64_t(low_bits(bits - is_signed));
-    value = std::clamp(value, is_signed ? -most - 1 : 0, most);
-    std::memcpy(to, &value, bits / 8);
+    if (!(running->registers[Register::kControl] & kCastsWrap))
+        value = std::clamp(value, is_signed ? -most - 1 : 0, most);
+    std::memcpy(to, &value, bytes_of(type));
 }
 
 int64_t whole_number(float value) {
@@ -87,8 +89,11 @@ void cast_from_real(Opcode code, uint8_t* dst, float* values, size_t count) {
     narrow(code.type, values, dst, count);
 }
 
-void cast_from_integer(Opcode code, uint8_t* dst, const uint8_t* source, float deq_scale, float* values, size_t count) {
+void cast_from_integer(Opcode code, uint8_t* dst, const uint8_t* source, float* values, size_t count) {
     const bool is_scaled = code.source_type == Type::kI32 && code.type == Type::kF16;
+    const float deq_scale = is_scaled && running->registers.has_deq_scale
+                                ? half_to_float(uint16_t(running->registers[Register::kDeqScale]))
+                                : 1;
     for (size_t i = 0; i < count; ++i) {
         const int64_t value = load_integer(code.source_type, source + i * bytes_of(code.source_type));
         if (!is_real(code.type)) {
@@ -131,11 +136,11 @@ bool check_cast(Opcode code) {
 uint64_t cast_scalar(Opcode code, uint64_t bits) {
     uint64_t result = 0;
     running->scalar_cycles += running->chip.scalar_op_cycles;
-    cast_lanes(code, reinterpret_cast<uint8_t*>(&result), reinterpret_cast<const uint8_t*>(&bits), 1, 1);
+    cast_lanes(code, reinterpret_cast<uint8_t*>(&result), reinterpret_cast<const uint8_t*>(&bits), 1);
     return result;
 }
 
-void cast_lanes(Opcode code, uint8_t* dst, const uint8_t* source, float deq_scale, size_t count) {
+void cast_lanes(Opcode code, uint8_t* dst, const uint8_t* source, size_t count) {
     constexpr size_t kChunk = 512;
     alignas(64) float values[kChunk];
     for (size_t done = 0; done < count; done += kChunk) {
@@ -146,9 +151,25 @@ void cast_lanes(Opcode code, uint8_t* dst, const uint8_t* source, float deq_scal
             widen(code.source_type, from, values, n);
             cast_from_real(code, to, values, n);
         } else {
-            cast_from_integer(code, to, from, deq_scale, values, n);
+            cast_from_integer(code, to, from, values, n);
         }
+        saturate(code.type, to, n);
     }
+}
+
+// The sum or product is not rounded before the cast.
+void compute_and_cast(Opcode code, uint8_t* dst, const uint8_t* a, const uint8_t* b, size_t count) {
+    const size_t size = bytes_of(code.source_type);
+    const auto value_at = [&](const uint8_t* from) {
+        return is_real(code.source_type) ? load_real(code.source_type, from)
+                                         : float(load_integer(code.source_type, from));
+    };
+    for (size_t i = 0; i < count; ++i) {
+        const float x = value_at(a + i * size), y = value_at(b + i * size);
+        float result = code.op == Op::kMulCast ? x * y : std::max(code.op == Op::kAddReluCast ? x + y : x - y, 0.f);
+        cast_from_real({Op::kCast, code.type, Type::kF32, kRint}, dst + i * bytes_of(code.type), &result, 1);
+    }
+    saturate(code.type, dst, count);
 }
 
 }  // namespace wbsim

@@ -51,12 +51,17 @@ uint64_t execute_elementwise(Instruction& instruction, const VectorCall& call) {
         report({"parameter_range", name_of(instruction.core, dst.ref)}, "%s has a destination block stride of 0",
                instruction.primitive.name);
     }
+    if (is_shift(code.op) && call.scalar > 8 * dst_bytes) {
+        report({"parameter_range"}, "%s shifts by %ld, and the range is 0 to %u", instruction.primitive.name,
+               load_integer(code.type, &call.scalar), 8 * dst_bytes);
+    }
     bool needs_copies = sources > 0 && check_source(instruction, dst, a, false);
     needs_copies |= sources > 1 && check_source(instruction, dst, b, may_accumulate(code));
 
     uint8_t* ub = instruction.ub;
     const auto compute = [&](uint8_t* to, const uint8_t* first, const uint8_t* second, size_t count) {
-        if (code.op == Op::kCast) return cast_lanes(code, to, first, instruction.core.deq_scale, count);
+        if (code.op == Op::kCast) return cast_lanes(code, to, first, count);
+        if (ends_in_cast(code.op)) return compute_and_cast(code, to, first, second, count);
         compute_lanes(code, to, first, second, call.scalar, count);
     };
     if (!needs_copies && dst.is_dense() && a.is_dense() && b.is_dense()) {
@@ -88,6 +93,31 @@ uint64_t execute_elementwise(Instruction& instruction, const VectorCall& call) {
     const Footprint* second = sources > 1 ? &b : reads_destination(code.op) ? &dst : nullptr;
     instruction.finish(shape.repeats, widest,
                        bank_conflict(instruction.core.chip, dst, sources > 0 ? &a : nullptr, second));
+    return 0;
+}
+
+// In counter mode Copy alone runs all its repeats, and takes the count as the elements of each.
+uint64_t execute_copy(Instruction& instruction, const VectorCall& call) {
+    constexpr uint32_t kLongestStride = 4095;
+    if (std::max(call.dst.repeat_stride, call.a.repeat_stride) > kLongestStride)
+        report({"parameter_range"}, "Copy has a repeat stride above %u", kLongestStride);
+    if (!instruction.core.mask.is_counter || call.lanes.form == Lanes::kCount)
+        return execute_elementwise(instruction, call);
+
+    const uint32_t size = bytes_of(call.code.type);
+    const Shape each = instruction.shape_of(call.lanes, size);
+    if (each.repeats == 0 || call.lanes.repeats == 0) return 0;
+    const Shape shape{call.lanes.repeats, uint32_t(each.total()), uint32_t(each.total())};
+    const Footprint dst = Footprint::of(call.dst, size, shape), source = Footprint::of(call.a, size, shape);
+    instruction.reads(source);
+    instruction.writes(dst);
+    check_source(instruction, dst, source, false);
+    std::vector<uint8_t> row(size_t(shape.first) * size);
+    for (uint32_t repeat = 0; repeat < shape.repeats; ++repeat) {
+        source.read(instruction.ub, repeat, row.data());
+        dst.write(instruction.ub, repeat, row.data());
+    }
+    instruction.finish(double(shape.repeats) * each.repeats, size);
     return 0;
 }
 

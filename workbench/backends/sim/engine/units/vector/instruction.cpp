@@ -25,7 +25,7 @@ Shape masked(const MaskRegister& mask, uint32_t repeats, uint32_t lanes) {
 }
 
 void load_mask(MaskRegister& mask, const Lanes& lanes, uint32_t element_bytes) {
-    if (lanes.form == Lanes::kBits || mask.is_counter) {
+    if (lanes.form == Lanes::kBits) {
         mask.low = lanes.low;
         mask.high = lanes.high;
     } else {
@@ -34,6 +34,19 @@ void load_mask(MaskRegister& mask, const Lanes& lanes, uint32_t element_bytes) {
                                    : uint32_t(std::min<uint64_t>(lanes.low, 128));
         mask.low = low_bits(count);
         mask.high = count > 64 ? low_bits(count - 64) : 0;
+    }
+}
+
+__attribute__((cold, noinline)) void check_length(const Instruction& instruction, uint64_t length, uint32_t lanes) {
+    if (instruction.core.mask.is_counter) {
+        if (length < 2) return;
+        report({"parameter_range"},
+               "%s turns its mask of %lu into that many bits, which counter mode takes for a count. Give the count as "
+               "an array of n and 0, or call SetMaskNorm first",
+               instruction.primitive.name, length);
+    } else if (!instruction.core.composite_depth) {
+        report({"not_promised"}, "%s has a mask of %d, and a repeat has only %u such elements",
+               instruction.primitive.name, int32_t(length), lanes);
     }
 }
 
@@ -46,7 +59,12 @@ Core& begin_call(LocalRef dst, Site site) {
 
 VectorCall counted_call(Opcode code, LocalRef dst, LocalRef a, uint64_t b_or_scalar, uint64_t count) {
     const uint32_t widest = std::max({bytes_of(code.type), bytes_of(code.source_type), 2u});
-    const auto dense = [&](LocalRef ref, Type type) { return Operand{ref, 1, uint16_t(8 * bytes_of(type) / widest)}; };
+    const auto dense = [&](LocalRef ref, Type type) {
+        return Operand{ref, 1,
+                       uint16_t(type == Type::kI4             ? 2
+                                : code.op == Op::kCastDequant ? 8
+                                                              : 8 * bytes_of(type) / widest)};
+    };
     const Operand b = dense(bit_cast<LocalRef>(b_or_scalar), code.source_type);
     return {code, {Lanes::kCount, 0, count, 0}, dense(dst, code.type), dense(a, code.source_type), b, {}, b_or_scalar};
 }
@@ -76,16 +94,27 @@ Shape Instruction::shape_of(const Lanes& lanes, uint32_t widest_bytes) {
         mask = {};
         return counted(lanes.low, per_repeat);
     }
+    if (lanes.form == Lanes::kFirst && (lanes.low > per_repeat || mask.is_counter))
+        check_length(*this, lanes.low, per_repeat);
     if (lanes.form != Lanes::kState) load_mask(mask, lanes, widest_bytes);
     return mask.is_counter ? counted(mask.low, per_repeat) : masked(mask, lanes.repeats, per_repeat);
 }
 
 WB_HOT void Instruction::add(const Footprint& footprint, uint32_t alignment, bool writes) {
     check_operand(core, kUb, primitive.name, footprint.ref, footprint.extent(), alignment, writes);
+    check_spans(footprint, writes);
+    accesses_[count_++] = {&footprint, writes};
+}
+
+void Instruction::check_spans(const Footprint& footprint, bool writes) {
     footprint.for_each_span(
         [&](uint32_t begin, uint32_t end) { check_hazards(core, kUb, kV, footprint.ref, begin, end, writes); });
-    accesses_[count_++] = {&footprint, writes};
     note_dependency(footprint.ref, writes);
+}
+
+void Instruction::mark_spans(const Footprint& footprint, bool writes) {
+    footprint.for_each_span([&](uint32_t begin, uint32_t end) { mark_access(core, kUb, kV, begin, end, writes); });
+    note_use(footprint.ref, writes);
 }
 
 void Instruction::check_stretch(LocalRef ref, uint32_t bytes, uint32_t alignment, bool writes) {
@@ -119,12 +148,7 @@ void Instruction::mark_stretch(LocalRef ref, uint32_t bytes, bool writes) {
 
 WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double conflict) {
     start();
-    for (unsigned i = 0; i < count_; ++i) {
-        const auto [footprint, writes] = accesses_[i];
-        footprint->for_each_span(
-            [&, writes = writes](uint32_t begin, uint32_t end) { mark_access(core, kUb, kV, begin, end, writes); });
-        note_use(footprint->ref, writes);
-    }
+    for (unsigned i = 0; i < count_; ++i) mark_spans(*accesses_[i].footprint, accesses_[i].writes);
     charge(repeats, element_bytes, conflict);
 }
 
@@ -147,6 +171,11 @@ void Instruction::charge(double repeats, uint32_t element_bytes, double conflict
     record.flags = is_dependent_ ? Record::kDependent : 0;
     record.compute = {float(std::max(cycles * conflict, chip.vector_issue_cycles)),
                       float(chip.vector_latency_cycles + cost.extra_latency)};
+}
+
+void Instruction::barrier() {
+    core.scalar_cycles += core.chip.flag_cycles;
+    order_pipe(core, kV);
 }
 
 __attribute__((noinline)) void check_overlap(Instruction& instruction, const Footprint& dst, const Footprint& source,
@@ -235,7 +264,5 @@ void set_counter_mode(bool counter, Site site) {
     core.mask.is_counter = counter;
     core.mask.counter_set_at = core.site;
 }
-
-void set_deq_scale(float scale) { running->deq_scale = scale; }
 
 }  // namespace wbsim

@@ -23,9 +23,13 @@ class Instruction {
 
     // The same steps for operands that are plain stretches of bytes: check each, then `start`, mark each, and `charge`.
     void check_stretch(LocalRef ref, uint32_t bytes, uint32_t alignment, bool writes);
+    void check_spans(const Footprint& footprint, bool writes);  // of an operand whose bounds are checked
     void start();
+    void mark_spans(const Footprint& footprint, bool writes);
     void mark_stretch(LocalRef ref, uint32_t bytes, bool writes);
     void charge(double repeats, uint32_t element_bytes, double conflict);
+    // A barrier on the vector pipe, for calls that are several instructions.
+    void barrier();
 
     Core& core;
     const Primitive& primitive;

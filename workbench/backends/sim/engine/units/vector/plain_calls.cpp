@@ -17,8 +17,9 @@ bool lie_apart(LocalRef a, uint32_t a_bytes, LocalRef b, uint32_t b_bytes) {
 WB_HOT bool execute_plain_elementwise(Instruction& instruction, Opcode code, LocalRef dst, LocalRef a,
                                       uint64_t b_or_scalar, uint64_t count) {
     const uint32_t size = bytes_of(code.type), sources = instruction.primitive.sources;
-    if (instruction.primitive.execute != execute_elementwise || code.op == Op::kCast || code.type != code.source_type ||
-        reads_destination(code.op) || count == 0 || count * size > kMostPlainRepeats * kRepeatBytes) {
+    if ((instruction.primitive.execute != execute_elementwise && code.op != Op::kCopy) ||
+        code.type != code.source_type || reads_destination(code.op) || is_shift(code.op) || count == 0 ||
+        count * size > kMostPlainRepeats * kRepeatBytes) {
         return false;
     }
     const uint32_t bytes = uint32_t(count * size), repeats = uint32_t(divide_up(bytes, kRepeatBytes));
@@ -71,6 +72,7 @@ WB_HOT bool execute_plain_reduce(Instruction& instruction, const VectorCall& cal
     instruction.charge(repeats, 4, 1);
     for (uint32_t repeat = 0; !writes && repeat < repeats; ++repeat) total += sums[repeat];
     result = bit_cast<uint32_t>(total);
+    if (!writes) instruction.core.registers[Register::kSum] = result;
     return true;
 }
 

@@ -20,6 +20,7 @@ void round_to(Type type, float* values, uint32_t count) {
     if (type == Type::kF32) return;
     uint16_t bits[128];
     narrow(type, values, bits, count);
+    saturate(type, bits, count);
     widen(type, bits, values, count);
 }
 
@@ -144,15 +145,25 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
     if (op != Op::kAccumulate) instruction.writes(dst, result_bytes), check_results(instruction, dst, source);
 
     alignas(64) float values[128];
-    float total = 0;
+    float total = 0, best = 0;
+    uint64_t best_index = 0;
     for (uint32_t repeat = 0; repeat < shape.repeats; ++repeat) {
         float result;
-        if (type == Type::kF32 && source.has_packed_repeats() && !shape.has_holes && order == kOnlyValue) {
+        const bool is_plain = type == Type::kF32 && source.has_packed_repeats() && !shape.has_holes;
+        if (is_plain) {
             reduce_floats(op, instruction.ub + source.address(repeat, 0), shape.width(repeat), &result);
         } else {
             read_repeat(instruction, type, source, repeat, values);
             fold_repeat(op, type, values, 1, &result);
         }
+        const bool is_best =
+            !is_sum(op) && (repeat == 0 || (best == best && !(is_max(op) ? result <= best : result >= best)));
+        uint32_t lane = 0;
+        if (order != kOnlyValue || is_best)
+            lane =
+                lane_of(shape, is_plain ? reinterpret_cast<float*>(instruction.ub + source.address(repeat, 0)) : values,
+                        result);
+        if (is_best) best = result, best_index = repeat * (kRepeatBytes / size) + lane;
         if (op == Op::kAccumulate) {
             total += result;
             round_to(type, &total, 1);
@@ -160,14 +171,14 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
         }
         uint8_t* to = instruction.ub + dst.address(repeat, 0);
         if (order != kOnlyIndex) store_real(type, to + (order == kIndexValue ? size : 0), result);
-        if (order != kOnlyValue) {
-            const uint32_t lane = lane_of(shape, values, result);
+        if (order != kOnlyValue)
             std::memcpy(to + (order == kValueIndex ? size : 0), &lane, order == kOnlyIndex ? 4 : size);
-        }
     }
     instruction.finish(shape.repeats, size);
     uint64_t bits = 0;
-    store_real(type, &bits, total);
+    store_real(type, &bits, is_sum(op) ? total : best);
+    if (op == Op::kAccumulate) instruction.core.registers[Register::kSum] = bits;
+    if (!is_sum(op)) instruction.core.registers[Register::kExtreme] = best_index << 32 | bits;
     return bits;
 }
 

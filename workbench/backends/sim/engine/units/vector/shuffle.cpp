@@ -13,8 +13,7 @@ namespace {
 struct Offsets {
     Footprint list, reach;
 
-    Offsets(Instruction& instruction, const VectorCall& call, const Shape& shape, LocalRef indexed) {
-        const uint32_t size = bytes_of(call.code.type);
+    Offsets(Instruction& instruction, const VectorCall& call, const Shape& shape, LocalRef indexed, uint32_t size) {
         list = {call.b.ref, 4, kBlockBytes, kRepeatBytes / size * 4, shape};
         instruction.reads(list);
         uint64_t lowest = ~uint64_t(0), highest = 0, all_bits = call.scalar;
@@ -48,6 +47,9 @@ void move_element(uint8_t* to, const uint8_t* from, uint32_t size) {
     size == 4 ? store(to, load<uint32_t>(from)) : store(to, load<uint16_t>(from));
 }
 
+// As ResetMask, which leaves counter mode as it is.
+void fill_mask(Core& core) { core.mask.low = core.mask.high = ~uint64_t(0); }
+
 // Patterns 1 and 2 keep one of every two lanes, 3 to 6 one of every four, and 7 all.
 bool pattern_keeps(int pattern, uint32_t lane) {
     return pattern <= 2 ? lane % 2 == uint32_t(pattern - 1) : pattern <= 6 ? lane % 4 == uint32_t(pattern - 3) : true;
@@ -59,7 +61,7 @@ uint64_t execute_gather(Instruction& instruction, const VectorCall& call) {
     const uint32_t size = bytes_of(call.code.type);
     const Shape shape = instruction.shape_of(call.lanes, size);
     if (shape.repeats == 0) return 0;
-    const Offsets offsets(instruction, call, shape, call.a.ref);
+    const Offsets offsets(instruction, call, shape, call.a.ref, size);
     const Footprint dst = Footprint::of(call.dst, size, shape);
     instruction.reads(offsets.reach, 1);
     instruction.writes(dst);
@@ -82,6 +84,29 @@ uint64_t execute_gather(Instruction& instruction, const VectorCall& call) {
     return 0;
 }
 
+// Eight whole blocks in each repeat, each from a byte offset of its own.
+uint64_t execute_gatherb(Instruction& instruction, const VectorCall& call) {
+    fill_mask(instruction.core);
+    const uint32_t repeats = call.lanes.repeats;
+    if (repeats == 0) return 0;
+    const Offsets offsets(instruction, call, {repeats, 8, 8}, call.a.ref, kBlockBytes);
+    const Footprint dst = Footprint::of(
+        {call.dst.ref, std::max<uint16_t>(call.dst.block_stride, 1), call.dst.repeat_stride}, 4, {repeats, 64, 64});
+    instruction.reads(offsets.reach, 1);
+    instruction.writes(dst);
+    forbid_overlap(instruction, dst, offsets.reach);
+    forbid_overlap(instruction, dst, offsets.list);
+    std::vector<uint8_t> gathered(size_t(repeats) * kRepeatBytes);
+    offsets.for_each(instruction.ub, [&](uint32_t repeat, uint32_t block, uint32_t offset) {
+        std::memcpy(&gathered[repeat * kRepeatBytes + block * kBlockBytes],
+                    instruction.ub + call.a.ref.address + offset, kBlockBytes);
+    });
+    for (uint32_t repeat = 0; repeat < repeats; ++repeat)
+        dst.write(instruction.ub, repeat, &gathered[repeat * kRepeatBytes]);
+    instruction.finish(repeats, 4);
+    return 0;
+}
+
 uint64_t execute_scatter(Instruction& instruction, const VectorCall& call) {
     const uint32_t size = bytes_of(call.code.type);
     if (!instruction.core.chip.architecture.scatter) {
@@ -90,7 +115,7 @@ uint64_t execute_scatter(Instruction& instruction, const VectorCall& call) {
     }
     const Shape shape = instruction.shape_of(call.lanes, size);
     if (shape.repeats == 0) return 0;
-    const Offsets offsets(instruction, call, shape, call.dst.ref);
+    const Offsets offsets(instruction, call, shape, call.dst.ref, size);
     const Footprint source = Footprint::of(call.a, size, shape);
     instruction.reads(source);
     instruction.writes(offsets.reach, 1);
@@ -105,15 +130,19 @@ uint64_t execute_scatter(Instruction& instruction, const VectorCall& call) {
     return 0;
 }
 
-// `lanes.low` is the count of elements in each repeat, or 0 for whole repeats. Mode 0 takes its pattern from `b`.
+// A count is of the elements in each repeat. Without one, repeats are whole. Mode 0 takes its pattern from `b`.
 uint64_t execute_gather_mask(Instruction& instruction, const VectorCall& call) {
     const uint32_t size = bytes_of(call.code.type), lanes = kRepeatBytes / size, pattern = call.code.mode;
-    const bool is_counted = call.lanes.form == Lanes::kCount;
-    const uint32_t width = is_counted ? uint32_t(std::min<uint64_t>(call.lanes.low, 1u << 24)) : lanes;
+    const MaskRegister& mask = instruction.core.mask;
+    const bool keeps_mask = call.lanes.form == Lanes::kState,
+               is_counted = keeps_mask ? mask.is_counter : call.lanes.form == Lanes::kCount;
+    const uint32_t width =
+        is_counted ? uint32_t(std::min<uint64_t>(keeps_mask ? mask.low : call.lanes.low, 1u << 24)) : lanes;
     const uint32_t repeats =
         is_counted && instruction.core.chip.architecture.counts_gather_mask_in_total ? 1 : call.lanes.repeats;
-    instruction.core.mask.is_counter = false;
-    if (is_counted) instruction.core.mask = {};
+    // The call leaves its `mask` argument in the register as bits, even where it is 0 and unused.
+    if (!keeps_mask) instruction.core.mask = {false, call.lanes.low, 0};
+    instruction.core.registers[Register::kKept] = 0;
     if (repeats == 0 || width == 0) return 0;
 
     const Footprint source = Footprint::of(call.a, size, {repeats, width, width});
@@ -142,14 +171,16 @@ uint64_t execute_gather_mask(Instruction& instruction, const VectorCall& call) {
     }
     instruction.finish(double(repeats) * double(divide_up(width, lanes)), size);
     // The count of a fixed pattern is known beforehand, and kernels do not wait for it.
-    if (pattern == 0) drain(instruction.core, kV);
-    return kept.size() / size;
+    if (pattern == 0 && !keeps_mask) drain(instruction.core, kV);
+    return instruction.core.registers[Register::kKept] = kept.size() / size;
 }
 
 uint64_t execute_brcb(Instruction& instruction, const VectorCall& call) {
     const uint32_t size = bytes_of(call.code.type), lanes = kRepeatBytes / size, repeats = call.lanes.repeats;
     if (!instruction.core.chip.architecture.brcb) report({"unsupported_on_chip"}, "Brcb does not exist on this chip");
+    fill_mask(instruction.core);
     if (repeats == 0) return 0;
+    if (call.dst.block_stride == 0) report({"parameter_range"}, "Brcb has a destination block stride of 0");
     const Footprint source = Footprint::bytes(call.a.ref, 8 * repeats * size);
     const Footprint dst = Footprint::of(call.dst, size, {repeats, lanes, lanes});
     instruction.reads(source);
@@ -166,23 +197,6 @@ uint64_t execute_brcb(Instruction& instruction, const VectorCall& call) {
         dst.write(instruction.ub, repeat, blocks);
     }
     instruction.finish(repeats, size, bank_conflict(instruction.core.chip, dst, nullptr, nullptr));
-    return 0;
-}
-
-// One 16 x 16 tile of 16-bit elements.
-uint64_t execute_transpose(Instruction& instruction, const VectorCall& call) {
-    uint16_t tile[16][16], turned[16][16];
-    const Footprint source = Footprint::bytes(call.a.ref, sizeof tile),
-                    dst = Footprint::bytes(call.dst.ref, sizeof tile);
-    instruction.reads(source);
-    instruction.writes(dst);
-    if (dst.ref.address != source.ref.address) forbid_overlap(instruction, dst, source);
-    std::memcpy(tile, instruction.ub + source.ref.address, sizeof tile);
-    for (int row = 0; row < 16; ++row) {
-        for (int column = 0; column < 16; ++column) turned[column][row] = tile[row][column];
-    }
-    std::memcpy(instruction.ub + dst.ref.address, turned, sizeof tile);
-    instruction.finish(sizeof tile / kRepeatBytes, 2);
     return 0;
 }
 

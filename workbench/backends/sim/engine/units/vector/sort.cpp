@@ -13,6 +13,23 @@ constexpr uint32_t kRecordBytes = 8, kGroup = 32;
 // NaN sorts first, which keeps the order strict.
 bool comes_before(float a, float b) { return a > b || (a != a && b == b); }
 
+void check_merge(const MergeCall& call, const uint32_t lengths[4]) {
+    constexpr uint32_t kLongest = 4095;
+    if (call.valid_bits != 0b11 && call.valid_bits != 0b111 && call.valid_bits != 0b1111)
+        report({"parameter_range"}, "MrgSort has a validBit of %u, and takes only 3, 7 and 15", call.valid_bits);
+    if (const uint32_t longest = *std::max_element(lengths, lengths + 4); longest > kLongest)
+        report({"parameter_range"}, "MrgSort has a list of %u, and the limit is %u", longest, kLongest);
+    bool may_repeat = !call.stop_when_exhausted;
+    for (uint32_t list = 1; list < 4; ++list) {
+        may_repeat &= lengths[list] == lengths[0] &&
+                      call.sources[list].address == call.sources[0].address + list * lengths[0] * kRecordBytes;
+    }
+    if (call.repeats > 1 && !may_repeat)
+        report(
+            {"parameter_range"},
+            "MrgSort repeats only over four lists of one length that follow each other, without ifExhaustedSuspension");
+}
+
 }  // namespace
 
 uint64_t execute_sort32(Instruction& instruction, const VectorCall& call) {
@@ -52,6 +69,7 @@ void merge_sort(const MergeCall& call, Site site) {
     uint32_t lengths[4], total = 0;
     for (int list = 0; list < 4; ++list) total += lengths[list] = call.valid_bits >> list & 1 ? call.lengths[list] : 0;
     if (call.repeats == 0 || total == 0) return;
+    check_merge(call, lengths);
 
     Instruction instruction(core, Op::kMrgSort);
     Footprint sources[4];
@@ -77,8 +95,8 @@ void merge_sort(const MergeCall& call, Site site) {
             merged.push_back(load<uint64_t>(head(best)));
             if (++taken[best] == lengths[best] && call.stop_when_exhausted) break;
         }
-        core.merge_result = 0;
-        for (int list = 0; list < 4; ++list) core.merge_result |= uint64_t(taken[list]) << 16 * list;
+        uint64_t& result = core.registers[Register::kMerged] = 0;
+        for (int list = 0; list < 4; ++list) result |= uint64_t(taken[list]) << 16 * list;
     }
     const Footprint dst = Footprint::bytes(call.dst, merged.size() * kRecordBytes);
     instruction.writes(dst);
@@ -87,12 +105,6 @@ void merge_sort(const MergeCall& call, Site site) {
     }
     std::memcpy(instruction.ub + dst.ref.address, merged.data(), merged.size() * kRecordBytes);
     instruction.finish(double(merged.size()) / kGroup, 4);
-}
-
-uint64_t merge_sort_result(Site site) {
-    Core& core = at(site);
-    drain(core, kV);
-    return core.merge_result;
 }
 
 }  // namespace wbsim

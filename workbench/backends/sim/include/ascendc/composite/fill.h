@@ -66,31 +66,4 @@ inline void ArithProgression(const LocalTensor<T>& dst, T first, T step, int32_t
     }
 }
 
-template <class T>
-WB_INLINE void CreateVecIndex(const LocalTensor<T>& dst, const T& first, uint32_t count, WB_SITE) {
-    ArithProgression(dst, first, T(1), int32_t(count), site);
-}
-// Lane j of repeat r gets first + j + r times the lanes of a repeat.
-template <class T>
-inline void CreateVecIndex(const LocalTensor<T>& dst, const T& first, wbsim::Mask mask, wbsim::Repeats repeats,
-                           wbsim::Narrow<uint16_t> block_stride, wbsim::Narrow<uint8_t> repeat_stride, WB_SITE) {
-    wbsim::Composite composite(site);
-    constexpr uint32_t kBlock = ONE_BLK_SIZE / sizeof(T), kRepeat = 8 * kBlock;
-    if (repeats == 0) return;
-    const bool has_bits = mask.form == wbsim::Lanes::kBits;
-    const uint32_t lanes = has_bits || mask.low > kRepeat ? kRepeat : uint32_t(mask.low), pitch = block_stride * kBlock;
-    wbsim::order({wbsim::kV, wbsim::kS}, site);
-    for (uint32_t lane = 0; lane < lanes && (has_bits || lane < kBlock); ++lane) {
-        if (!has_bits || (lane < 64 ? mask.low : mask.high) >> lane % 64 & 1)
-            dst.SetValue(lane / kBlock * pitch + lane % kBlock, T(first + int32_t(lane)));
-    }
-    wbsim::order({wbsim::kS, wbsim::kV}, site);
-    for (uint32_t lane = kBlock; lane < lanes && !has_bits; lane += kBlock)
-        Adds(dst[lane / kBlock * pitch], dst, T(int32_t(lane)), lanes - lane < kBlock ? lanes - lane : kBlock);
-    for (uint32_t repeat = 1; repeat < repeats; ++repeat) {
-        Adds(dst[repeat * repeat_stride * kBlock], dst[(repeat - 1) * repeat_stride * kBlock], T(int32_t(kRepeat)),
-             mask, 1, {block_stride, block_stride, 0, 0});
-    }
-}
-
 }  // namespace AscendC
