@@ -141,8 +141,12 @@ def test_export_saves_what_it_previews(view, toy):
     view._open_trial(1)
     exporting = tab(view, "Export")
     assert "knobs" in exporting.preview.value
+    (toy.folder / "results").mkdir()
+    (toy.folder / "results/double.json").write_text("mine")
     exporting.save.click()
     exporting.saver.wait()
+    assert (toy.folder / "results/double.json.1.bak").read_text() == "mine"
+    assert "double.json.1.bak" in exporting.status.value
     assert json.loads((toy.folder / "results/double.json").read_text())["knobs"] == view.study.trials[1].knobs
 
 
