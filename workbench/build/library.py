@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from workbench.build import scalar_weights
+from workbench.build import raw_pointers, scalar_weights
 from workbench.build.unit import source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
@@ -25,7 +25,10 @@ _FLAGS = (
     # narrowing in braces too, which is for the strict pass to refuse.
     "-Wno-everything",
 )
-_RECIPE = key_of(Path(__file__).read_bytes(), Path(scalar_weights.__file__).read_bytes())
+_RECIPE = key_of(
+    Path(__file__).read_bytes(),
+    *(Path(module.__file__ or "").read_bytes() for module in (raw_pointers, scalar_weights)),
+)
 
 
 def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
@@ -45,7 +48,12 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
         else:
             compiled = folder / "kernel.s"
             headers = compiler.precompiled(HEADERS, [*flags, *kernel_include_flags()], digest_of("include"))
-            assembly = compiler.run([*arguments, *headers, "-S", "-o", "-"], folder)
+            code = compiler.run([*arguments, *headers, *raw_pointers.FLAGS, "-S", "-emit-llvm", "-o", "-"], folder)
+            (folder / "kernel.ll").write_text(raw_pointers.with_checks(code))
+            assembly = compiler.run(
+                [*_FLAGS, "-O1", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-S", "kernel.ll", "-o", "-"], folder
+            )
+            (folder / "kernel.ll").unlink()
             compiled.write_bytes(os.fsencode(scalar_weights.count_blocks(assembly)))
         # The engine's process already holds every library that a kernel can need.
         compiler.host.run([compiled, "-shared", "-nodefaultlibs", "-lgcc", "-o", "kernel.so"], folder)

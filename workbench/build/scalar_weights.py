@@ -62,6 +62,11 @@ _ISAS = {
 _LARGEST_BLOCK = 4095  # what AArch64 can add at once
 
 
+def _is_for_check(lines: list[str], number: int) -> bool:
+    """Whether a line works out an address for the check of a raw pointer, which the access itself would do free."""
+    return lines[number].startswith("\tlea") and any("wb_raw_" in line for line in lines[number + 1 : number + 7])
+
+
 def count_blocks(assembly: str, machine: str = platform.machine()) -> str:
     isa = _ISAS[machine]
     lines = assembly.split("\n")
@@ -72,7 +77,7 @@ def count_blocks(assembly: str, machine: str = platform.machine()) -> str:
             # A block's first instructions may stand before its mark.
             mark, sizes[number], unclaimed = number, unclaimed, 0
         elif line.startswith("\t") and line[1:2].isalpha():
-            unclaimed += isa.weight(line)
+            unclaimed += 0 if _is_for_check(lines, number) else isa.weight(line)
         is_end = line.startswith("\t.size")
         if sizes and (is_end or isa.block_edge.match(line)):
             sizes[mark], unclaimed = sizes[mark] + unclaimed, 0

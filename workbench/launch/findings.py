@@ -1,4 +1,4 @@
-"""Every kind of finding: how serious it is, the status that it gives a run, and how to mend it."""
+"""Every kind of finding: how serious it is, the status that it gives a run, and how to fix it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -40,9 +40,9 @@ _FIT = "Shorten the count, mask or strides, or give the buffer more bytes in Ini
 KINDS: Mapping[str, Kind] = {
     "infeasible": _fatal("infeasible", "The operator's host side refuses the config", "Choose other knob values."),
     "compile_error": _fatal("compile_error", "The source does not compile",
-                            "Mend the source or the constants. docs/calls.md lists the calls that the simulator has."),
-    "unsupported_call": _fatal("compile_error", "A Cube, Matmul, SIMT or register-level call",
-                               "Only vector kernels can be simulated."),
+                            "Fix the source or the constants. docs/calls.md lists the calls that the simulator has."),
+    "unsupported_call": _fatal("compile_error", "A call or header of CANN's that is not simulated yet",
+                               "The source may be right. Run it on a card, or use the calls in docs/calls.md."),
     "wrong_result": _fatal("wrong_result", "An output misses the precision rule",
                            "Compare the output with the reference at the elements named."),
     "crash": _fatal("crash", "The kernel faults or traps",

@@ -53,9 +53,9 @@ def test_one_element_more_than_the_buffer_holds():
     assert (run.status, errors(run)[0]) == ("illegal", ("ub_write_out_of_bounds", line_of("// load"), "rowBuf"))
 
 
-def test_guard_bytes_catch_a_raw_pointer_one_element_past_the_output():
+def test_a_raw_pointer_one_element_past_the_output_is_named_with_its_line():
     run = double(rows(7), fault=RAW_OVERRUN)
-    assert (run.status, errors(run)) == ("illegal", [("gm_write_out_of_bounds", 0, "out")])
+    assert (run.status, errors(run)) == ("illegal", [("gm_write_out_of_bounds", 27, "out")])
 
 
 @pytest.mark.parametrize(("fault", "status", "timeout_s"), [(NULL_POINTER, "crash", 60), (ENDLESS, "timeout", 0.5)])

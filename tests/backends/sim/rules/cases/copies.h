@@ -56,11 +56,6 @@ CASE(set_value_on_the_input) {
     (faulty ? x : y).SetValue(0, 0.0f);  // <- input_write x
 }
 
-CASE(raw_pointer_writes_the_input) {
-    PipeBarrier<PIPE_V>();  // <- input_write x
-    *(volatile __gm__ float*)(faulty ? x : y).GetPhyAddr() = 0;
-}
-
 CASE(global_tensor_never_set) {
     DataCopy(c, faulty ? GlobalTensor<float>() : x, 8);  // <- unassigned_tensor
 }

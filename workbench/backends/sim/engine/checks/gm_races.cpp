@@ -34,7 +34,9 @@ struct GmAccess {
                    core.task.block, verb, offset, earlier.core, other_verb);
             return is_clean = false;
         }
-        if (is_settled(earlier) || !is_own(core, earlier) || (from == kS && (to == kS || !wrote))) return true;
+        if (is_settled(earlier) || !is_own(core, earlier) ||
+            (from == kS && (to == kS || !wrote || core.task.auto_sync)))
+            return true;
         if (is_ordered(core, from, earlier.epoch, to)) return true;
         report({"pipe_race", {0, buffer.index}, earlier.site},
                "%s %s byte %lu of {buffer}, which %s %s at {other}: nothing orders them (%s)", kPipeNames[to], verb,
@@ -51,7 +53,7 @@ struct GmAccess {
         });
         if (!is_late) return;
         report({"stale_cache", {0, buffer.index}, earlier.site},
-               "block %u %s byte %lu of {buffer}, but the SetValue at {other} may still be in the scalar cache of "
+               "block %u %s byte %lu of {buffer}, but the scalar write at {other} may still be in the scalar cache of "
                "core %u",
                core.task.block, verb_of(stamp, writes), from, earlier.core);
         is_clean = false;

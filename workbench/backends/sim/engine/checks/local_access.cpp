@@ -87,14 +87,6 @@ void stall_for_vector(Core& core, LocalRef ref, bool writes) {
     if (last > core.vectors_seen_by_scalar) drain(core, kV);
 }
 
-void scalar_access(Core& core, const char* call, LocalRef ref, uint32_t bytes, bool writes) {
-    core.scalar_cycles += core.chip.ub_access_cycles;
-    check_operand(core, kUb, call, ref, bytes, 1, writes);
-    check_hazards(core, kUb, kS, ref, ref.address, ref.address + bytes, writes);
-    mark_access(core, kUb, kS, ref.address, ref.address + bytes, writes);
-    if (core.task.auto_sync) stall_for_vector(core, ref, writes);
-}
-
 }  // namespace
 
 std::string missing_order(Pipe from, Pipe to) {
@@ -105,7 +97,6 @@ std::string missing_order(Pipe from, Pipe to) {
 bool is_ordered(Core& core, Pipe from, uint32_t epoch, Pipe to) {
     const Clock& known = core.order.known_to(to);
     if (epoch <= known.needed[from]) return true;
-    if (core.task.auto_sync && from == kS) return true;
     if (core.task.auto_sync && to == kS) {
         // After a full barrier the compiler has no flag to add, so later work of that pipe stays unordered.
         epoch <= known.done[from] ? core.order.rely_on_barrier(from, kS)
@@ -144,8 +135,9 @@ void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t b
         for (int index = kPipes - 1; index >= 0; --index) {
             const Pipe from = Pipe(index);
             if (!kMemoryPaths[where].allows(from, wrote)) continue;
-            // The scalar pipe runs in order. Auto-sync orders it before the others, and the vector pipe against itself.
-            if (from == kS ? pipe == kS || auto_sync : from == kV && pipe == kV && auto_sync) continue;
+            // The scalar pipe runs in order, and auto-sync orders the vector pipe against itself. Scalar accesses that
+            // auto-sync orders leave no mark.
+            if (from == pipe && (pipe == kS || (pipe == kV && auto_sync))) continue;
             const StampMap& earlier = shadow.of(from, wrote);
             if (earlier.may_be_newer(floors[from], begin, end))
                 require_order(core, earlier, from, wrote, pipe, ref, begin, end, writes);
@@ -163,6 +155,14 @@ void mark_access(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t e
     shadow.of(pipe, writes).mark(begin, end, StampMap::stamp(core.order.epoch(), core.site));
 }
 
+void scalar_access(Core& core, const char* call, LocalRef ref, uint32_t bytes, bool writes) {
+    core.scalar_cycles += core.chip.ub_access_cycles;
+    check_operand(core, kUb, call, ref, bytes, 1, writes);
+    check_hazards(core, kUb, kS, ref, ref.address, ref.address + bytes, writes);
+    mark_access(core, kUb, kS, ref.address, ref.address + bytes, writes);
+    if (core.task.auto_sync) stall_for_vector(core, ref, writes);
+}
+
 WB_HOT uint64_t ub_read(LocalRef ref, uint32_t bytes, Site site) {
     Core& core = at(site);
     scalar_access(core, "GetValue", ref, bytes, false);
@@ -176,7 +176,7 @@ WB_HOT void ub_write(LocalRef ref, uint32_t bytes, uint64_t value, Site site) {
 }
 
 void* local_pointer(LocalSpan span) {
-    // What raw pointers do is out of sight, so their bytes count as written.
+    // A debug build does not show what raw pointers do, so their bytes count as written.
     LocalMemory& memory = running->holder_of(span.ref.buffer);
     const uint32_t begin = std::min(span.ref.address, memory.size);
     const uint32_t end = uint32_t(std::min<uint64_t>(uint64_t(begin) + span.bytes, memory.size));

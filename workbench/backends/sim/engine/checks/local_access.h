@@ -14,6 +14,9 @@ void check_operand(Core& core, Memory where, const char* call, LocalRef ref, uin
 void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t begin, uint32_t end, bool writes);
 void mark_access(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes);
 
+// One read or write of UB by the scalar pipe, with all its checks.
+void scalar_access(Core& core, const char* call, LocalRef ref, uint32_t bytes, bool writes);
+
 // Whether work that `from` was given in `epoch` has finished before `to` starts more. Auto-sync makes it so where the
 // compiler would.
 bool is_ordered(Core& core, Pipe from, uint32_t epoch, Pipe to);

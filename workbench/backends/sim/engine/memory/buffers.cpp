@@ -260,6 +260,11 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
     return {span.ref, bytes};
 }
 
+LocalSpan rest_of_ub(uint32_t address, Site site) {
+    Core& core = declare_at(site, handle_in(kUb, 0));
+    return plain_buffer(core, core.ub(), address, core.ub().size - std::min(address, core.ub().size));
+}
+
 LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site site) {
     Core& core = at(site);
     if (whole.ref.buffer && offset % kBlockBytes) {

@@ -40,6 +40,7 @@ GlobalMemory::~GlobalMemory() { munmap(start_, arena_.bytes); }
 std::vector<uint8_t*> GlobalMemory::bind(const std::vector<int>& buffers) {
     indices_ = buffers;
     given_.clear();
+    adopted_.clear();
     pointers_.clear();
     for (int index : buffers) {
         if (index >= 0) given_.push_back(&buffers_[size_t(index)]);
@@ -66,6 +67,8 @@ void GlobalMemory::adopt(size_t argument, uint8_t* data, uint64_t bytes) {
     GmBuffer& buffer = buffers_[size_t(indices_[argument])];
     pointers_[argument] = buffer.data = data;
     buffer.bytes = bytes;
+    buffer.is_tiling = true;
+    adopted_.push_back(&buffer);
 }
 
 GmBuffer& GlobalMemory::buffer_of(GmRef ref, const char* call) const {

@@ -39,9 +39,16 @@ class GlobalMemory {
 
     // The allocation that a tensor points into, or lies nearest to. Stops the run for a null or foreign pointer.
     GmBuffer& buffer_of(GmRef ref, const char* call) const;
+    // Whether a pointer is into the buffers or between them, and not into the kernel's own variables.
+    bool is_near(const uint8_t* pointer) const {
+        return uintptr_t(pointer - start_) < arena_.bytes ||
+               std::any_of(adopted_.begin(), adopted_.end(),
+                           [&](const GmBuffer* tiling) { return uintptr_t(pointer - tiling->data) < tiling->bytes; });
+    }
     // Whether the range lies inside the buffer. Reports it if not, and any write to an input.
     bool check_range(const GmBuffer& buffer, const char* call, const uint8_t* pointer, uint64_t bytes, bool writes);
-    // Checked calls never touch the poison between buffers, so a change there comes from a raw pointer.
+    // Checked calls never touch the poison between buffers, so a change there comes from a raw pointer that was
+    // not seen, as in a debug build.
     void check_guards(Findings& findings) const;
 
     // Inputs are mapped read-only until the first write to one. This is the input whose protection covers an address.
@@ -56,6 +63,7 @@ class GlobalMemory {
     void write_address(const Arena::Link& link);
 
     std::vector<GmBuffer*> given_;  // the launch's arguments that are not null
+    std::vector<const GmBuffer*> adopted_;
     std::vector<int> indices_;
     std::vector<uint8_t*> pointers_;
     const Arena arena_;

@@ -17,6 +17,7 @@ struct GmBuffer {
     // An input has neither.
     std::unique_ptr<Writes> writes;
     std::unique_ptr<SharedRuns> reads;
+    bool is_tiling = false;
 
     uint64_t address_of(const uint8_t* pointer) const { return address + uint64_t(pointer - data); }
 };

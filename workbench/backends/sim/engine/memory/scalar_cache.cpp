@@ -63,24 +63,17 @@ void check_write_back(Core& core, const ScalarCache::Line& line, uint64_t offset
     write_backs.phase = core.rendezvous.phase();
 }
 
-struct Place {
-    GmBuffer* buffer;  // null where the access is out of bounds
-    uint64_t offset;
-    bool is_clean;  // it races with nothing
-};
+uint8_t* garbage() {
+    alignas(kLineSize) static uint8_t bytes[kLineSize];
+    return static_cast<uint8_t*>(std::memset(bytes, kPoison, sizeof bytes));
+}
 
-Place place_of(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {
-    core.scalar_cycles += core.chip.gm_hit_cycles;
-    GmBuffer& buffer = core.gm.buffer_of(ref, call);
-    if (!core.gm.check_range(buffer, call, ref.pointer, bytes, writes)) return {};
-    const uint64_t offset = uint64_t(ref.pointer - buffer.data);
-    if (offset % bytes) {
-        report({"misaligned", {0, buffer.index}}, "%s of %u B at byte offset %lu of {buffer}", call, bytes, offset);
-        return {};
-    }
-    return {
-        &buffer, offset,
-        buffer.is_input || access_gm(core, buffer, offset, offset + bytes, kS, writes ? GmUse::kWrite : GmUse::kRead)};
+uint8_t* element_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {
+    if (uintptr_t(ref.pointer) % bytes == 0) return cached_bytes(core, call, ref, bytes, writes);
+    const GmBuffer& buffer = core.gm.buffer_of(ref, call);
+    report({"misaligned", {0, buffer.index}}, "%s of %u B at byte offset %ld of {buffer}", call, bytes,
+           ref.pointer - buffer.data);
+    return garbage();
 }
 
 // Such accesses are how cores signal each other, so they are checked for bounds and not for races.
@@ -97,7 +90,7 @@ bool reach_past_cache(Core& core, const char* call, GmRef ref, uint32_t bytes, b
 void report_line_conflict(const GmBuffer& buffer, uint64_t offset, GmStamp dirtied, GmStamp other) {
     running->findings.add(
         dirtied.site, {"cache_line_conflict", {0, buffer.index}, other.site},
-        "SetValue on core %u dirties the 64 B line at byte %lu of {buffer}, and writing it back can undo what "
+        "a scalar write on core %u dirties the 64 B line at byte %lu of {buffer}, and writing it back can undo what "
         "core %u writes to byte %lu at {other}",
         dirtied.core, offset - offset % kLineSize, other.core, offset);
 }
@@ -147,30 +140,42 @@ void ScalarCache::flush_all(Core& core, bool timed) {
     std::memset(used_sets_, 0, sizeof used_sets_);
 }
 
-uint64_t gm_read(GmRef ref, uint32_t bytes, Site site) {
-    Core& core = at(site);
-    const auto [buffer, offset, is_clean] = place_of(core, "GetValue", ref, bytes, false);
-    if (!buffer) return low_bits(8 * bytes);
-    const ScalarCache::Line& line = core.cache.fetch(core, *buffer, offset);
+uint8_t* cached_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {
+    GmBuffer& buffer = core.gm.buffer_of(ref, call);
+    // The device's compiler keeps a tiling's fields in registers, where the host's reads them again after every call.
+    if (!buffer.is_tiling) core.scalar_cycles += core.chip.gm_hit_cycles;
+    if (!core.gm.check_range(buffer, call, ref.pointer, bytes, writes)) return garbage();
+    const uint64_t offset = uint64_t(ref.pointer - buffer.data);
     const uint32_t start = offset % kLineSize;
-    if (!buffer->is_input && is_clean && !(line.dirty >> start & 1) &&
-        (line.unsure >> start & low_bits(bytes) || std::memcmp(line.data + start, ref.pointer, bytes) != 0)) {
-        report({"stale_cache", {0, buffer->index}, line.filled_at},
-               "GetValue in block %u can return an old value of byte %lu of {buffer}, from the line that it cached at "
-               "{other}",
-               core.task.block, offset);
+    const bool is_clean =
+        buffer.is_input || access_gm(core, buffer, offset, offset + bytes, kS, writes ? GmUse::kWrite : GmUse::kRead);
+    if (start + bytes > kLineSize) {  // the host's compiler has joined two accesses
+        core.cache.flush_line(core, buffer.address + offset);
+        core.cache.flush_line(core, buffer.address + offset + bytes - 1);
+        return ref.pointer;
     }
-    return load<uint64_t>(line.data + start) & low_bits(8 * bytes);
+    ScalarCache::Line& line = core.cache.fetch(core, buffer, offset);
+    if (writes) {
+        line.dirty |= low_bits(bytes) << start;
+        line.written_at = core.site;
+    } else if (!buffer.is_input && is_clean && !(line.dirty >> start & 1) &&
+               (line.unsure >> start & low_bits(bytes) || std::memcmp(line.data + start, ref.pointer, bytes) != 0)) {
+        report(
+            {"stale_cache", {0, buffer.index}, line.filled_at},
+            "%s in block %u can return an old value of byte %lu of {buffer}, from the line that it cached at {other}",
+            call, core.task.block, offset);
+    }
+    return line.data + start;
+}
+
+uint64_t gm_read(GmRef ref, uint32_t bytes, Site site) {
+    uint64_t value = 0;
+    std::memcpy(&value, element_bytes(at(site), "GetValue", ref, bytes, false), bytes);
+    return value;
 }
 
 void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site) {
-    Core& core = at(site);
-    const auto [buffer, offset, is_clean] = place_of(core, "SetValue", ref, bytes, true);
-    if (!buffer) return;
-    ScalarCache::Line& line = core.cache.fetch(core, *buffer, offset);
-    std::memcpy(line.data + offset % kLineSize, &value, bytes);
-    line.dirty |= low_bits(bytes) << offset % kLineSize;
-    line.written_at = core.site;
+    std::memcpy(element_bytes(at(site), "SetValue", ref, bytes, true), &value, bytes);
 }
 
 void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site) {

@@ -17,7 +17,7 @@ class ScalarCache {
         uint64_t dirty;   // a bit for each byte
         uint64_t unsure;  // the same, for bytes that another block may have written only after the fill
         SiteId written_at, filled_at;
-        uint8_t data[kLineSize], as_filled[kLineSize];
+        alignas(16) uint8_t data[kLineSize], as_filled[kLineSize];
     };
 
     bool is_dirty(uint64_t address) const {
@@ -46,6 +46,10 @@ class ScalarCache {
     uint8_t next_way_[kSets] = {};
     uint64_t used_sets_[kSets / 64] = {};
 };
+
+// Checks and times a scalar access, and gives the bytes in the cache that it is to use. Out of bounds, those are
+// garbage.
+uint8_t* cached_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes);
 
 // Writing back the line that `dirtied` wrote to can undo the `other` write, at byte `offset`.
 void report_line_conflict(const GmBuffer& buffer, uint64_t offset, GmStamp dirtied, GmStamp other);

@@ -40,7 +40,7 @@ struct AscendCUtils {
     template <class T>
     WB_INLINE static T* GetTemporaryBufferAddr(int32_t address, int32_t, WB_SITE) {
         if (uint32_t(address) >= TMP_UB_OFFSET) wbsim::reserved_scratch(site);
-        return reinterpret_cast<T*>(get_imm(address));
+        return reinterpret_cast<T*>(get_imm(address, site));
     }
     template <class T>
     WB_INLINE static void FreeTemporaryBuffer(T*) {}

@@ -87,6 +87,8 @@ struct BufferNotes {
 };
 BufferNotes& notes_of(LocalRef tensor);
 void set_position(uint32_t buffer_or_queue, bool is_queue, int32_t position);
+// All UB from an address on, for kernels that lay it out by hand. It counts for nothing in their use of UB.
+LocalSpan rest_of_ub(uint32_t address, Site site);
 LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site site);
 // All UB above the last buffer, of which a composite call needs `least_bytes`.
 LocalSpan hidden_scratch(uint32_t least_bytes, Site site);

@@ -26,8 +26,8 @@ WB_INLINE void dcci(const __gm__ void* address, uint64_t extent, uint64_t lines 
 }
 
 // Kernels cast the result to a pointer into UB, so it is the address of that byte.
-WB_INLINE uint64_t get_imm(uint32_t address) {
-    return reinterpret_cast<uint64_t>(wbsim::local_pointer({{address, 0}, 0}));
+WB_INLINE uint64_t get_imm(uint32_t address, WB_SITE) {
+    return reinterpret_cast<uint64_t>(wbsim::local_pointer(wbsim::rest_of_ub(address, site)));
 }
 
 WB_INLINE void set_mov_pad_val(uint64_t bits, WB_SITE) {
