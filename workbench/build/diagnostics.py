@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workbench.build.vendor_names import not_simulated
 from workbench.launch.findings import finding
 from workbench.launch.run import Finding
 from workbench.source import SourceTree
@@ -35,12 +36,20 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
     ]
     found = []
     for file, line, message in errors(output, tree):
+        if name := not_simulated(message):
+            if all((item.file, item.line) != (file, line) for item in refused):
+                refused.append(
+                    finding("unsupported_call", f"{name} is CANN's, and is not simulated yet", file=file, line=line)
+                )
+            continue
         fixes = [{"fix": fix} for pattern, fix in _FIXES.items() if re.search(pattern, message)]
         message = "GET_TILING_DATA has no struct to read" if "WB_TILING_STRUCT" in message else message
         message = re.sub(r"static assertion failed.*?: (?=the type of .* cannot hold)", "", message)
         message = re.sub(r"wbsim::Float16<wbsim::(\w+), [\w:]+> ?", _float16_name, message)
         found.append(finding("compile_error", message, file=file, line=line, **next(iter(fixes), {})))
-    return refused[:MOST_ERRORS] + (found or [finding("compile_error", output.strip()[:2000] or "no message")])
+    return refused[:MOST_ERRORS] + (
+        found if found or refused else [finding("compile_error", output.strip()[:2000] or "no message")]
+    )
 
 
 def _float16_name(spelt_out: re.Match[str]) -> str:

@@ -22,7 +22,8 @@ _HOST_CODE = re.compile(
     re.VERBOSE,
 )
 _HOST_HEADER = re.compile(
-    r"""(?:acl|aclnn|register|graph|exe_graph|platform|runtime|torch|torch_npu|ATen|c10|pybind11|sys|tiling/platform)/.*
+    r"""(?:acl|aclnn|register|graph(?!/c_types)|exe_graph|platform|runtime|torch|torch_npu|ATen|c10|pybind11
+    |sys|tiling/platform)/.*
     |(?:.*/)?(?:data_utils|cpu_debug_launch|tikicpulib|acl|aclrtlaunch_\w+|aclnn_\w+|tiling_api|platform_ascendc)\.h
     |(?:Python|unistd|fcntl|dlfcn|libgen|securec)\.h""",
     re.VERBOSE,

@@ -15,7 +15,7 @@ _REFUSED = re.compile(
     |CrossCore(?:Set|Wait)Flag|KERNEL_TYPE_MIX_AIC_\w+|KERNEL_TYPE_AIC_ONLY
     |Matmul(?:Impl|Type|Config|ApiStaticTiling)?|REGIST_MATMUL_OBJ|TCubeTiling|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
     |Mmad(?:WithSparse|Mx|Params)?|Fixpipe(?:Params\w*)?|SetFixpipe\w+|LoadData(?:With\w+|[23]D\w+|Unzip)?
-    |LoadImageToLocal|InitConstValue|SetFmatrix|SetHF32\w+|Nd2NzParams|Nz2NdParamsFull|__cbuf__|__c[abc]__)\b""",
+    |LoadImageToLocal|InitConstValue|SetFmatrix|SetHF32\w+|__cbuf__|__c[abc]__)\b""",
     re.VERBOSE,
 )
 

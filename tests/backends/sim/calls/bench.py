@@ -1,5 +1,7 @@
 """Runs one Ascend C statement on tensors in UB. All the statements of a bench share one build for each type."""
 
+import re
+
 import ml_dtypes
 import numpy as np
 
@@ -17,6 +19,7 @@ CPP = {
 SOURCE = """
 #include "kernel_operator.h"
 using namespace AscendC;
+PRELUDE
 extern "C" __global__ __aicore__ void bench(GM_ADDR dGm, GM_ADDR aGm, GM_ADDR bGm, GM_ADDR cGm, GM_ADDR numbers,
                                             int which) {
     TPipe pipe;
@@ -52,12 +55,17 @@ def padded(values=()):
 
 
 class Bench:
-    """Statements see the tensors `d`, `a`, `b` and `c`, `a`'s copy in GM as `global`, and the numbers `p[i]`."""
+    """Statements see the tensors `d`, `a`, `b` and `c`, `a`'s copy in GM as `global`, and the numbers `p[i]`.
 
-    def __init__(self, statements):
+    `a@half` is short for `a.ReinterpretCast<half>()`.
+    """
+
+    def __init__(self, statements, prelude=""):
         self.statements = dict(statements)
         cases = "\n".join(f"case {i}: {{ {text}; break; }}" for i, text in enumerate(self.statements.values()))
-        self.source = SOURCE.replace("CASES", cases)
+        self.source = SOURCE.replace("PRELUDE", prelude).replace(
+            "CASES", re.sub(r"@(\w+)", r".ReinterpretCast<\1>()", cases)
+        )
 
     def launch(self, name, dtype, a=(), b=(), c=(), d=(), p=(), chip="910B3"):
         kernel = wb.Kernel.from_source(self.source, defines={"T": CPP[dtype], "BYTES": BYTES})
@@ -70,6 +78,22 @@ class Bench:
         run = self.launch(name, dtype, *args, **kwargs)
         assert not run.findings, "\n".join(map(str, run.findings))
         return run.outputs[0].view(dtype)
+
+
+class Examples:
+    """Statements that share one build, each with its inputs and what the start of `d` must hold afterwards."""
+
+    def __init__(self):
+        self.rows = {}
+
+    def add(self, statement, expected, **inputs):
+        self.rows[statement] = np.ascontiguousarray(expected).reshape(-1), inputs
+
+    def check(self, statement):
+        expected, inputs = self.rows[statement]
+        result = Bench({text: text for text in self.rows})(statement, np.float32, **inputs).view(expected.dtype)
+        np.testing.assert_array_equal(result[: expected.size], expected)
+        assert not result[expected.size :].view(np.uint8).any(), "the call wrote past its result"
 
 
 def random_values(rng, dtype, count=None):

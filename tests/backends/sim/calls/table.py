@@ -6,6 +6,7 @@ import tempfile
 from collections import defaultdict, namedtuple
 from pathlib import Path
 
+from tests.backends.sim.calls.behaviour import ROWS
 from workbench.source.text import closing
 from workbench.toolchain.compiler import INCLUDE, compiler
 
@@ -16,6 +17,14 @@ TYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64
 # Where the limit is checked as the call runs, or depends on more than one type.
 DESCRIBED = {
     "Cast": "the chip's pairs and modes",
+    "BilinearInterpolation": "half",
+    "MulAddDst": "half, float; float from half",
+    "MulCast": "half to int8 or uint8",
+    "AddDeqRelu": "int32 to half",
+    **dict.fromkeys(("AddReluCast", "SubReluCast"), "float to half; half or int16 to int8"),
+    **dict.fromkeys(("CastDeq", "CastDequant"), "int32 to half; int16 to int8 or uint8"),
+    "Transpose": "16-bit types; with parameters, 8-, 16- and 32-bit types",
+    "DataCachePreload": "",
     "ScalarCast": "float to half or int32",
     "Scatter": "none: A2 lacks it, and a run reports that",
     "Select": "half, float",
@@ -87,6 +96,29 @@ def forms(overloads):
     return ", ".join(form for form, sign in signs.items() if re.search(sign, parameters))
 
 
+def vector_calls():
+    """The basic calls that work on tensors in the vector pipe."""
+    stems = ("cast", "compare", "elementwise", "reduce", "shuffle", "transpose", "vec_index", "whole_reduce")
+    with tempfile.TemporaryDirectory() as folder:
+        found = [one for file, all_of in by_header(Path(folder)).items() if file.stem in stems for one in all_of]
+    return {one.name for one in found if one.scope == ("AscendC",) and "LocalTensor<" in one.parameters}
+
+
+def behaviour():
+    lines = [
+        "",
+        "### What each basic call does on A2",
+        "",
+        "| Calls | Form | The mask afterwards | Steps, waits and limits | Confirmed in |",
+        "|---|---|---|---|---|",
+    ]
+    for row in ROWS:
+        lines.append(
+            f"| {quoted(row.calls.split())} | {row.form} | {row.mask} | {row.notes} | {quoted(row.source.split())} |"
+        )
+    return lines
+
+
 def table():
     with tempfile.TemporaryDirectory() as folder:
         headers, bodies = by_header(Path(folder)), defaultdict(str)
@@ -106,14 +138,19 @@ def table():
     for name, overloads in sorted(calls.items(), key=lambda item: item[0].lower()):
         on_tensors = any("Tensor<" in function.parameters for function in overloads)
         kind = "Composite calls" if homes[name].parent.name == "composite" else "Basic instructions"
-        is_other = not on_tensors or homes[name].stem in ("sync", "debug")
+        is_other = not on_tensors or homes[name].stem in ("between_cores", "cache", "sync", "debug")
+        if homes[name].parent.name == "intrinsics" or homes[name].stem == "internals":
+            kinds["The compiler's own instructions, and internal functions"]["", ""].append(name)
+            continue
         kinds["Scalars, synchronisation and debugging" if is_other else kind][
             forms(overloads) * (not is_other), types.get(name, "")
         ].append(name)
-    lines = []
+    lines = behaviour()
     for kind, rows in sorted(kinds.items()):
         lines += ["", f"### {kind}", "", "| Calls | Forms | Element types on A2, where limited |", "|---|---|---|"]
         lines += [f"| {quoted(names)} | {form} | {limit} |" for (form, limit), names in rows.items()]
+    members["LocalTensor"] |= members["Shaped"]
+    members["GlobalTensor"] |= members.pop("Shaped")
     members["TPipe"] |= members["Allocator"]
     members["TBufPool"], members["TQue, TQueBind"] = members.pop("Allocator"), members.pop("TQueBind")
     lines += ["", "### Classes", "", "| Class | Members |", "|---|---|"]

@@ -29,7 +29,42 @@ CASES = {
     "LocalTensor<T> t; PopStackBuffer<T, TPosition::LCM>(t); kept = t.GetLength()": 196352 - 4 * BYTES,
     "d.SetBufferLen(64); kept = d.GetSize()": 16,
     "SetVectorMask<T>(1); ResetMask(); Adds<T, false>(d, a, T(1), MASK_PLACEHOLDER, 1, {}); kept = d(63)": 64,
+    "AscendCUtils::SetMask<T>(2); Adds<T, false>(d, a, T(1), 0, 1, {}); kept = 10 * d(1) + d(2)": 20,
+    "uint32_t sizes[] = {2, 3, 4}; d.SetShapeInfo({3, sizes, DataFormat::NZ}); global.SetShapeInfo({1, sizes});"
+    "kept = GetShapeSize(d[8].GetShapeInfo()) * 100 + global.GetShapeInfo().shape[0] * 10 + "
+    "a.GetShapeInfo().shapeDim": 2420,
+    f"{QUEUE} t.SetUserTag(7); q.EnQue(t); t = q.DeQue<T>(); q.FreeTensor(t);"
+    "kept = t.GetUserTag() * 100 + (t.GetPosition() == int(TPosition::VECIN)) * 10 + (a.GetPosition() == "
+    "int(TPosition::LCM))": 711,
+    "SetAtomicAdd<T>(); SetVectorMask<T>(1); pipe.Reset(); Adds<T, false>(d, a, T(1), 0, 1, {}); kept = d(63)": 64,
+    "LocalTensor<T> t; t.SetAddrWithOffset(a, 8); kept = t(1)": 9,
+    "global.SetGlobalBuffer((T*)aGm, 40); "
+    "kept = global[8].GetSize() * 1000 + a@int4b_t[BYTES * 2 - 64].GetSize()": 40064,
+    "kept = CountBitsCntSameAsSignBit(0x0100000000000020) * 10 - CountBitsCntSameAsSignBit(-1)": 61,
+    "SetStoreAtomicConfig<AtomicDtype::ATOMIC_S32, AtomicOp::ATOMIC_SUM>(); uint16_t type, op; "
+    "GetStoreAtomicConfig(type, op); kept = 10 * type + op": 40,
+    "constexpr auto m = SaturationMode::FLOAT; kept = GetSaturationFlag<m>() + 10 * GetCtrlSpr<48, 48>();"
+    "SetSaturationFlag<m>(true); kept += 100 * GetSaturationFlag<m>()": 110,
+    "DataCachePreload(global@uint64_t, int64_t(0)); ICachePreLoad(2); DataSyncBarrier<MemDsbT::ALL>();"
+    "kept = ReadGmByPassDCache((int32_t*)aGm + 2) == 0x40000000 && !GetICachePreloadStatus()": 1,
+    "kept = GetScalarBitcodeValue<uint32_t, T>(F32_NEG_INF) < -1e38f && GetTaskRatio() && SupportType<T, half, "
+    "float>()": 1,
+    "Own own; pipe.InitBufPool(own, 256); TQue<TPosition::VECIN, 1> q; own.InitBuffer(q, 2, 64); "
+    "auto t = q.AllocTensor<T>(), u = q.AllocTensor<T>();"
+    "kept = uint32_t(u.GetPhyAddr()) * 10 + own.GetCurBufSize(); q.FreeTensor(t); q.FreeTensor(u)": (4 * BYTES + 64)
+    * 10
+    + 2,
 }
+OWN_POOL = """struct Own {
+    EXTERN_IMPL_BUFPOOL(Own, TPosition::VECCALC, 4);
+    void InitBuffer(TQue<TPosition::VECIN, 1>& queue, uint8_t slots, uint32_t bytes) {
+        queue.InitStartBufHandle(GetBufHandle(0), slots, bytes);
+        for (int i = 0; i < slots; ++i) queue.InitBufHandle(this, i, GetBufHandle(0), GetCurAddr() + i * bytes, bytes);
+        SetCurBufSize(slots);
+    }
+};"""
+CLOCK = """kept = GetSystemCycle(); for (int i = 0; i < 200; ++i) Exp(d, a, 4096);
+PipeBarrier<PIPE_ALL>(); kept = GetSystemCycle() - kept"""
 LOAD, USE = "DataCopy(b, global, {1, 8, 0, 0}, {});", "Adds(d, b, T(1), 64)"
 FLAGS = {
     "set_flag(PIPE_MTE2, PIPE_V, 0); wait_flag(PIPE_MTE2, PIPE_V, 0);": "ok",
@@ -38,7 +73,9 @@ FLAGS = {
     "pipe_barrier(PIPE_V);": "race",
 }
 TRAPS = ("Trap()", "assert(kept)")
-BENCH = Bench({**{case: case for case in (*CASES, *TRAPS)}, **{flags: LOAD + flags + USE for flags in FLAGS}})
+BENCH = Bench(
+    {**{case: case for case in (*CASES, *TRAPS, CLOCK)}, **{flags: LOAD + flags + USE for flags in FLAGS}}, OWN_POOL
+)
 A = np.arange(64, dtype=np.float32)
 
 
@@ -53,6 +90,11 @@ def test_every_spelling_of_a_flag_orders_the_pipes(flags):
     run = BENCH.launch(flags, np.float32, a=A)
     assert run.status == FLAGS[flags]
     assert_array_equal(run.outputs[0].view(np.float32)[:64], A + 1)
+
+
+def test_the_system_counter_follows_simulated_time():
+    run, idle = BENCH.launch(CLOCK, np.float32), BENCH.launch(next(iter(CASES)), np.float32)
+    assert int(run.log) / 50 == pytest.approx(run.latency_us - idle.latency_us, rel=0.02)
 
 
 @pytest.mark.parametrize("trap", TRAPS)
@@ -73,3 +115,34 @@ def test_what_is_not_supported_does_not_compile():
     run = wb.Kernel.from_source(source).run()
     assert run.status == "compile_error"
     assert {finding.line for finding in run.findings} >= {3, 4, 5, 6}
+
+
+def test_cann_s_paths_lead_to_the_simulator_s_headers():
+    paths = """kernel_operator_intf.h basic_api/kernel_vec_intf.h lib/math/kernel_operator_cos_intf.h
+        adv_api/pad/broadcast.h op_kernel/math_util.h graph/c_types.h"""
+    source = "".join(f'#include "{path}"\n' for path in paths.split())
+    source += (
+        '__global__ __aicore__ void k() { AscendC::printf("%d", Ops::Base::CeilAlign(9, 8) + C_DT_BF16 + FORMAT_ND); }'
+    )
+    assert wb.Kernel.from_source(source).run().log == "45"
+
+
+def test_a_missing_name_is_blamed_on_whoever_lacks_it():
+    lines = {
+        "AscendC::Interleave(x, x, x, x, 8);": ("unsupported_call", "not simulated yet"),
+        "x.ToFile(0);": ("unsupported_call", "not simulated yet"),
+        "vbitsort(0);": ("unsupported_call", "not simulated yet"),
+        "AscendC::Interleaf(x);": ("compile_error", "the source"),
+        "Brcb<float>(0);": ("compile_error", "the source"),
+        "int n = SCENARIO_NUM;": ("compile_error", "-D"),
+    }
+    source = [
+        '#include "kernel_operator.h"',
+        "__global__ __aicore__ void k() { AscendC::LocalTensor<float> x;",
+        *lines,
+        "}",
+    ]
+    findings = {item.line: item for item in wb.Kernel.from_source("\n".join(source)).run().findings}
+    for line, (kind, words) in enumerate(lines.values(), 3):
+        assert findings[line].kind == kind
+        assert words in findings[line].message + findings[line].fix

@@ -105,11 +105,14 @@ using Given = typename std::enable_if<true, T>::type;
 
 constexpr unsigned kBitwise = kTypes<int16_t, uint16_t> | (kIs950 ? kIntegers : 0);
 
-// On A2 the count form accepts any integers, but counts 16-bit lanes.
+// On A2 the count form accepts any integers, but counts 16-bit lanes. The docs say to double the count for 32 bits, and
+// a count that is too large for the elements shows that this was done.
 template <Op kOp, class T>
 WB_INLINE void bitwise_counted(LocalSpan dst, LocalSpan a, LocalSpan b, int32_t count, Site site) {
     using Lane = std::conditional_t<is_in<T>(kBitwise), T, uint16_t>;
-    if constexpr (sizeof(Lane) != sizeof(T)) report_lane_width(sizeof(T), dst.ref, site);
+    if constexpr (sizeof(Lane) != sizeof(T)) {
+        if (sizeof(T) < sizeof(Lane) || count * sizeof(T) <= dst.bytes) report_lane_width(sizeof(T), dst.ref, site);
+    }
     counted(opcode<kOp, kBitwise, Lane>(), dst, a, bits_of(b.ref), count, site);
 }
 

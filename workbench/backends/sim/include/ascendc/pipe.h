@@ -207,7 +207,7 @@ class TBufPool : public wbsim::Allocator {};
 
 class TPipe : public wbsim::Allocator {
   public:
-    WB_INLINE TPipe(WB_SITE) { Init(site); }
+    WB_INLINE TPipe(WB_SITE) { InitSocState(site), Init(site); }
     WB_INLINE ~TPipe() { Destroy(); }
     TPipe(const TPipe&) = delete;
 
@@ -215,6 +215,8 @@ class TPipe : public wbsim::Allocator {
         if (!is_open_) wbsim::open_pipe(this, site);
         is_open_ = true;
     }
+    // It also ends atomic and counter mode, and fills the mask.
+    WB_INLINE void Reset(WB_SITE) { Allocator::Reset(site), InitSocState(site); }
     WB_INLINE void Destroy() { close(true); }
     WB_INLINE void DestroyWithoutPipeAll() { close(false); }
 
@@ -227,8 +229,8 @@ class TPipe : public wbsim::Allocator {
     inline void WriteSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0, WB_SITE) {
         wbsim::Composite composite(site);
         wbsim::order({wbsim::kV, wbsim::kMte3}, site);
+        wbsim::order({wbsim::kMte2, wbsim::kMte3}, site);
         DataCopy(spill_.ReinterpretCast<T>()[offset], tensor, extent);
-        wbsim::order({wbsim::kMte3, wbsim::kV}, site);
         wbsim::order({wbsim::kMte3, wbsim::kMte2}, site);
     }
     template <class T, class Extent>

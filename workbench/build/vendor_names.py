@@ -1,0 +1,27 @@
+"""Telling a name that CANN has and the simulator lacks from a fault in the user's source."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from workbench.toolchain.compiler import INCLUDE
+
+_UNKNOWN = re.compile(r"(?:undeclared identifier|unknown type name|no (?:member|template|type) named) '(\w+)'")
+_HEADER = re.compile(
+    r"'((?:(?:adv|basic|simt|tensor|c)_api|impl|lib)/[\w/]+\.h|kernel_\w+_(?:intf|impl)\.h)' file not found"
+)
+
+
+def not_simulated(message: str) -> str | None:
+    """The name or header of CANN's whose absence a compiler's message is about."""
+    if header := _HEADER.search(message):
+        return header[1]
+    name = _UNKNOWN.search(message)
+    return name[1] if name and name[1] in _lacking() else None
+
+
+@cache
+def _lacking() -> frozenset[str]:
+    listed = re.sub(r"#.*", "", Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")).split()
+    ours = "".join(header.read_text(encoding="utf-8") for header in (INCLUDE / "ascendc").rglob("*.h"))
+    return frozenset(listed) - set(re.findall(r"\w+", re.sub(r'//.*|".*"', "", ours)))
