@@ -71,13 +71,13 @@ class Checker:
         if status_of(findings) == "ok":
             return replace(result, status="ok", stage=None, findings=tuple(findings))
         first = next(one for one in findings if one.severity == "error")
-        if use := _cube_use(layout):
+        if use := cube_use(layout):
             message = f"It uses the Cube unit ({use}), and does not build: {first.message}"
             return replace(result, status="cube", message=message, findings=tuple(findings))
         return replace(result, message=first.message, findings=tuple(findings))
 
 
-def _cube_use(layout: Layout) -> str | None:
+def cube_use(layout: Layout) -> str | None:
     files = sorted(file for file in (layout.folder / "op_kernel").rglob("*") if file.is_file())
     uses = (_CUBE.search(code_of(read(file))) for file in files if not layout.is_for_another_chip(file))
     return next((use[0].rstrip("< ") for use in uses if use), None)

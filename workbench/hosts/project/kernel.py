@@ -25,7 +25,8 @@ class ProjectKernel(Kernel):
         constants: Mapping[str, Any],
         key: int | None,
     ) -> None:
-        self.prelude = structs
+        # The simulator defines this, to hide launchers. In a project it marks code for unit tests, which no card runs.
+        self.prelude = f"#undef __CCE_KT_TEST__\n{structs}"
         super().__init__(
             sources.main,
             sources.entry,

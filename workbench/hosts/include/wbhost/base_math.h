@@ -3,6 +3,8 @@
 
 #include "wbhost/standard.h"
 
+#define OPBASE_API
+
 namespace Ops::Base {
 
 template <class T>

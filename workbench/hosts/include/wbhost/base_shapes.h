@@ -56,6 +56,14 @@ bool GetConstInt(const Context* context, int64_t index, T& value) {
     return true;
 }
 
+template <class T>
+bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape) {
+    if (!tensor->GetAddr()) return false;
+    shape.SetScalar();
+    for (int64_t size : wbhost::values_as<T>(*tensor)) shape.AppendDim(size);
+    return true;
+}
+
 template <class Context>
 bool GetConstIntToShape(const Context* context, int64_t index, gert::Shape& shape) {
     std::vector<int64_t> values;

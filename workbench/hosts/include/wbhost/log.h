@@ -108,5 +108,6 @@ inline std::string ToString(const std::vector<const gert::Shape*>& shapes) {
 #define OP_LOGE_WITH_INVALID_INPUT_DTYPE(op, ...) WB_LOG_EXPECTED("type", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_ATTR(op, ...) WB_LOG_EXPECTED("value", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_ATTR_SIZE(op, ...) WB_LOG_EXPECTED("length", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON(op, file, ...) WB_LOG_REASON("setting", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT(op, name) WB_LOG_TEXT(name, " is required, and is missing.")
 #define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(op, name, reason) WB_LOG_TEXT("Invalid ", name, ": ", reason)

@@ -1,15 +1,8 @@
 // An operator's definition: its tensors, attributes and chips. It is recorded, and the runner prints it.
 #pragma once
 
+#include "wbhost/graph.h"
 #include "wbhost/registry.h"
-
-namespace ge {
-class Operator;
-}
-
-namespace optiling {
-using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
-}
 
 namespace ops {
 
@@ -105,6 +98,7 @@ struct OpAICoreDef {
     OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config);
 
     OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return *this; }
+    optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
     OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return *this; }
     OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC) { return *this; }
     OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return *this; }

@@ -58,6 +58,21 @@ class PlatFormInfos {
     }
 };
 
+// The oldest way to ask, which inference still uses, since its context has no platform.
+struct OptionalInfo {};
+struct PlatformInfo {
+    struct {
+        std::string short_soc_version;
+    } str_info;
+};
+struct PlatformInfoManager {
+    static PlatformInfoManager Instance() { return {}; }
+    uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo&) const {
+        info.str_info.short_soc_version = wbhost::chip.short_soc_name;
+        return 0;
+    }
+};
+
 }  // namespace fe
 
 namespace platform_ascendc {

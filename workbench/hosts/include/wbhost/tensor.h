@@ -19,7 +19,7 @@ class Shape {
     bool IsScalar() const { return rank_ == 0; }
     void SetScalar() { rank_ = 0; }
     int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims_[index] : kInvalidDimValue; }
-    // Setting a dimension past the last one raises the rank.
+    // Past the last dimension, CANN raises the rank to `index`, which leaves the new one out. This takes it in.
     void SetDim(size_t index, int64_t size) {
         if (index >= kMaxDimNum) return;
         dims_[index] = size;
