@@ -37,6 +37,12 @@ CASES = {
     "kept = t.GetUserTag() * 100 + (t.GetPosition() == int(TPosition::VECIN)) * 10 + (a.GetPosition() == "
     "int(TPosition::LCM))": 711,
     "SetAtomicAdd<T>(); SetVectorMask<T>(1); pipe.Reset(); Adds<T, false>(d, a, T(1), 0, 1, {}); kept = d(63)": 64,
+    "Async<EngineType::AIV, add_one>(&kept); Async<EngineType::AIC, add_one>(&kept)": 1,
+    "uint32_t version; GetArchVersion(version); MetricsProfStart(); MetricsProfStop(); SetNextTaskStart(); "
+    "WaitPreTaskEnd(); kept = version + (GetProgramCounter() > 0)": 221,
+    "static constexpr TQueConfig one{.bufferNumber = 1}; TQue<TPosition::VECIN, 1, &one> q; "
+    "pipe.InitBuffer(q, 1, 64); kept = q.HasIdleBuffer()": 1,
+    "*(T*)get_imm(BYTES * 2) = 6; kept = b(0) + *AscendCUtils::GetTemporaryBufferAddr<T>(BYTES + 4, 1)": 7,
     "LocalTensor<T> t; t.SetAddrWithOffset(a, 8); kept = t(1)": 9,
     "global.SetGlobalBuffer((T*)aGm, 40); "
     "kept = global[8].GetSize() * 1000 + a@int4b_t[BYTES * 2 - 64].GetSize()": 40064,
@@ -55,7 +61,8 @@ CASES = {
     * 10
     + 2,
 }
-OWN_POOL = """struct Own {
+PRELUDE = """void add_one(uint64_t* count) { ++*count; }
+struct Own {
     EXTERN_IMPL_BUFPOOL(Own, TPosition::VECCALC, 4);
     void InitBuffer(TQue<TPosition::VECIN, 1>& queue, uint8_t slots, uint32_t bytes) {
         queue.InitStartBufHandle(GetBufHandle(0), slots, bytes);
@@ -63,6 +70,11 @@ OWN_POOL = """struct Own {
         SetCurBufSize(slots);
     }
 };"""
+DUMPS = "DumpAccChkPoint(a, 1, 8, 2); DumpTensor(global, 2, 3, ShapeInfo()); PrintTimeStamp(7)"
+ENDINGS = {
+    f"DataCopy(b, global, 64); pipe.{call}(); Adds(d, b, T(1), 64)": status
+    for call, status in (("Destroy", "ok"), ("DestroyWithoutPipeAll", "race"))
+}
 CLOCK = """kept = GetSystemCycle(); for (int i = 0; i < 200; ++i) Exp(d, a, 4096);
 PipeBarrier<PIPE_ALL>(); kept = GetSystemCycle() - kept"""
 LOAD, USE = "DataCopy(b, global, {1, 8, 0, 0}, {});", "Adds(d, b, T(1), 64)"
@@ -74,7 +86,11 @@ FLAGS = {
 }
 TRAPS = ("Trap()", "assert(kept)")
 BENCH = Bench(
-    {**{case: case for case in (*CASES, *TRAPS, CLOCK)}, **{flags: LOAD + flags + USE for flags in FLAGS}}, OWN_POOL
+    {
+        **{case: case for case in (*CASES, *TRAPS, CLOCK, DUMPS, *ENDINGS)},
+        **{flags: LOAD + flags + USE for flags in FLAGS},
+    },
+    PRELUDE,
 )
 A = np.arange(64, dtype=np.float32)
 
@@ -95,6 +111,16 @@ def test_every_spelling_of_a_flag_orders_the_pipes(flags):
 def test_the_system_counter_follows_simulated_time():
     run, idle = BENCH.launch(CLOCK, np.float32), BENCH.launch(next(iter(CASES)), np.float32)
     assert int(run.log) / 50 == pytest.approx(run.latency_us - idle.latency_us, rel=0.02)
+
+
+def test_dumps_go_to_the_log():
+    lines = BENCH.launch(DUMPS, np.float32, a=A).log.splitlines()
+    assert (lines[1], lines[3], lines[4].partition(",")[0]) == ("[8, 9]", "[0, 1, 2]", "descId is 7")
+
+
+@pytest.mark.parametrize("ending", ENDINGS, ids=ENDINGS.values())
+def test_only_one_way_to_end_a_pipe_drains_it(ending):
+    assert BENCH.launch(ending, np.float32).status == ENDINGS[ending]
 
 
 @pytest.mark.parametrize("trap", TRAPS)

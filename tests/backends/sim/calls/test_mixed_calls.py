@@ -169,6 +169,8 @@ for kind in (np.uint8, np.uint16, np.uint32):
 GRID = WORDS[: 3 * 87].reshape(3, 87)
 SLICES = "SliceInfo wide[] = {{16, 70, 7, 3, 87}, {0, 2, 1, 1, 3}}, tight[] = {{0, 47, 0, 3, 48}, {0, 1, 0, 1, 2}};"
 add(SLICES + "DataCopy(d, global, tight, wide, 2)", GRID[::2, np.r_[16:40, 47:71]], a=WORDS)
+SPREAD = np.zeros_like(GRID)
+SPREAD[::2, np.r_[16:40, 47:71]] = WORDS[:96].reshape(2, 48)
 MATRIX = np.arange(1, 121, dtype=np.uint16).reshape(5, 24)
 add(
     "DataCopy(d@half, global@half, Nd2NzParams(1, 5, 24, 0, 24, 5, 1, 0))",
@@ -192,6 +194,9 @@ add(
     f32(A + D)[:64],
     **FLOATS,
     d=f32(D[:64]),
+)
+add(
+    SLICES + "DataCopy(gm[0]@T, a, wide, tight, 2); PipeBarrier<PIPE_ALL>(); DataCopy(d, gm[0]@T, 264)", SPREAD, a=WORDS
 )
 
 RAW = "auto *x = (T*)a.GetPhyAddr(), *y = (T*)b.GetPhyAddr(), *z = (T*)d.GetPhyAddr(), *t = (T*)c.GetPhyAddr();"
@@ -230,6 +235,19 @@ add(
     f32(A + D)[:3],
     **FLOATS,
     d=f32(D[:3]),
+)
+add(
+    RAW + "DataCopyGM2UBImpl(t, aGm, {1, 1, 0, 0}); DuplicateImpl(z, 0.0f, 8); pipe_barrier(PIPE_ALL);"
+    "DataCopyUB2GMImpl(dGm, t, {1, 1, 0, 0}); pipe_barrier(PIPE_ALL);"
+    "DataCopyPadGm2UBImpl(z, dGm, DataCopyExtParams(1, 20, 0, 0, 0), {true, 0, 3, 0})",
+    WORDS[1:6],
+    a=WORDS + 1,
+)
+add(
+    RAW + "T *to[16], *from[16]; for (int i = 0; i < 16; ++i) to[i] = z + 8 * i, from[i] = x + 8 * i;"
+    "TransDataTo5HDImpl(to, from, {})",
+    WORDS[:128].reshape(16, 8).T,
+    a=WORDS,
 )
 
 

@@ -107,6 +107,16 @@ def test_sync_all_needs_a_mixed_launch(qualifier, kinds):
     assert [item.kind for item in wb.Kernel.from_source(source).run(blocks=2).findings] == kinds
 
 
+def test_the_closing_barrier_of_a_kernel_with_no_pipe_is_not_advised_away():
+    source = """#include "kernel_operator.h"
+    __global__ __aicore__ void k() {
+        AscendC::PipeBarrier<PIPE_ALL>();
+        AscendC::PipeBarrier<PIPE_ALL>();
+    }"""
+    findings = wb.Kernel.from_source(source).run(explain=True).findings
+    assert [(item.kind, item.line) for item in findings] == [("needless_barrier", 3)]
+
+
 def test_a_waived_error_stays_in_sight_and_the_run_ends_ok(cases):
     for case in cases.values():
         kinds = {kind for kind, _, _ in case.marks}

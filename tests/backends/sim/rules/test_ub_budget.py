@@ -84,3 +84,21 @@ def test_each_block_has_its_own_ub():
 def test_overflow_cannot_be_waived():
     with pytest.raises(wb.WorkbenchError, match="ub_overflow cannot be waived"):
         declare(196_384, waive="ub_overflow")
+
+
+SHARED_TOP = """#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __aicore__ void k(uint32_t bytes) {
+    TPipe pipe;
+    TBuf<> all;
+    pipe.InitBuffer(all, bytes);
+    LocalTensor<float> x = all.Get<float>();
+    Duplicate(x, 1.0f, 128);
+    Select(x, x[64].ReinterpretCast<uint8_t>(), x, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+    Sin(x[64], x, 64);
+}"""
+
+
+@pytest.mark.parametrize(("declared", "status"), [(184 * 1024, "ok"), (184 * 1024 + 32, "ub_overflow")])
+def test_hidden_scratch_may_use_the_top_that_select_keeps_from_buffers(declared, status):
+    assert wb.Kernel.from_source(SHARED_TOP).run(np.uint32(declared)).status == status
