@@ -28,8 +28,6 @@ DESCRIBED = {
     "ScalarCast": "float to half or int32",
     "Scatter": "none: A2 lacks it, and a run reports that",
     "Select": "half, float",
-    "ReduceSum": "half, float; by pattern, float",
-    **dict.fromkeys(("Broadcast", "BroadCast"), "8-, 16- and 32-bit types"),
     **dict.fromkeys(("Compare", "CompareScalar", "Compares"), "half, float; int32 with EQ"),
 }
 Function = namedtuple("Function", "scope name parameters body")
@@ -65,6 +63,11 @@ def by_header(folder):
     return {file: list(functions(code[file])) for file in sorted(code) if INCLUDE / "ascendc" in file.parents}
 
 
+def is_high_level(file):
+    """These have a page of their own, docs/high-level-calls.md."""
+    return "composite" in file.relative_to(INCLUDE).parts and file.name != "whole_reduce.h"
+
+
 def type_limit(name, bodies, seen):
     """The C++ set that a call's T must be in, or that of the first call that it makes."""
     seen.add(name)
@@ -92,7 +95,7 @@ def evaluated(limits, folder):
 
 def forms(overloads):
     parameters = " ".join(function.parameters for function in overloads)
-    signs = {"count": r"(?<!is_counted, uint32)_t count\b", "repeat": r"Mask mask\b", "pattern": r"shape\[\]"}
+    signs = {"count": r"(?<!is_counted, uint32)_t count\b", "repeat": r"Mask mask\b"}
     return ", ".join(form for form, sign in signs.items() if re.search(sign, parameters))
 
 
@@ -124,7 +127,7 @@ def table():
         headers, bodies = by_header(Path(folder)), defaultdict(str)
         calls, members, homes = defaultdict(list), defaultdict(dict), {}
         for file, found in headers.items():
-            for function in found:
+            for function in () if is_high_level(file) else found:
                 bodies[function.name] += " ".join(function.body.split())
                 if function.scope in ((), ("AscendC",)):
                     calls[function.name].append(function)
@@ -137,12 +140,11 @@ def table():
     kinds = defaultdict(lambda: defaultdict(list))
     for name, overloads in sorted(calls.items(), key=lambda item: item[0].lower()):
         on_tensors = any("Tensor<" in function.parameters for function in overloads)
-        kind = "Composite calls" if homes[name].parent.name == "composite" else "Basic instructions"
         is_other = not on_tensors or homes[name].stem in ("between_cores", "cache", "sync", "debug")
         if homes[name].parent.name == "intrinsics" or homes[name].stem == "internals":
             kinds["The compiler's own instructions, and internal functions"]["", ""].append(name)
             continue
-        kinds["Scalars, synchronisation and debugging" if is_other else kind][
+        kinds["Scalars, synchronisation and debugging" if is_other else "Basic instructions"][
             forms(overloads) * (not is_other), types.get(name, "")
         ].append(name)
     lines = behaviour()

@@ -9,7 +9,6 @@ from tests.backends.sim.calls.bench import Bench, random_values
 UNARY = {
     "Sin": (np.sin, 768, 2048),
     "Cos": (np.cos, 768, 2048),
-    "Atan": (np.arctan, 1280, 3072),
     "Tanh": (np.tanh, 256, 1024),
     "Sigmoid": (lambda x: 0.5 + np.tanh(x / 2) / 2, 256, 256),
     "Erf": (erf, 768, 2048),
@@ -63,7 +62,7 @@ def test_a_function_matches_numpy_in_its_least_scratch(name, dtype):
     assert_close(BENCH(f"{name} given", dtype, a=x, p=[x.size, least_bytes]), reference(x.astype(float)))
 
 
-@pytest.mark.parametrize(("name", "reference"), [("Sin", np.sin), ("whole", np.cos), ("Atan", np.arctan)])
+@pytest.mark.parametrize(("name", "reference"), [("Sin", np.sin), ("whole", np.cos)])
 def test_angles_hold_over_the_documented_range(name, reference):
     x = np.random.default_rng(1).uniform(-65504, 65504, 4000).astype(np.float32)
     assert_close(BENCH(name, np.float32, a=x, p=[x.size]), reference(x.astype(float)))

@@ -1,4 +1,4 @@
-// Filling GM with a value, and UB with a progression.
+// Filling GM with a value.
 #pragma once
 
 #include "ascendc/data_copy.h"
@@ -7,14 +7,14 @@
 
 namespace wbsim {
 
-// One Duplicate into the free top of UB, copied out as often as it takes.
+// One Duplicate into the free top of UB, however short the count, copied out as often as it takes.
 template <class T>
 inline void fill_global(const AscendC::GlobalTensor<T>& gm, uint64_t count, T value, uint32_t most_bytes, Site site) {
     static_assert(is_in<T>(kReals | kIntegers), "filling GM takes 16- and 32-bit types, except bfloat16");
     if (count == 0) return;
     const AscendC::LocalTensor<T> chunk(hidden_scratch(AscendC::ONE_BLK_SIZE, site));
     const uint32_t room = (chunk.GetLength() < most_bytes ? chunk.GetLength() : most_bytes) / sizeof(T);
-    AscendC::Duplicate(chunk, value, int32_t(count < room ? count : room));
+    AscendC::Duplicate(chunk, value, int32_t(room));
     order({kV, kMte3}, site);
     for (uint64_t done = 0; done < count; done += room) {
         const uint32_t elements = uint32_t(count - done < room ? count - done : room);
@@ -48,22 +48,6 @@ template <class T>
 inline void InitOutput(GlobalTensor<T> gm, uint32_t count, T value = 0, WB_SITE) {
     wbsim::Composite composite(site);
     wbsim::fill_global(gm, count, value, MAX_REPEAT_TIMES * ONE_BLK_SIZE, site);
-}
-
-// The scalar pipe writes the first block. The vector pipe adds its way to one repeat, and then to the rest.
-template <class T>
-inline void ArithProgression(const LocalTensor<T>& dst, T first, T step, int32_t count, WB_SITE) {
-    static_assert(wbsim::is_in<T>(wbsim::kNumbers), "a progression takes half, float, int16 or int32");
-    wbsim::Composite composite(site);
-    constexpr int32_t kBlock = ONE_BLK_SIZE / sizeof(T), kRepeat = 8 * kBlock;
-    wbsim::order({wbsim::kV, wbsim::kS}, site);
-    for (int32_t i = 0; i < count && i < kBlock; ++i) dst.SetValue(i, T(first + step * i));
-    wbsim::order({wbsim::kS, wbsim::kV}, site);
-    for (int32_t done = kBlock; done < count;) {
-        const int32_t stride = done < kRepeat ? kBlock : kRepeat;
-        Adds(dst[done], dst[done - stride], T(step * stride), count - done < stride ? count - done : stride);
-        done += stride;
-    }
 }
 
 }  // namespace AscendC

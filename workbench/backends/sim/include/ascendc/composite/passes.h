@@ -1,99 +1,166 @@
-// Elementwise functions work in float, in passes of as many elements as their scratch holds.
+// Elementwise functions work in passes of as many elements as their scratch holds, and most of them in float.
 #pragma once
 
-#include "ascendc/compare.h"
-#include "ascendc/composite/rows.h"
+#include "ascendc/composite/steps.h"
 
-namespace wbsim {
+namespace wbsim::steps {
 
-using Floats = AscendC::LocalTensor<float>;
-
-// One pass over `count` elements. The scratch is cut into planes of whole repeats.
+// One pass over `count` elements. The scratch is cut into planes of `length`.
 struct Pass {
-    Floats planes;
-    uint32_t plane_floats;
+    Bytes scratch;
+    uint32_t length;
     int32_t count;
+    bool is_widened = false, reuses_source = false;
 
-    Floats operator[](uint32_t plane) const { return planes[plane * plane_floats]; }
-    // Compare takes whole repeats, which every plane has.
-    uint32_t whole_count() const { return repeats_for(count, 64) * 64; }
-
-    // Puts a tensor's elements, or a scalar, into a plane.
     template <class T>
-    Floats load(uint32_t plane, const AscendC::LocalTensor<T>& from, uint32_t offset = 0) const {
-        if constexpr (sizeof(T) == 2) {
-            AscendC::Cast((*this)[plane], from[offset], AscendC::RoundMode::CAST_NONE, count);
-        } else {
-            counted({Op::kCopy, Type::kF32, Type::kF32, 0}, (*this)[plane], from[offset], 0, count, Site::here());
-        }
-        return (*this)[plane];
+    LocalTensor<T> plane(uint32_t index) const {
+        return LocalTensor<T>(scratch.span)[index * length];
     }
-    template <class T>
-    Floats load(uint32_t plane, T scalar, uint32_t) const {
-        AscendC::Duplicate((*this)[plane], sizeof(T) == 2 ? float(scalar) : from_bits<float>(bits_of(scalar)), count);
-        return (*this)[plane];
-    }
+    Floats operator[](uint32_t index) const { return plane<float>(index); }
+    // A plane of floats has room for four sets of comparison bits.
+    Bytes bits(uint32_t index, uint32_t set) const { return plane<uint8_t>(4 * index + set); }
+    Pass from(uint32_t index) const { return {bits(index, 0), length, count, is_widened}; }
 
     // result = c[0] + c[1] x + c[2] x^2 + ...
+    template <class T, int kTerms>
+    void polynomial(Local<T> result, Local<T> x, const float (&c)[kTerms]) const {
+        Muls(result, x, T(c[kTerms - 1]), count);
+        horner(result, x, c, kTerms - 1);
+    }
+    // The same with a last term of x^kTerms, which saves a step.
     template <int kTerms>
-    void polynomial(const Floats& result, const Floats& x, const float (&c)[kTerms]) const {
-        AscendC::Muls(result, x, c[kTerms - 1], count);
-        for (int i = kTerms - 2; i >= 0; --i) {
-            AscendC::Adds(result, result, c[i], count);
-            if (i) AscendC::Mul(result, result, x, count);
+    void monic(const Floats& result, const Floats& x, const float (&c)[kTerms]) const {
+        Adds(result, x, c[kTerms - 1], count);
+        Mul(result, result, x, count);
+        horner(result, x, c, kTerms - 1);
+    }
+    // result = c[0] x + c[1] x^3 + ... The device squares x twice over.
+    template <class T, int kTerms>
+    void odd_series(Local<T> result, Local<T> x, Local<T> square, const float (&c)[kTerms]) const {
+        Mul(square, x, x, count);
+        Mul(result, x, x, count);
+        polynomial(result, square, c);
+        Mul(result, result, x, count);
+    }
+    // result = scale x + offset
+    template <class T>
+    void line(Local<T> result, Local<T> x, float scale, float offset) const {
+        Muls(result, x, T(scale), count);
+        Adds(result, result, T(offset), count);
+    }
+    // result = numerator / x, with the numerator left in `spare`.
+    template <class T>
+    void inverse(Local<T> result, float numerator, Local<T> x, Local<T> spare) const {
+        Duplicate(spare, T(numerator), count);
+        Div(result, spare, x, count);
+    }
+    // -1, 0 or 1 with no comparison: a huge multiple of x over its own size.
+    template <class T>
+    void sign_by_division(Local<T> result, Local<T> x, Local<T> spare) const {
+        constexpr float kHuge = sizeof(T) == 2 ? 0x1p15f : 0x1p62f;
+        Muls(result, x, T(kHuge), count);
+        Abs(spare, result, count);
+        Adds(spare, spare, T(1 / kHuge), count);
+        Div(result, result, spare, count);
+    }
+    void clip(const Floats& result, const Floats& x, float bound) const {
+        Mins(result, x, bound, count);
+        Maxs(result, result, -bound, count);
+    }
+    void round(const Floats& result, const Floats& x, RoundMode mode) const { Cast(result, x, mode, count); }
+
+    void both(const Bytes& result, const Bytes& a, const Bytes& b) const { on_bits(Op::kAnd, result, a, b); }
+    void either(const Bytes& result, const Bytes& a, const Bytes& b) const { on_bits(Op::kOr, result, a, b); }
+    void invert(const Bytes& result, const Bytes& a) const { on_bits(Op::kNot, result, a, a); }
+    template <class T>
+    void keep_where(Local<T> result, const Bytes& chosen, Local<T> x, float otherwise) const {
+        Select(result, chosen, x, T(otherwise), SELMODE::VSEL_TENSOR_SCALAR_MODE, count);
+    }
+
+  private:
+    template <class T>
+    void horner(Local<T> result, Local<T> x, const float* c, int terms) const {
+        for (int i = terms - 1; i >= 0; --i) {
+            Adds(result, result, T(c[i]), count);
+            if (i) Mul(result, result, x, count);
         }
     }
-};
-
-// What a function needs: its documented least scratch, and the planes that it is cut into.
-struct Needs {
-    uint32_t bytes, planes;
-    bool allows_in_place;
-};
-
-template <class T, class Body>
-inline void in_passes(LocalSpan dst, LocalSpan a, LocalSpan b, LocalSpan tmp, uint32_t count, Needs needs, Site site,
-                      Body body) {
-    Composite composite(site);
-    if (count > 1u << 24) return report_parameter("the count is negative, or far larger than UB", site);
-    if (needs.bytes) tmp = scratch(tmp, needs.bytes, site);
-    const uint32_t fits = needs.planes ? tmp.bytes / needs.planes / 256 * 64 : count;
-    const uint32_t at_once = least_of(fits, repeats_for(count, 64) * 64), bytes = count * sizeof(T);
-    const LocalSpan used = first_bytes(tmp, at_once * needs.planes * 4), sources[] = {a, b};
-    require_disjoint(first_bytes(dst, bytes), used, site);
-    for (const LocalSpan& source : sources) {
-        if (!source.ref.buffer) continue;
-        require_disjoint(first_bytes(source, bytes), used, site);
-        if (!needs.allows_in_place || source.ref.address != dst.ref.address)
-            require_disjoint(first_bytes(dst, bytes), first_bytes(source, bytes), site);
+    void on_bits(Op op, const Bytes& result, const Bytes& a, const Bytes& b) const {
+        issue<uint16_t>(op, elements(divide_up(count, 16)), result, a, b);
     }
-    for (uint32_t done = 0; done < count; done += at_once)
-        body(Pass{Floats(tmp), at_once, int32_t(least_of(at_once, count - done))}, done);
+};
+
+// The docs forbid a destination on a source, for all but a few calls. Exactly in place is harmless wherever the
+// device's steps are done with the source before they write the result, and shipped kernels count on it.
+enum Overlap : bool { kApart, kMayBeInPlace };
+
+// What a call needs: its documented least scratch, and how the device cuts up what it is given.
+struct Needs {
+    uint32_t least_bytes, bytes_each;
+    Overlap overlap = kApart;
+    uint32_t granule = 32, reserved_bytes = 0;
+};
+
+// Calls `body(pass, first element)` for each pass.
+template <class T, class U, class Body>
+inline void in_passes(Local<T> dst, Local<U> a, Local<U> b, LocalSpan given, uint32_t count, Needs needs, Site site,
+                      Body body) {
+    const Call call(site);
+    if (!is_allowed(count <= 1u << 24, "the count is negative, or far larger than UB")) return;
+    const Bytes tmp = needs.least_bytes ? scratch(given, needs.least_bytes)[needs.reserved_bytes] : Bytes();
+    const bool has_planes = needs.least_bytes && needs.bytes_each;
+    const uint32_t length = has_planes ? tmp.GetSize() / needs.bytes_each / needs.granule * needs.granule : count;
+    // Each plane is as long as it can be, and the last is used only as far as the count.
+    const uint32_t unused = (length - least_of(count, length)) * least_of(needs.bytes_each, 4);
+    const LocalSpan used = first(tmp, has_planes ? length * needs.bytes_each - unused : 0);
+    keep_apart(used, first(dst, count), first(a, count), first(b, count));
+    for (const LocalSpan source : {first(a, count), first(b, count)})
+        if (needs.overlap == kApart || !is_same_place(source, dst)) keep_apart(first(dst, count), source);
+    in_stretches(count, length, [&](uint32_t done, uint32_t some) { body(Pass{tmp, length, int32_t(some)}, done); });
 }
 
-// A function of one tensor. `steps` may be given the same tensor twice: halves are widened into the last plane.
+// A function of one tensor. Halves are widened into the last of their planes, and `steps` then works in place.
 struct Function {
     void (*steps)(const Floats& y, const Floats& x, const Pass& pass);
-    uint32_t planes, float_bytes, half_bytes;
-    bool allows_in_place;
+    Copies copies;
+    uint32_t float_planes, half_planes;
+    Overlap overlap = kApart;
+    RoundMode narrowing = RoundMode::CAST_NONE;
 };
 
-template <class T>
-inline void apply(Function function, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
-                  LocalSpan tmp, uint32_t count, Site site) {
+template <bool kReuses, class T>
+WB_INLINE void apply(const Function& f, Local<T> dst, Local<T> src, LocalSpan tmp, uint32_t count, Site site) {
     static_assert(is_in<T>(kReals), "this call takes half or float");
-    constexpr bool kIsHalf = sizeof(T) == 2;
-    const Needs needs{kIsHalf ? function.half_bytes : function.float_bytes, function.planes + kIsHalf,
-                      function.allows_in_place};
-    in_passes<T>(dst, src, {}, tmp, count, needs, site, [&](const Pass& pass, uint32_t done) {
-        if constexpr (kIsHalf) {
-            const Floats wide = pass.load(function.planes, src, done);
-            function.steps(wide, wide, pass);
-            AscendC::Cast(dst[done], wide, AscendC::RoundMode::CAST_NONE, pass.count);
+    const bool reuses = kReuses && sizeof(T) == 4 && f.copies.wide_if_reused < f.copies.wide;
+    const uint32_t planes = sizeof(T) == 2 ? f.half_planes : f.float_planes - reuses;
+    const Needs needs{f.copies.least_bytes(sizeof(T), reuses), 4 * planes, f.overlap};
+    in_passes(dst, src, {}, tmp, count, needs, site, [&](Pass pass, uint32_t done) {
+        if constexpr (sizeof(T) == 2) {
+            const Floats wide = pass[planes - 1];
+            pass.is_widened = true;
+            convert(wide, src[done], pass.count);
+            f.steps(wide, wide, pass);
+            convert(dst[done], wide, pass.count, f.narrowing);
         } else {
-            function.steps(dst[done], src[done], pass);
+            pass.reuses_source = reuses;
+            f.steps(dst[done], src[done], pass);
         }
     });
 }
 
-}  // namespace wbsim
+}  // namespace wbsim::steps
+
+// The four forms of an elementwise call: with scratch or not, and with a count or over the whole of `sized`.
+#define WB_ELEMENTWISE(Name, Operands, sized, ...)                                                                     \
+    WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false> WB_INLINE void Name),                      \
+                           (wbsim::Local<T> dst, WB_BARE Operands), (uint32_t count, WB_SITE), __VA_ARGS__)            \
+    WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false> WB_INLINE void Name),                      \
+                           (wbsim::Local<T> dst, WB_BARE Operands), (WB_SITE), const uint32_t count = sized.GetSize(); \
+                           __VA_ARGS__)
+
+// A call on one tensor, by a function template of wbsim::steps or by a Function there.
+#define WB_UNARY_BY(Name, ...) \
+    WB_ELEMENTWISE(Name, (wbsim::Local<T> src), src, wbsim::steps::__VA_ARGS__(dst, src, tmp, count, site))
+#define WB_FUNCTION(Name)                            \
+    WB_ELEMENTWISE(Name, (wbsim::Local<T> src), src, \
+                   wbsim::steps::apply<kIsReuseSource>(wbsim::steps::k##Name##Function, dst, src, tmp, count, site))
