@@ -15,8 +15,8 @@ inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, 
     const bool is_plain = given == 1 || given == matrix.count();
     most = least = as_halves + (is_plain && !as_halves ? 0 : 32);
     if (is_plain || from.GetDim(1) != 1) return;
-    const uint32_t row_bytes = matrix.columns * element_bytes;
-    least = as_halves + wbsim::sizes::widening_bytes(matrix.columns, element_bytes);
+    const uint32_t work_bytes = as_halves ? 2 : element_bytes, row_bytes = matrix.columns * work_bytes;
+    least = as_halves + wbsim::sizes::widening_bytes(matrix.columns, work_bytes);
     most = as_halves + 32 * round_up(matrix.rows, 8) + (row_bytes % 32 ? matrix.rows * round_up(row_bytes, 32) : 0);
 }
 

@@ -7,7 +7,6 @@
 #include "tiling/reduce.h"
 #include "tiling/reshape.h"
 #include "tiling/softmax.h"
-#include "wbhost/collective_structs.h"
 #include "wbhost/core.h"
 
 // Vector operators often open this namespace and use nothing in it. A use of Matmul's tiling is refused by name.

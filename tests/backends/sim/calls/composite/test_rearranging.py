@@ -212,6 +212,12 @@ def test_broadcast_in_the_scratch_that_its_helper_gives(given, shape, dtype, scr
     assert_array_equal(LAYOUTS("Broadcast", dtype, shape + given, scratch, t1=x)(0, *shape), np.broadcast_to(x, shape))
 
 
+def test_the_helper_sizes_a_broadcast_of_bytes_as_one_of_halves_with_both_copies():
+    shapes, copies = [21, 80, 21, 1], 2 * (32 + 21 * 80)
+    _, least, most, _ = LAYOUTS.plan("Broadcast", np.float16, shapes)
+    assert LAYOUTS.plan("Broadcast", np.int8, shapes)[1:3] == (least + copies, most + copies)
+
+
 @pytest.mark.parametrize("scratch", [0, 1])
 @pytest.mark.parametrize("dtype", REALS)
 @pytest.mark.parametrize("columns", [256, 80])

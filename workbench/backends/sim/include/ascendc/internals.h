@@ -90,11 +90,5 @@ WB_INLINE void DataCopyPadUB2GMImpl(__gm__ void* dst, T* src, const DataCopyExtP
 
 }  // namespace AscendC
 
-// Kernels open this namespace, and hold these in their tiling, without using Matmul or collectives.
+// Kernels open this namespace without using Matmul.
 namespace matmul {}
-struct Mc2InitTiling {
-    uint8_t reserved[64];
-};
-struct Mc2CcTiling {
-    uint8_t reserved[512];
-};

@@ -119,3 +119,12 @@ namespace AscendC::tiling {
 WB_LIBRARY_TILINGS(WB_PLAIN_TILING)
 }
 WB_LIBRARY_TILINGS(WB_USING_TILING)
+
+// The tilings of collective communication, which some vector operators carry along unused. Their bytes are opaque.
+struct Mc2InitTiling {
+    uint8_t reserved[64];
+};
+
+struct Mc2CcTiling {
+    uint8_t reserved[512];
+};
