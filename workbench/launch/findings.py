@@ -43,6 +43,8 @@ KINDS: Mapping[str, Kind] = {
                             "Fix the source or the constants. docs/calls.md lists the calls that the simulator has."),
     "unsupported_call": _fatal("compile_error", "A call or header of CANN's that is not simulated yet",
                                "The source may be right. Run it on a card, or use the calls in docs/calls.md."),
+    "missing_file": _warning("A program looks for a file that is not there",
+                             "Make its inputs first, or give the folder that holds them as `cwd`."),
     "wrong_result": _fatal("wrong_result", "An output misses the precision rule",
                            "Compare the output with the reference at the elements named."),
     "crash": _fatal("crash", "The kernel faults or traps",

@@ -1,7 +1,7 @@
 """Launches, and how they are to be run."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
+from workbench.launch.addresses import Link
 from workbench.launch.arguments import Argument, InOut, Out, Tiling, Workspace, checked_dtype, whole_number
 from workbench.launch.findings import Waiver, check_waivers
 from workbench.launch.program import Program
@@ -33,9 +34,18 @@ class Launch:
     blocks: int
     outputs: tuple[Out, ...]
     """Outputs to put first in the run, in this order. Otherwise they come as the arguments do."""
+    offsets: Mapping[int, int]
+    """How many bytes into its tensor an argument points, by position."""
+    links: tuple[Link, ...]
 
     def __init__(
-        self, kernel: Program, *args: Argument | TensorList, blocks: int = 1, outputs: Iterable[Out] = ()
+        self,
+        kernel: Program,
+        *args: Argument | TensorList,
+        blocks: int = 1,
+        outputs: Iterable[Out] = (),
+        offsets: Mapping[int, int] | None = None,
+        links: Iterable[Link] = (),
     ) -> None:
         if not isinstance(kernel, Program):
             raise WorkbenchError(f"A launch's first argument is a wb.Kernel, not {type(kernel).__name__}.")
@@ -53,6 +63,8 @@ class Launch:
         object.__setattr__(self, "args", args)
         object.__setattr__(self, "blocks", int(blocks))
         object.__setattr__(self, "outputs", tuple(outputs))
+        object.__setattr__(self, "offsets", dict(offsets or {}))
+        object.__setattr__(self, "links", tuple(links))
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,11 @@ class Options:
 
 def tensors_of(launches: Iterable[Launch]) -> list[Tensor]:
     """Each buffer in global memory once, in order of first use."""
-    given = (argument for launch in launches for argument in (*launch.outputs, *launch.args))
+    given = (
+        argument
+        for launch in launches
+        for argument in (*launch.outputs, *launch.args, *(one.target for one in launch.links))
+    )
     arguments = (
         one for argument in given for one in (argument.members if isinstance(argument, TensorList) else [argument])
     )

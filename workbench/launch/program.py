@@ -41,7 +41,7 @@ class Program:
         self.include_dirs: tuple[Path, ...] = sources.include_dirs
         self.entry = entry
         self.constants: Mapping[str, Any] = dict(constants or {})
-        self.defines: Mapping[str, str] = {name: _define(name, value) for name, value in (defines or {}).items()}
+        self.defines: Mapping[str, str] = {name: define_text(name, value) for name, value in (defines or {}).items()}
         self.tiling_key = tiling_key
         self.auto_sync = bool(auto_sync)
         self._check()
@@ -125,7 +125,7 @@ def _cached(text: bytes, name: str) -> Path:
     return built("sources", key_of(name, text), write) / name
 
 
-def _define(name: str, value: Any) -> str:
+def define_text(name: str, value: Any) -> str:
     text = "1" if value is None else str(int(value)) if isinstance(value, bool) else str(value)
     if not re.fullmatch(r"[A-Za-z_]\w*", str(name), re.ASCII) or re.search(r"[\r\n\0]|\\\s*$", text):
         raise WorkbenchError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import WorkbenchError
@@ -162,6 +163,17 @@ class Measurement:
     """What the simulator gave the same plan when it scouted it."""
 
 
+@dataclass(frozen=True)
+class Stored:
+    """The bytes of an output, from `begin` to `end`, within which one launch stored elements of one type."""
+
+    launch: int
+    output: int
+    dtype: np.dtype[Any]
+    begin: int
+    end: int
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """The result of one launch, or of a plan's launches together."""
@@ -181,10 +193,14 @@ class Run:
     outputs: tuple[NDArray[Any], ...] = field(default=(), repr=False)
     breakdown: Breakdown | None = field(default=None, repr=False)
     log: str = field(default="", repr=False)
-    """What the kernel printed with `printf` and `DumpTensor`."""
+    """What the kernel printed with `printf` and `DumpTensor`, and then what a program printed."""
     measurement: Measurement | None = field(default=None, repr=False)
     memories: Mapping[str, MemoryUse] = field(default_factory=dict, repr=False)
     """Use of each memory inside a core, by name. `ub_bytes` and the two fields after it repeat that of "UB"."""
+    stores: tuple[Stored, ...] = field(default=(), repr=False)
+    """What the simulator saw stored in the outputs. It gives a type to memory that a program holds as bytes."""
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """What a program wrote, by path from its working folder. None of it reaches the disk."""
 
     @property
     def bandwidth_gb_s(self) -> float | None:

@@ -19,6 +19,8 @@ from workbench.space.file import SpaceFile
 from workbench.space.space import Space
 from workbench.space.validation import validated
 
+UB_SHARES = [1.0, 0.75, 0.5, 0.375, 0.25, 0.125]
+
 
 @dataclass(frozen=True)
 class NewSpace:
@@ -28,6 +30,7 @@ class NewSpace:
     untried: Sequence[str]
     faults: Sequence[Finding]
     """Those of the untouched source."""
+    missing_files: Sequence[Finding] = ()
 
 
 def free_path(folder: Path, name: str) -> Path:
@@ -39,6 +42,14 @@ def free_path(folder: Path, name: str) -> Path:
 def named_from(space_file: Path, path: Path) -> str:
     """Relative, so that the two can move together, go to a cluster, or be checked out at another revision."""
     return os.path.relpath(path.expanduser().resolve(), space_file.parent)
+
+
+def platform_knobs(chip: Chip) -> dict[str, dict[str, Any]]:
+    cores = dict.fromkeys(max(chip.vector_cores * share // 40, 1) for share in (40, 32, 24, 16, 8, 4))
+    return {
+        "ub_budget": {"values": UB_SHARES, "platform": "ub"},
+        "cores": {"values": list(cores), "platform": "cores"},
+    }
 
 
 def draft(path: Path, head: Mapping[str, Any], chip: Chip) -> Space:
@@ -54,13 +65,15 @@ def write_space(
     say: Callable[[str], object],
 ) -> NewSpace:
     """`head` is the space without its knobs. Nothing is written unless the untouched source runs."""
-    space = draft(path, head, chip)
+    space, missing = draft(path, head, chip), list[Finding]()
     for workload in space.workloads:
         say(f"Running {workload.name}")
         run = space.evaluate(workload, UNTOUCHED, advice=False)
+        missing += [one for one in run.findings if one.kind == "missing_file"]
         if run.status != "ok":
             error = next(finding for finding in run.findings if finding.severity == "error")
-            raise WorkbenchError(f"The untouched source is {run.status} on {workload.name}.\n{error}")
+            said = "\n".join(map(str, (*missing, error)))
+            raise WorkbenchError(f"The untouched source is {run.status} on {workload.name}.\n{said}")
     found, untried = proved_knobs(space, lambda name: say(f"Trying {name}"))
     proved: dict[str, Proved] = {}
     for one in found:
@@ -72,7 +85,7 @@ def write_space(
         name: {"values": list(one.values), "constant": list(one.constants) if one.constants[1:] else one.constants[0]}
         for name, one in proved.items()
     }
-    new = NewSpace(path, {**knobs, **constants}, proved, untried, own_faults(space))
+    new = NewSpace(path, {**knobs, **constants}, proved, untried, own_faults(space), missing)
     text = render("native.toml.jinja", {"head": head, "new": new})
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")

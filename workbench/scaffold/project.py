@@ -13,12 +13,11 @@ from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.project import Definition, Port, Project
 from workbench.hosts.tensors import Function, Generated, Saved, dtype_named, literal, parse_tensor
 from workbench.profiler.reading import Row, read_profile
-from workbench.scaffold.native import NewSpace, draft, free_path, named_from, write_space
+from workbench.scaffold.native import NewSpace, draft, free_path, named_from, platform_knobs, write_space
 from workbench.space.space import Space
 
 MOST_SEARCHED = 6
 MOST_WORKLOADS = 20
-UB_SHARES = [1.0, 0.75, 0.5, 0.375, 0.25, 0.125]
 
 
 @dataclass(frozen=True)
@@ -67,14 +66,9 @@ def new_project_space(
         )
         raise WorkbenchError(f"Give the shapes to tune for: {needed}, or --profile kernel_details.csv.")
     head["workloads"] = [one | {key: given[key] for key in ("attrs", "outputs") if given[key]} for one in workloads]
-    cores = dict.fromkeys(max(chip.vector_cores * share // 40, 1) for share in (40, 32, 24, 16, 8, 4))
-    knobs = {
-        "ub_budget": {"values": UB_SHARES, "platform": "ub"},
-        "cores": {"values": list(cores), "platform": "cores"},
-    }
     if written := _written_inputs(draft(path, head, chip)):
         head["workloads"] = [one | {"writes": written} for one in head["workloads"]]
-    return write_space(path, head, knobs, chip, say)
+    return write_space(path, head, platform_knobs(chip), chip, say)
 
 
 def _written_inputs(space: Space) -> list[str]:

@@ -10,6 +10,7 @@ from workbench.errors import MachineFault, WorkbenchError
 from workbench.hosts.config import Config, Value
 from workbench.hosts.native import UNTOUCHED, HostConstant, NativeHost
 from workbench.hosts.workload import Workload
+from workbench.launch.plan import Launch
 from workbench.space.space import Space
 
 MOST_TRIED = 16
@@ -102,7 +103,8 @@ class _Prover:
         self._space, self._host, self._candidates = space, host, candidates
         self._workloads = [one for one in space.workloads if one.role == "search"]
         self._tilings = {one.name: host.tiling(space.inputs(one), UNTOUCHED) for one in self._workloads}
-        self._first = space.evaluate(self._workloads[0], UNTOUCHED, advice=False)
+        self._launches: list[Launch] = []
+        self._first = space.evaluate(self._workloads[0], UNTOUCHED, on_plan=self._launches.extend, advice=False)
 
     def prove(self, candidate: _Candidate) -> Proved | None:
         """With a twin of a like name if that passes; else alone; else, if alone it breaks, with any of equal value."""
@@ -134,13 +136,16 @@ class _Prover:
                 retiled = self._retiled(config)
                 if retiled is None and (value not in others[:2] or self._is_host_only(group)):
                     continue
-                run = self._space.evaluate(retiled or self._workloads[0], config, advice=False)
+                launches: list[Launch] = []
+                run = self._space.evaluate(retiled or self._workloads[0], config, on_plan=launches.extend, advice=False)
             except MachineFault:
                 raise
             except WorkbenchError:
                 continue
             if run.status != "ok":
                 effect = None
+            elif len(launches) != len(self._launches):
+                return ""  # Such as how often a program repeats a launch to time it: fewer is no gain.
             elif retiled:
                 return "the tiling" if self._is_host_only(group) else "the tiling and the kernel"
             elif (run.latency_us, run.ub_bytes) != (self._first.latency_us, self._first.ub_bytes):

@@ -11,7 +11,7 @@ from workbench.source.outline import Declaration, Macro, declarations, macros
 from workbench.source.text import NAME, Span, Text, blank, scan
 from workbench.source.tree import SourceTree, includes
 
-_DEVICE_WORDS = {"__aicore__", "__global__", "__simd_vf__", "__simd_callee__", "__simt_vf__", "__simt_callee__"}
+DEVICE_WORDS = {"__aicore__", "__global__", "__simd_vf__", "__simd_callee__", "__simt_vf__", "__simt_callee__"}
 _HOST_CODE = re.compile(
     r"""<<<|\bacl(?:rt|nn|prof|[A-Z])\w*|\bACL_[A-Z]\w*|\bOpDef\b|\bFILE\b
     |\b(?:PYBIND11_MODULE|TORCH_LIBRARY\w*|OP_ADD|IMPL_OP\w*|REG_OP|REG_AUTO_MAPPING_OP|REGISTER_CUSTOM_OP|ICPU_\w+)\b
@@ -69,7 +69,7 @@ def without_other_entries(tree: SourceTree, file: Path, line: int, names: tuple[
     Each entry has its own tiling struct and DTYPE_ macros, and a launch defines only those of its own.
     """
     everything, defined = _outline(tree)
-    markers, device_words = with_aliases({"__global__"}, defined), with_aliases(_DEVICE_WORDS, defined)
+    markers, device_words = with_aliases({"__global__"}, defined), with_aliases(DEVICE_WORDS, defined)
     text = scan(tree.files.get(file, b""))
     chosen = {one.name for one in declarations(text) if text.line(one.start) <= line <= text.line(one.end)}
     others = {one for one in everything if one.words & markers and one.name not in chosen}
@@ -86,7 +86,7 @@ def without_other_entries(tree: SourceTree, file: Path, line: int, names: tuple[
 def shaping_words(tree: SourceTree, given: str) -> frozenset[str]:
     """Every word that can bear on live branches, entries' parameters, tiling keys, or what the C++ `given` names."""
     everything, defined = _outline(tree)
-    markers, device_words = with_aliases({"__global__"}, defined), with_aliases(_DEVICE_WORDS, defined)
+    markers, device_words = with_aliases({"__global__"}, defined), with_aliases(DEVICE_WORDS, defined)
     code = [given, *tree.tested_words, *(one.code for one in everything if one.kind == "macro_call")]
     code += [one.code.partition("{")[0] for one in everything if one.words & markers]
     code += [key for _, text in tree.texts() for key in re.findall(r"\w*TILING_?KEY\w*\s*\([^;{]*", text.uncommented)]
@@ -115,7 +115,7 @@ def _without(tree: SourceTree, unwanted: set[Declaration], is_unwanted: Callable
 
 def _device_declarations(everything: list[Declaration], defined: list[Macro]) -> set[Declaration]:
     """Device functions, types and constants that need nothing of the host's, and all that those reach."""
-    device_words = with_aliases(_DEVICE_WORDS, defined)
+    device_words = with_aliases(DEVICE_WORDS, defined)
     host_macros = with_aliases({macro.name for macro in defined if _HOST_CODE.search(macro.body)}, defined)
     marked = {declaration for declaration in everything if declaration.words & device_words}
     host = {one for one in everything if _HOST_CODE.search(one.code) or one.name == "main"} - marked

@@ -53,6 +53,8 @@ class Case:
         if run.status != "ok":
             return run
         given = [None] * len(run.outputs) if self.references is None else self.references
+        if self.references is None and (count := len(untouched_outputs())) != len(given):
+            return _wrong(run, f"It has {len(given)} outputs, and the untouched source has {count}.")
         sizes = [output.size if one is None else one.size for output, one in zip(run.outputs, given, strict=False)]
         if len(given) != len(run.outputs) or sizes != [output.size for output in run.outputs]:
             raise SpaceError(
@@ -66,9 +68,12 @@ class Case:
             else:
                 problem = _differs(rule, output, untouched_outputs()[number : number + 1])
             if problem:
-                wrong = finding("wrong_result", f"Output {number}: {problem}")
-                return replace(run, status="wrong_result", findings=(wrong, *run.findings))
+                return _wrong(run, f"Output {number}: {problem}")
         return run
+
+
+def _wrong(run: Run, message: str) -> Run:
+    return replace(run, status="wrong_result", findings=(finding("wrong_result", message), *run.findings))
 
 
 def _differs(rule: Rule, output: NDArray[Any], untouched: Sequence[NDArray[Any]]) -> str | None:

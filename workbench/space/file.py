@@ -21,7 +21,7 @@ from workbench.space.objective import Objective
 from workbench.space.validation import validated
 
 FORMAT = 1
-NATIVE_KEYS = ("op_type", "reference", "include", "tolerance")
+NATIVE_KEYS = ("op_type", "reference", "include", "sources", "tolerance")
 
 
 def _lower(given: object) -> object:
@@ -144,6 +144,8 @@ class SpaceFile(_Table):
     """Which OpDef, in a project's folder that has several."""
     reference: str | None = None
     include: Annotated[list[str], BeforeValidator(_listed)] = []
+    sources: Annotated[list[str], BeforeValidator(_listed)] = []
+    """A program's other source files."""
     tolerance: ToleranceTable | None = None
     chip: str = "910B3"
     l2: Annotated[Literal["cold", "warm"], BeforeValidator(_lower)] = "cold"

@@ -7,6 +7,8 @@ from workbench.errors import WorkbenchError
 from workbench.hosts.native import NativeHost
 from workbench.hosts.operator import Operator, load_operator
 from workbench.hosts.precision import ByType, Tolerance
+from workbench.hosts.program.build import Sources
+from workbench.hosts.program.operator import ProgramOperator
 from workbench.hosts.project import Project
 from workbench.hosts.project.operator import ProjectOperator
 from workbench.hosts.project.workloads import with_shapes
@@ -29,8 +31,16 @@ def open_host(space_file: Path, file: SpaceFile, chip: Chip) -> Operator:
     include_dirs = [folder / name for name in file.include]
     rule = Tolerance(**file.tolerance.model_dump()) if file.tolerance else ByType()
     if path.is_dir():
+        if file.sources:
+            raise WorkbenchError("`sources` is for a program. A project's sources are found in its folder.")
         project = Project.open(path, include_dirs, chip, file.op_type)
         return ProjectOperator(project, folder, workloads_of(file), Function.parse(file.reference or ""), rule)
+    if path.is_file():
+        if key := next((key for key in ("reference", "op_type") if getattr(file, key)), ""):
+            raise WorkbenchError(f"`{key}` is for an operator project. A program is held to its own untouched source.")
+        units = dict.fromkeys([path, *((folder / name).resolve() for name in file.sources)])
+        sources = Sources(tuple(units), tuple(one.resolve() for one in include_dirs))
+        return ProgramOperator(sources, folder, workloads_of(file), chip, rule, file.timeout_s)
     raise WorkbenchError(f'`operator`: there is nothing at {path}. For Python, write "path/to/file.py:ClassName".')
 
 

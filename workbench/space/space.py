@@ -15,6 +15,8 @@ from workbench.errors import MachineFault, WorkbenchError, unknown_name
 from workbench.hosts.config import Config
 from workbench.hosts.native import UNTOUCHED, HostFailed, NativeHost
 from workbench.hosts.operator import Infeasible, Operator, explain
+from workbench.hosts.program.operator import ProgramOperator
+from workbench.hosts.program.session import Setting
 from workbench.hosts.workload import MissingParameter, Workload
 from workbench.launch import backends
 from workbench.launch.findings import Spot, Waiver, check_waivers, finding
@@ -187,10 +189,9 @@ class Space:
         chosen = self.workload(workload) if isinstance(workload, str) else workload
         case, original = self._case(chosen), self.original or self
         try:
-            launches = self.plan(case.inputs, config)
-            if on_plan:
-                on_plan(launches)
-            run = self.launch(launches, **{"waive": [*self.waivers, *self._inherited(chosen)], **options})
+            self._check_constraints(config)
+            run_on = self._runner(case.inputs, config, self.plan, on_plan)
+            run = run_on(**{"waive": [*self.waivers, *self._inherited(chosen)], **options})
             with self._operator_code():
                 return case.verified(run, lambda: original.untouched(chosen).answer(chosen.name))
         except Infeasible as refusal:
@@ -203,8 +204,8 @@ class Space:
         case, key = self._case(workload), (self.backend, repr((self.chip, self.file.is_python and self.config())))
         if key not in case.untouched:
             try:
-                launches = self._planned(case.inputs, self.config() if self.file.is_python else UNTOUCHED)
-                case.untouched[key] = Untouched.of(partial(self.launch, launches), self.backend)
+                run_on = self._runner(case.inputs, self.config() if self.file.is_python else UNTOUCHED, self._planned)
+                case.untouched[key] = Untouched.of(run_on, self.backend)
             except Infeasible as refusal:
                 case.untouched[key] = Untouched((), (), f"is {_status_of(refusal)}. {refusal}")
         return case.untouched[key]
@@ -220,8 +221,7 @@ class Space:
 
     def plan(self, inputs: dict[str, Any], config: Config) -> list[Launch]:
         """The operator's launches for these inputs. Raises `Infeasible` for a config that cannot take them."""
-        if broken := self.grid.broken_constraint(config):
-            raise Infeasible(f"The config breaks the constraint {broken!r}.")
+        self._check_constraints(config)
         launches = self._planned(inputs, config)
         for name in config.active if self.file.is_python else ():
             for constant in self.knobs[name].constants:
@@ -250,6 +250,36 @@ class Space:
         chosen = self.workload(workload) if isinstance(workload, str) else workload
         with self._operator_code(f" to make the workload {chosen.name!r} from {dict(chosen)}"):
             return case_for(self.operator, chosen, self.data_files)
+
+    def _check_constraints(self, config: Config) -> None:
+        if broken := self.grid.broken_constraint(config):
+            raise Infeasible(f"The config breaks the constraint {broken!r}.")
+
+    def _runner(
+        self,
+        inputs: dict[str, Any],
+        config: Config,
+        plan: Callable[[dict[str, Any], Config], list[Launch]],
+        on_plan: Callable[[Sequence[Launch]], None] | None = None,
+    ) -> Callable[..., Run]:
+        """A function from a run's options to the run. A program makes its plans as it goes, and may make several."""
+
+        def launch(launches: Sequence[Launch], **options: Any) -> Run:
+            if on_plan:
+                on_plan(launches)
+            return self.launch(launches, **options)
+
+        if not isinstance(program := self.operator, ProgramOperator):
+            return partial(launch, plan(inputs, config))
+
+        def execute(backend: str = self.backend, **options: Any) -> Run:
+            launcher = partial(launch, backend=backend, **options)
+            l2, timeout_s = options.get("l2", self.file.l2), options.get("timeout_s", self.file.timeout_s)
+            return program.execute(
+                inputs, config, Setting(launcher, backend, self.chip, l2, timeout_s, options["waive"])
+            )
+
+        return execute
 
     def _planned(self, inputs: dict[str, Any], config: Config) -> list[Launch]:
         with self._operator_code():

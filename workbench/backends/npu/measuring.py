@@ -67,6 +67,12 @@ def measure(
     memory = torch.from_numpy(arena).to(device)
     addresses = [memory.data_ptr() + region.start for region in request.regions]
     launchers = [Launcher(call, addresses, device) for call in request.calls]
+    for one in {one for call in request.calls for one in call.in_buffers}:
+        start, address = (
+            request.regions[one.holder].start + one.at,
+            np.array([addresses[one.buffer] + one.offset], np.uint64),
+        )
+        memory[start : start + address.nbytes].copy_(torch.from_numpy(address.view(np.uint8)).to(device))
     in_place = [memory[region.start : region.end] for region in request.regions if region.is_restored]
     originals = [part.clone() for part in in_place]
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from workbench.launch.addresses import Link
 from workbench.launch.arguments import InOut
 from workbench.launch.binding import Binding
 from workbench.launch.plan import Launch, Tensor, tensors_of
@@ -20,6 +22,15 @@ class Listed:
     buffers: tuple[int, ...]
 
 
+class Address(NamedTuple):
+    """A pointer to byte `offset` of a buffer, which stands at byte `at` of an argument or of another buffer."""
+
+    holder: int
+    at: int
+    buffer: int
+    offset: int
+
+
 @dataclass(frozen=True)
 class Call:
     """One launch of a built kernel."""
@@ -31,6 +42,10 @@ class Call:
     """The number of a buffer, the packed values of a scalar or a tiling struct, a tensor list, or a null pointer."""
     tilings_in_memory: tuple[int, ...]
     """Which arguments are structs that the kernel reads through a pointer."""
+    offsets: tuple[tuple[int, int], ...] = ()
+    """The position of each argument that points into its buffer, and how far."""
+    in_arguments: tuple[Address, ...] = ()
+    in_buffers: tuple[Address, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -89,6 +104,9 @@ def calls_of(launches: Sequence[Launch], bindings: Sequence[Binding], libraries:
             return Listed(argument.header, tuple(numbers[id(member)] for member in argument.members))
         return numbers.get(id(argument))
 
+    def address(holder: int, link: Link) -> Address:
+        return Address(holder, link.at, numbers[id(link.target)], link.offset)
+
     return tuple(
         Call(
             library,
@@ -99,6 +117,9 @@ def calls_of(launches: Sequence[Launch], bindings: Sequence[Binding], libraries:
                 for argument, value in zip(launch.args, binding.values, strict=True)
             ),
             tuple(index for index, slot in enumerate(binding.slots) if slot.kind == "tiling" and slot.is_pointer),
+            tuple(launch.offsets.items()),
+            tuple(address(one.holder, one) for one in launch.links if isinstance(one.holder, int)),
+            tuple(address(numbers[id(one.holder)], one) for one in launch.links if not isinstance(one.holder, int)),
         )
         for launch, binding, library in zip(launches, bindings, libraries, strict=True)
     )
@@ -114,6 +135,6 @@ def regions_of(launches: Sequence[Launch], bindings: Sequence[Binding], offsets:
 
     def region(tensor: Tensor, start: int) -> Region:
         is_input, is_restored = isinstance(tensor, np.ndarray), isinstance(tensor, InOut)
-        return Region(names[id(tensor)], start, start + tensor.nbytes, is_input, is_restored)
+        return Region(names.get(id(tensor), "a linked tensor"), start, start + tensor.nbytes, is_input, is_restored)
 
     return tuple(map(region, tensors_of(launches), offsets))

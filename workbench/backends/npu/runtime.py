@@ -45,7 +45,10 @@ class Launcher:
                 self._kept_alive.append(torch.from_numpy(whole).to(device))
                 self._arguments[index] = self._kept_alive[-1].data_ptr()
             elif argument is not None:
-                self._arguments[index] = addresses[argument]
+                self._arguments[index] = addresses[argument] + dict(call.offsets).get(index, 0)
+        for one in call.in_arguments:
+            holder: int = self._arguments[one.holder] or 0
+            ctypes.c_uint64.from_address(holder + one.at).value = addresses[one.buffer] + one.offset
         for index in call.tilings_in_memory:
             struct = np.zeros(self._library.wb_npu_tiling(index, self._arguments, None), np.uint8)
             self._library.wb_npu_tiling(index, self._arguments, struct.ctypes.data)

@@ -83,6 +83,7 @@ class Simulator:
             memories=report.memories,
             buffers=report.buffers,
             outputs=job.arena.outputs(),
+            stores=report.stores(job.arena.buffers),
             log=report.log,
         )
         if not report.is_finished:

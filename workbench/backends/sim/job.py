@@ -65,8 +65,14 @@ class Job:
                     buffers.append(value)
                 arguments.append(indices.get(id(argument), -1) if value is None else len(buffers) - 1)
                 self.buffer_names.setdefault(arguments[-1], slot.name)
+            for link in launch.links:
+                holder = arguments[link.holder] if isinstance(link.holder, int) else indices[id(link.holder)]
+                self.links.append((holder, link.at, indices[id(link.target)], link.offset))
             numbers = (launch.blocks, int(launch.kernel.auto_sync), len(arguments), *arguments)
             self._launches += [f"launch {' '.join(map(str, numbers))}", f"part vector 1 {_quoted(str(library))}"]
+            self._launches += [f"offset {position} {offset}" for position, offset in launch.offsets.items()]
+        for holder, at, target, _ in self.links:
+            self.buffer_names.setdefault(target, f"the pointer at byte {at} of {self.buffer_names[holder]}")
         self.arena = Arena(buffers)
 
     def run(self, engine: Engine, what_if: WhatIf | None = None) -> dict[str, Any]:
@@ -92,7 +98,7 @@ class Job:
         for contents, offset in zip(arena.buffers, arena.offsets, strict=True):
             is_poisoned = is_writable(contents) and not isinstance(contents, InOut)
             lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))} {int(is_poisoned)}")
-        lines += [f"link {' '.join(map(str, link))}" for link in self.links]
+        lines += [f"link {' '.join(map(str, link))}" for link in dict.fromkeys(self.links)]
         if what_if:
             lines.append(f"what_if {what_if.kind} {what_if.line} {_quoted(what_if.file)}")
             lines += [f"what_if_flag {setter} {waiter}" for setter, waiter in what_if.flags]

@@ -7,11 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import ml_dtypes
+import numpy as np
+
 from workbench.chips import Chip
+from workbench.launch.arguments import Out
 from workbench.launch.findings import KINDS, finding
-from workbench.launch.run import Breakdown, Buffer, CoreTime, Finding, LineTime, MemoryUse, Span
+from workbench.launch.run import Breakdown, Buffer, CoreTime, Finding, LineTime, MemoryUse, Span, Stored
 from workbench.source import SourceTree, buffer_name
 
+# In the order of `Type` in wbsim/instructions.h. Any other type counts as bytes.
+_DTYPES = [
+    np.dtype(one) for one in ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", ml_dtypes.bfloat16, "f4", "u1")
+]
 _HIDDEN_SCRATCH = -2  # BufferName::kHiddenScratch
 
 
@@ -54,6 +62,15 @@ class EngineReport:
             self._overflow(row[1], self.sites[row[3]]) if row[0] == "ub_overflow" else self._finding(*row)
             for row in self._report["findings"]
         ]
+
+    def stores(self, buffers: Sequence[object]) -> tuple[Stored, ...]:
+        """Those to the outputs among the job's buffers."""
+        outputs = [index for index, one in enumerate(buffers) if isinstance(one, Out)]
+        return tuple(
+            Stored(launch, outputs.index(buffer), _DTYPES[kind], begin, end)
+            for launch, buffer, kind, begin, end in self._report["stores"]
+            if buffer in outputs
+        )
 
     def breakdown(self) -> Breakdown:
         report = self._report

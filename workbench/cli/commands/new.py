@@ -1,5 +1,6 @@
 import os
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +20,7 @@ Repeated = list[str] | None
 
 
 def command(
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="An operator's folder, or a kernel's file.")],
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="An operator's folder, or a source file.")],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write the space.")] = Path(),
     inputs: Annotated[
         Repeated, typer.Option("--input", metavar="NAME=TYPE[SHAPE]", help="A folder's input: x=float16[32,5120].")
@@ -33,6 +34,13 @@ def command(
     ] = None,
     reference: Annotated[str | None, typer.Option(metavar="FILE.py:FUNCTION", help="A folder's right answer.")] = None,
     op_type: Annotated[str | None, typer.Option(metavar="NAME", help="One of several operators in a folder.")] = None,
+    program: Annotated[bool, typer.Option("--program", help="The file is a program: run its own main.")] = False,
+    args: Annotated[str | None, typer.Option(metavar="WORDS", help="A program's arguments, as in a shell.")] = None,
+    cwd: Annotated[Path | None, typer.Option(metavar="DIR", help="A program's working folder.")] = None,
+    sources: Annotated[
+        list[Path] | None, typer.Option("--source", metavar="FILE", help="Another source file of a program.")
+    ] = None,
+    expect: Annotated[str | None, typer.Option(metavar="TEXT", help="What a program prints when it is right.")] = None,
     entry: EntryOption = None,
     defines: DefineOption = None,
     include_dirs: IncludeOption = None,
@@ -40,22 +48,39 @@ def command(
     chip: ChipOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a space for an operator's folder. For a bare kernel, also write a Python operator to finish."""
+    """Write a space for an operator folder or a program. For a bare kernel, also write a Python operator to finish."""
     from workbench import chips
 
     target = chips.chip(chip or chips.DEFAULT_CHIP)
     chip_text = str(Path(chip).resolve()) if chip and Path(chip).is_file() else target.name
     for_folder: dict[str, object] = {"--input": inputs, "--attr": attrs, "--output": outputs, "--profile": profile}
     for_folder |= {"--reference": reference, "--op-type": op_type}
-    for_kernel = {"--entry": entry, "-D": defines, "--tiling-key": tiling_key}
+    for_program = {"--args": args, "--cwd": cwd, "--source": sources, "--expect": expect}
+    folder, kernel, whole = "an operator's folder", "a kernel's file", "a program (--program)"
+    takers: dict[tuple[str, ...], Mapping[str, object]] = {
+        (folder,): for_folder,
+        (kernel,): {"--entry": entry, "--tiling-key": tiling_key},
+        (kernel, whole): {"-D": defines},
+        (whole,): for_program,
+    }
     if not source.exists():
         raise WorkbenchError(f"There is no file or folder {source}.")
-    for option, given in (for_kernel if source.is_dir() else for_folder).items():
-        if given is not None and given != []:
-            kind = "a kernel's file" if source.is_dir() else "an operator's folder"
-            raise WorkbenchError(f"{option} is for {kind}, and {source} is not one.")
+    if program and source.is_dir():
+        raise WorkbenchError(f"--program is for a source file, and {source} is a folder.")
+    kind = whole if program else folder if source.is_dir() else kernel
+    for kinds, options in takers.items():
+        for option, given in options.items():
+            if kind not in kinds and given is not None and given != []:
+                raise WorkbenchError(f"{option} is for {kinds[0]}, and {source} is not one.")
 
-    if source.is_dir():
+    if program:
+        from workbench.scaffold import program as scaffold
+
+        asked = scaffold.Request(source, sources or (), include_dirs or (), macros(defines), args or "", cwd, expect)
+        with console(stderr=True).status("Starting") as status:
+            new = scaffold.new_program_space(asked, out, target, chip_text, lambda step: status.update(Text(step)))
+        _report_space(new, as_json)
+    elif source.is_dir():
         from workbench.scaffold.project import Request, new_project_space
 
         tensors = _pairs("--input", inputs), _pairs("--output", outputs)
@@ -80,7 +105,7 @@ def _pairs(option: str, items: Repeated) -> list[tuple[str, str]]:
 
 def _report_space(new: "NewSpace", as_json: bool) -> None:
     if as_json:
-        faults = [vars(fault) for fault in new.faults]
+        faults = [vars(fault) for fault in (*new.faults, *new.missing_files)]
         print_json({"space": new.path, "knobs": new.knobs, "untried_constants": new.untried, "findings": faults})
         return
     space = os.path.relpath(new.path)
@@ -93,7 +118,12 @@ def _report_space(new: "NewSpace", as_json: bool) -> None:
         return told[new.knobs[name]["platform"]]
 
     rows = [[name, ", ".join(map(str, knob["values"])), meaning(name)] for name, knob in new.knobs.items()]
-    print_table(["Knob", "Values", "Sets"], rows)
+    if rows:
+        print_table(["Knob", "Values", "Sets"], rows)
+    else:
+        print("It has no knobs: no constant changed the time and kept the results. Add your own under [knobs].")
+    for missing in new.missing_files:
+        print(f"\n{missing}")
     if new.untried:
         print(f"\nNot tried, to save time: {', '.join(new.untried)}.")
     if new.faults:

@@ -1,12 +1,14 @@
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from workbench.cli.options import BackendOption, ChipOption, JsonOption, SpaceArgument, assignments
 from workbench.cli.output import FAILED, print_json, print_table, timing_label
+from workbench.files import save
 
 if TYPE_CHECKING:
     from workbench.launch.plan import Launch
@@ -21,6 +23,9 @@ def command(
     chip: ChipOption = None,
     advice: Annotated[bool, typer.Option("--advice", help="Also say what would make it faster.")] = False,
     debug: Annotated[bool, typer.Option("--debug", help="Run one workload in this process, for gdb.")] = False,
+    keep: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the files that a program writes, in DIR/WORKLOAD.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run and verify one config on a space's workloads."""
@@ -41,6 +46,8 @@ def command(
             launches: list[Launch] = []
             run = space.evaluate(one, config, on_plan=launches.extend, advice=advice, debug=debug)
             rows.append(_row(one.name, run, launches))
+            if keep:
+                _save_files(run, keep, one.name)
             notes += [f"{one.name}: {note}" for note in (*run.findings, run.log.rstrip()) if note]
 
     if as_json:
@@ -72,6 +79,14 @@ def command(
             print(f"\n{note}")
     if any(row["status"] != "ok" for row in rows):
         raise typer.Exit(FAILED)
+
+
+def _save_files(run: "Run", folder: Path, workload: str) -> None:
+    """All stay inside the folder, wherever the program wrote them."""
+    for name, content in run.files.items():
+        path = Path(folder, *(part for part in Path(f"{workload}/{name}").parts if part not in ("..", "/")))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save(path, content)
 
 
 def _row(workload: str, run: "Run", launches: "list[Launch]") -> dict[str, Any]:

@@ -59,8 +59,9 @@ def _spelt(plan: Plan) -> str:
 
 def _native_space(space: Space, root: Path) -> Space:
     """It has no knobs: its source is the config."""
-    include = [str(under(root, Path(one))) if Path(one).is_absolute() else one for one in space.file.include]
-    places = {"operator": str(under(root, space.operator_file)), "include": include}
+    places: dict[str, object] = {"operator": str(under(root, space.operator_file))}
+    for key, names in (("include", space.file.include), ("sources", space.file.sources)):
+        places[key] = [str(under(root, Path(one))) if Path(one).is_absolute() else one for one in names]
     file = space.file.model_copy(update={"knobs": {}, "constraints": [], **places})
     return Space.of(under(root, space.path), file, space.chip, space.backend).against(space)
 

@@ -23,7 +23,7 @@ from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.clang import clang
 from workbench.toolchain.compiler import CompileFailed
 
-_RUNNER = sorted(Path(__file__).with_name("runner").glob("*.cpp"))
+RUNNER = sorted(Path(__file__).with_name("runner").glob("*.cpp"))
 # A repository links inference and tiling into separate libraries, so a helper may be defined in both.
 _LINK_FLAGS = ("-no-pie", "-Wl,--gc-sections,--allow-multiple-definition,--no-demangle", "-pthread")
 _UNDEFINED = re.compile(r"undefined (?:reference to [`']|symbol: )([\w.$]+)")
@@ -62,16 +62,16 @@ def _build(layout: Layout, recipe: Recipe, edits: Mapping[Path, bytes]) -> HostP
     if errors := list(dict.fromkeys(error for unit in units for error in unit.errors())):
         raise _failure(layout, errors)
     files = {file: data for unit in units for file, data in unit.files.items()}
-    units += [compile_source(source, (), (), {}) for source in _RUNNER]
+    units += [compile_source(source, (), (), {}) for source in RUNNER]
     stubs = [f"-Wl,--defsym={symbol}=wb_left_out" for symbol in recipe.left_out]
 
     def link(folder: Path) -> None:
         try:
             clang().host.run([*(unit.object_file for unit in units), *_LINK_FLAGS, *stubs, "-o", "host"], folder)
         except CompileFailed as failure:
-            if not (symbols := _UNDEFINED.findall(str(failure))):
+            if not (symbols := undefined_in(str(failure))):
                 raise _failure(layout, [finding("compile_error", str(failure).strip()[:2000])]) from None
-            (folder / "undefined.txt").write_text("\n".join(dict.fromkeys(symbols)))
+            (folder / "undefined.txt").write_text("\n".join(symbols))
         else:
             answer, _ = process.ask(folder / "host", ["describe"], files)
             (folder / "description.json").write_text(json.dumps(answer))
@@ -99,8 +99,8 @@ def completed(layout: Layout, recipe: Recipe, edits: Mapping[Path, bytes]) -> Ho
     """The program of these sources, and of any more that the linker needs."""
     while missing := (program := _build(layout, recipe, edits)).undefined():
         spare = [file for file in layout.spare_sources(program.files) if file not in recipe.sources]
-        names = dict(zip(missing, _demangled(missing), strict=True))
-        homes = {symbol: [file for file in spare if _may_define(file, name)] for symbol, name in names.items()}
+        names = dict(zip(missing, demangled(missing), strict=True))
+        homes = {symbol: [file for file in spare if may_define(file, name)] for symbol, name in names.items()}
         if homeless := [names[symbol] for symbol in missing if not homes[symbol]]:
             fix = "If a library defines it, give the library's top folder with -I or include_dirs."
             raise _failure(
@@ -125,11 +125,16 @@ def _has_tiling(layout: Layout, program: HostProgram) -> bool:
     return bool(program.description()["operators"].get(layout.name, {}).get("has_tiling"))
 
 
-def _demangled(symbols: Iterable[str]) -> list[str]:
+def undefined_in(printed: str) -> list[str]:
+    """The symbols that a linker says it misses."""
+    return list(dict.fromkeys(_UNDEFINED.findall(printed)))
+
+
+def demangled(symbols: Iterable[str]) -> list[str]:
     return subprocess.run(["c++filt", *symbols], capture_output=True, text=True, check=True).stdout.splitlines()
 
 
-def _may_define(file: Path, name: str) -> bool:
+def may_define(file: Path, name: str) -> bool:
     """A guess from the text. The linker has the last word."""
     *scopes, last = ["", *re.findall(r"\w+", re.sub(r"<.*>|\[abi:\w+\]", "", name.partition("(")[0]))]
     follows = r"\s*::" if " for " in name else r"\s*\([^;{]*\)[^;{]*\{" if "(" in name else r"\s*[=({\[;]"

@@ -33,11 +33,25 @@ _FLAGS = (
     "-fno-caret-diagnostics",
     f"-ferror-limit={MOST_ERRORS}",
 )
+# For what is precompiled. libstdc++ uses some of clang's keywords as names, which a later parse would not know.
+_PARSE_AT_ONCE = "-fno-delayed-template-parsing"
 # What the operator repositories' builds define.
 DEFINES = ("-DLOG_CPP", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
 _DIAGNOSTIC = re.compile(r"^(?:In file included from )?(.+?):(\d+):(?:\d+: (?:fatal )?(error|note): (.*))?$", re.M)
 _MATMUL = re.compile(r"matmul_tiling|TCubeTiling|\w*Matmul(?:Api)?Tiling\b")
 _MISSING = re.compile(r"'(.*)' file not found")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What a kind of host adds to our host headers."""
+
+    prelude: str = '#include "wbhost/core.h"\n'
+    """It is precompiled, and comes before every source."""
+    first_dirs: tuple[Path, ...] = ()
+    last_dirs: tuple[Path, ...] = ()
+    digest: str = ""
+    """Of the headers in those folders."""
 
 
 @dataclass(frozen=True)
@@ -69,17 +83,30 @@ class Compiled:
 
 
 def compile_source(
-    source: Path, own_dirs: Sequence[Path], library_dirs: Sequence[Path], edits: Mapping[Path, bytes]
+    source: Path,
+    own_dirs: Sequence[Path],
+    library_dirs: Sequence[Path],
+    edits: Mapping[Path, bytes],
+    dialect: Dialect | None = None,
 ) -> Compiled:
     """`edits` stand in for files on disk. A failure is cached too."""
-    ours, compiler = headers.include_dirs(), clang()
+    dialect, compiler = dialect or Dialect(), clang()
+    ours = [*dialect.first_dirs, *headers.include_dirs(), *dialect.last_dirs]
     files = reached([source], own_dirs, lambda name: _in_library(name, ours, library_dirs))
     contents = [part for file, data in files.items() for part in (str(file), edits.get(file, data))]
-    key = key_of(_recipe(), *compiler.identity, *map(str, (*own_dirs, "", *library_dirs)), *contents)
+    key = key_of(
+        _recipe(),
+        dialect.prelude,
+        dialect.digest,
+        *compiler.identity,
+        *map(str, (*own_dirs, "", *library_dirs)),
+        *contents,
+    )
 
     def build(folder: Path) -> None:
         flags = [*_FLAGS, *DEFINES]
-        arguments = compiler.precompiled('#include "wbhost/core.h"\n', [*flags, f"-I{ours[0]}"], headers.digest())
+        eager = [*flags, _PARSE_AT_ONCE, *(f"-I{one}" for one in ours)]
+        arguments = compiler.precompiled(dialect.prelude, eager, headers.digest() + dialect.digest)
         arguments += [f"-I{place}" for place in (*own_dirs, *ours, *library_dirs)]
         # Every file is read from a copy, so that the object is of the very bytes that its key was made from.
         copies = {file: folder / f"{number}.txt" for number, file in enumerate(files)}
@@ -98,7 +125,7 @@ def compile_source(
 
 @cache
 def _recipe() -> str:
-    return key_of(*_FLAGS, *DEFINES, headers.digest())
+    return key_of(*_FLAGS, *DEFINES, _PARSE_AT_ONCE, headers.digest())
 
 
 def _in_library(name: str, ours: Sequence[Path], library_dirs: Sequence[Path]) -> Path | None:

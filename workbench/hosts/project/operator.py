@@ -116,15 +116,9 @@ class ProjectOperator(NativeHost):
         project = self.project
         edits = dict(project.edited(self.changed_constants(config)))
 
-        def own_host_files() -> dict[Path, bytes]:
-            own = (path for path in project.host_files if path.is_relative_to(project.folder))
-            return {path: edits.get(path) or path.read_bytes() for path in own}
-
-        if (share := config.platform.get("ub", 1)) != 1:
-            edits |= platform_edits.with_less_ub(own_host_files(), share)
-        if (cores := int(config.platform.get("cores", project.chip.vector_cores))) != project.chip.vector_cores:
-            edits |= platform_edits.with_fewer_cores(own_host_files(), cores)
-        return edits
+        own = (path for path in project.host_files if path.is_relative_to(project.folder))
+        files = {path: edits.get(path) or path.read_bytes() for path in own}
+        return edits | platform_edits.for_config(files, config, project.chip)
 
     def further_workloads(self, workloads: Sequence[Workload]) -> list[Workload]:
         def key_of(workload: Workload) -> int | None:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from pathlib import Path
 
+from workbench.chips import Chip
 from workbench.errors import WorkbenchError
-from workbench.hosts.config import UB_STEP_BYTES
+from workbench.hosts.config import UB_STEP_BYTES, Config
 
 _NOT_CODE = rb'//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"'
 # An object and its members, with calls whose arguments hold one more level of brackets.
@@ -15,6 +16,16 @@ _OWNER = rb"(?<![\w>.:])(?:\w+(?:" + _ARGUMENTS + rb")?\s*(?:\.|->|::)\s*)*"
 _UB_INTO = rb"\bGet(?:Core|Local)MemSize\s*\(\s*[\w:]*\bUB\s*,\s*(?P<name>[^();]+?)\s*\)\s*;(?P<rest>[^\r\n]*)"
 _UB_RETURNED = _OWNER + rb"GetUbSize\s*\(\s*\w+\s*\)(?!\s*\{)"
 _CORES = _OWNER + rb"(?:GetCoreNum(?:Aiv)?\s*\(\s*\)|GetAivCoreNum\s*\(\s*\w+\s*\))(?!\s*(?:const\s*)?\{)"
+
+
+def for_config(files: Mapping[Path, bytes], config: Config, chip: Chip) -> dict[Path, bytes]:
+    """The files that the config's `platform` knobs change, with their new contents."""
+    edits: dict[Path, bytes] = {}
+    if (share := config.platform.get("ub", 1)) != 1:
+        edits |= with_less_ub(files, share)
+    if (cores := int(config.platform.get("cores", chip.vector_cores))) != chip.vector_cores:
+        edits |= with_fewer_cores({**files, **edits}, cores)
+    return edits
 
 
 def with_less_ub(files: Mapping[Path, bytes], share: float) -> dict[Path, bytes]:

@@ -18,7 +18,7 @@ DEADLINE_S = 10.0
 _GRACE_S = 5  # The program's own alarm says where it was. This is for one that has turned the alarm off.
 _MOST_LOG_BYTES = 64 << 10
 _MOST_REASONS = 3
-_CAUSES = {
+CAUSES = {
     signal.SIGSEGV: "a bad pointer or index, or a stack overflow",
     signal.SIGBUS: "a bad pointer",
     signal.SIGFPE: "an integer division by zero",
@@ -37,10 +37,11 @@ def ask(program: Path, words: Iterable[object], files: Container[Path]) -> tuple
     if "refused" in answer:
         raise WorkbenchError(f"{answer['step']} uses {answer['refused']}, which is not supported.")
     if "signal" in answer:
-        place, number = _place(program, answer["frames"], files), signal.Signals(answer["signal"])
+        (file, line), number = place_of(program, answer["frames"], files), signal.Signals(answer["signal"])
+        place = f" at {file}:{line}" if line else ""
         if number == signal.SIGALRM:
             raise HostFailed(f"{answer['step']} did not finish in {DEADLINE_S:g} s, and was stopped{place}.", "timeout")
-        cause = f" ({_CAUSES[number]})" if number in _CAUSES else ""
+        cause = f" ({CAUSES[number]})" if number in CAUSES else ""
         last = f" Its last words: {lines[-1].strip()}" if (lines := log.strip().splitlines()) else ""
         raise HostFailed(f"{answer['step']} crashed{place} with {number.name}{cause}.{last}")
     return answer, log
@@ -79,9 +80,9 @@ def _run(program: Path, request: str) -> tuple[Mapping[str, Any], str]:
             raise HostFailed(f"The host code ended its process, with status {code}{reason(log) or '.'}") from None
 
 
-def _place(program: Path, frames: list[int], files: Container[Path]) -> str:
-    """The innermost line of the project's own on the stack."""
+def place_of(program: Path, frames: list[int], files: Container[Path]) -> tuple[str, int]:
+    """The innermost line of the project's own on the stack. Its number is 0 if there is none."""
     command = ["addr2line", "-e", str(program), *map(hex, frames)]
     printed = subprocess.run(command, capture_output=True, text=True, errors="surrogateescape", check=False).stdout
     places = ((Path(file).resolve(), line) for file, line in re.findall(r"^(.+):([1-9]\d*)", printed, re.MULTILINE))
-    return next((f" at {file}:{line}" for file, line in places if file in files), "")
+    return next(((str(file), int(line)) for file, line in places if file in files), ("", 0))

@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.hosts.import_scan import importable_files, is_users
 from workbench.hosts.imports import COPIED_PATH
 from workbench.hosts.operator import Infeasible, python_files
+from workbench.hosts.program.operator import ProgramOperator
 from workbench.source import SourceTree
 from workbench.space import limits
 from workbench.space.space import Space
@@ -46,6 +47,8 @@ class Project:
                 # These may put a folder on `sys.path` only when they run.
                 space.operator.reference(space.inputs(first))
                 space.operator.precision(space.inputs(first))
+        for workload in space.workloads if isinstance(space.operator, ProgramOperator) else ():
+            space.untouched(workload)  # Only a run shows which files a program reads.
         modules = importable_files(python_files(space.operator), _import_path())
         paths = {*modules, *space.data_files, *(path for tree in trees for path in tree.files)}
         limits.check_limit("bytes to send to the cluster", sum(path.stat().st_size for path in paths), MAX_BYTES)

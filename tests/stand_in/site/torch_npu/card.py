@@ -13,6 +13,7 @@ Keys of the script, beside `soc`, `cann` and `devices`:
 """
 
 import ctypes
+import itertools
 import json
 import os
 import random
@@ -154,25 +155,30 @@ class Card:
         for address, size in np.ctypeslib.as_array(arguments, (count + 1, 2))[:count].tolist():
             if size:
                 places += [0, 16 * count + len(values)]
-                values += ctypes.string_at(address, size)
+                values += ctypes.string_at(address, size) + bytes(-size % 8)
             elif address:
                 number, offset = self._place(address, buffers)
                 places += [2 + number, offset]
             else:
                 places += [1, 0]
-        links = [
-            (holder, at, *self._place(address, buffers))
-            for holder, memory in enumerate(list(buffers.values()))
-            for at, address in self._listed_addresses(memory)
-        ]
-        table, memories = np.uint64(places).tobytes() + values, list(buffers.values())
+        table, links = np.frombuffer(np.uint64(places).tobytes() + values, np.uint8), []
+        # The table is the engine's buffer 0, and `buffers` follow it. They grow as addresses are found.
+        for holder in itertools.count():
+            if holder == len(holders := [table, *buffers.values()]):
+                break
+            for at, address in self._addresses_in(holders[holder]):
+                target, offset = self._place(address, buffers)
+                links.append((holder, at, 1 + target, offset))
+        table, memories = table.tobytes(), list(buffers.values())
         key = (library, blocks, table, self.is_warm, self.chip, *map(zlib.crc32, memories))
         if key not in self.results:
             args = (np.frombuffer(table, np.uint8), None, *map(InOut, memories))
-            launch = SimpleNamespace(args=args, outputs=(), blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync))
+            launch = SimpleNamespace(
+                args=args, outputs=(), offsets={}, links=(), blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync)
+            )
             binding = SimpleNamespace(slots=[SimpleNamespace(name="")] * len(args), values=[None] * len(args))
             job = Job([launch], [binding], [library], Options(self.chip, "warm" if self.is_warm else "cold"))
-            job.links += [(1 + holder, at, 1 + target, offset) for holder, at, target, offset in links]
+            job.links += links
             try:
                 report = job.run(self.engine)
             except EngineDied:
@@ -183,9 +189,11 @@ class Card:
             self.results = dict(list(self.results.items())[-3:])
             self.results[key] = report["latency_ns"] / 1e3, job.arena.outputs()
         time_us, outputs = self.results[key]
-        for number, (memory, output) in enumerate(zip(memories, outputs, strict=True)):
-            if number not in {holder for holder, *_ in links}:
-                memory[:] = output
+        for number, (memory, output) in enumerate(zip(memories, outputs, strict=True), 1):
+            addresses = {at: memory[at : at + 8].copy() for holder, at, *_ in links if holder == number}
+            memory[:] = output
+            for at, address in addresses.items():
+                memory[at : at + 8] = address
         return time_us
 
     def _place(self, address, buffers):
@@ -194,14 +202,13 @@ class Card:
         buffers.setdefault(start, self.allocations[start])
         return list(buffers).index(start), address - start
 
-    def _listed_addresses(self, memory):
-        """If this allocation is a tensor list, where it holds each address. The engine's memory lies elsewhere."""
-        if not 16 <= memory.nbytes <= 1 << 16 or memory.nbytes % 8:
-            return []
-        words = memory.view(np.uint64).tolist()
-        listed = [(8 * index, word) for index, word in enumerate(words) if 8 * index >= words[0]]
+    def _addresses_in(self, memory):
+        """Where it holds an address, as a tensor list does. The engine's memory lies elsewhere."""
+        words = memory[: memory.nbytes // 8 * 8].view(np.uint64)
         spans = [range(start, start + one.nbytes + 1) for start, one in self.allocations.items()]
-        return listed if all(any(word in span for span in spans) for _, word in listed) else []
+        near = np.flatnonzero((words >= min(self.allocations)) & (words < max(span.stop for span in spans)))
+        found = zip((8 * near).tolist(), words[near].tolist(), strict=True)
+        return [(at, word) for at, word in found if any(word in span for span in spans)]
 
 
 card = Card()

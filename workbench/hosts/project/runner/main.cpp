@@ -1,13 +1,12 @@
 // Starting, ending and failing: the deadline, crashes, the log, and the answer's JSON.
-#include <execinfo.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
 #include <fstream>
 
 #include "runner.h"
+#include "wbhost/signals.h"
 #include "wbhost/system_log.h"
 
 namespace wbhost {
@@ -20,7 +19,7 @@ int answer_file = -1;
 [[noreturn]] void finish(const char* answer) { _exit(write(answer_file, answer, std::strlen(answer)) < 0); }
 
 // It allocates nothing, since the heap may be what is broken.
-void on_signal(int number) {
+void on_signal(int number, siginfo_t*, void*) {
     static char answer[4096];
     void* frames[64];
     const int count = backtrace(frames, 64);
@@ -46,15 +45,7 @@ __attribute__((constructor(101))) void guard(int, char** arguments) {
     limit(RLIMIT_FSIZE, kMostLogBytes);
     signal(SIGXFSZ, SIG_IGN);
 
-    static char spare_stack[1 << 17];  // for when the stack itself has overflowed
-    const stack_t stack = {spare_stack, 0, sizeof spare_stack};
-    sigaltstack(&stack, nullptr);
-    void* frame;
-    backtrace(&frame, 1);  // The first call loads a library.
-    struct sigaction action = {};
-    action.sa_handler = on_signal;
-    action.sa_flags = SA_ONSTACK;
-    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM}) sigaction(number, &action, nullptr);
+    catch_signals(on_signal);
     const long deadline_ms = std::atol(arguments[3]);
     const itimerval timer = {{}, {deadline_ms / 1000, deadline_ms % 1000 * 1000}};
     setitimer(ITIMER_REAL, &timer, nullptr);

@@ -55,7 +55,12 @@ Job parse_job(const std::string& text) {
             size_t count = 0;
             in >> launch.blocks >> launch.auto_sync >> count;
             launch.arguments.resize(count);
+            launch.offsets.resize(count);
             for (int& argument : launch.arguments) in >> argument;
+        } else if (key == "offset" && !job.launches.empty()) {
+            size_t position = 0;
+            in >> position;
+            in >> job.launches.back().offsets.at(position);
         } else if (key == "part" && !job.launches.empty()) {
             Job::Part& part = job.launches.back().parts.emplace_back();
             in >> part.kind >> part.cores >> std::quoted(part.library);

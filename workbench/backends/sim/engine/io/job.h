@@ -20,7 +20,8 @@ struct Job {
     struct Launch {
         unsigned blocks;
         bool auto_sync;
-        std::vector<int> arguments;  // buffer indices; -1 is a null pointer
+        std::vector<int> arguments;   // buffer indices; -1 is a null pointer
+        std::vector<size_t> offsets;  // of each argument in its buffer
         std::vector<Part> parts;
     };
 

@@ -139,6 +139,9 @@ std::string json_of(const Outcome& outcome) {
         json.row(finding.kind, finding.message, finding.count, finding.site, finding.other_site,
                  finding.buffer.local_site, finding.buffer.nth, finding.buffer.gm_index);
     });
+    table(json, "stores", outcome.stores, [&](const Stored& stored) {
+        json.row(stored.launch, stored.buffer, stored.type, stored.range.begin, stored.range.end);
+    });
     table(json, "cores", times.cores, [&](const Times::Usage& used) {
         const CoreKind& kind = *outcome.kinds[size_t(&used - times.cores.data())];
         json.open(kind.name, used.start_ns, used.end_ns);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "machine/tally.h"
+#include "memory/global_memory.h"
 #include "timing/timing.h"
 
 namespace wbsim {
@@ -16,6 +17,7 @@ struct Outcome {
     const Sites& sites;
     const std::vector<const CoreKind*>& kinds;  // of each core
     uint64_t shadow_bytes;
+    const std::vector<Stored>& stores;
 };
 
 std::string json_of(const Outcome& outcome);

@@ -52,7 +52,7 @@ Launch::Launch(const Job::Launch& described, unsigned schedule_seed, const Share
     if (at_once == 0) throw std::runtime_error("a block needs more cores than the chip has");
     groups_.resize(at_once);
 
-    const std::vector<uint8_t*> arguments = shared.gm.bind(described.arguments);
+    const std::vector<uint8_t*> arguments = shared.gm.bind(described.arguments, described.offsets);
     for (const Job::Part& part : described.parts) {
         const CoreKind& kind = chip.kind_named(part.kind);
         Task task = load_kernel(part.library, shared.gm, arguments);

@@ -20,6 +20,7 @@ void Machine::run() {
         if (end == Timing::End::kDeadlocked) launch.report_deadlock();
         if (end != Timing::End::kFinished) return;
         rendezvous_.end_launch();
+        gm_.end_launch();
     }
     gm_.check_guards(findings_);
     is_finished_ = true;
@@ -31,7 +32,7 @@ std::string Machine::report() {
         kinds.push_back(&cores_[index].kind);
         for (const LocalMemory& memory : cores_[index].memories) tally_.note_use(memory);
     }
-    return json_of({is_finished_, timing_.times(), tally_, findings_, sites_, kinds, gm_.shadow_bytes()});
+    return json_of({is_finished_, timing_.times(), tally_, findings_, sites_, kinds, gm_.shadow_bytes(), gm_.stores()});
 }
 
 }  // namespace wbsim

@@ -37,19 +37,33 @@ GlobalMemory::GlobalMemory(const Arena& arena, bool is_private) : arena_(arena) 
 
 GlobalMemory::~GlobalMemory() { munmap(start_, arena_.bytes); }
 
-std::vector<uint8_t*> GlobalMemory::bind(const std::vector<int>& buffers) {
+std::vector<uint8_t*> GlobalMemory::bind(const std::vector<int>& buffers, const std::vector<size_t>& offsets) {
     indices_ = buffers;
     given_.clear();
     adopted_.clear();
     pointers_.clear();
     for (int index : buffers) {
         if (index >= 0) given_.push_back(&buffers_[size_t(index)]);
-        pointers_.push_back(index >= 0 ? start_ + arena_.buffers[size_t(index)].offset : nullptr);
+        const size_t offset = offsets[pointers_.size()];
+        pointers_.push_back(index >= 0 ? start_ + arena_.buffers[size_t(index)].offset + offset : nullptr);
     }
-    for (const Arena::Link& link : arena_.links) {
-        if (std::count(buffers.begin(), buffers.end(), int(link.holder))) write_address(link);
+    // The list grows as the links are followed.
+    for (size_t place = 0; place < given_.size(); ++place) {
+        for (const Arena::Link& link : arena_.links) {
+            if (int(link.holder) == given_[place]->index) write_address(link);
+        }
     }
     return pointers_;
+}
+
+void GlobalMemory::end_launch() {
+    for (GmBuffer* buffer : given_) {
+        for (size_t type = 0; type < std::size(buffer->stored); ++type) {
+            const GmBuffer::Range range = std::exchange(buffer->stored[type], {});
+            if (range.end) stores_.push_back({launches_, buffer->index, Type(type), range});
+        }
+    }
+    ++launches_;
 }
 
 void GlobalMemory::write_address(const Arena::Link& link) {
@@ -59,7 +73,7 @@ void GlobalMemory::write_address(const Arena::Link& link) {
     if (is_protected) mprotect(holder.data, holder.bytes, PROT_READ | PROT_WRITE);
     std::memcpy(holder.data + link.at, &address, sizeof address);
     if (is_protected) mprotect(holder.data, holder.bytes, PROT_READ);
-    given_.push_back(&target);
+    if (!std::count(given_.begin(), given_.end(), &target)) given_.push_back(&target);
 }
 
 void GlobalMemory::adopt(size_t argument, uint8_t* data, uint64_t bytes) {

@@ -14,7 +14,7 @@ struct Arena {
         size_t offset, bytes;
         bool writable, poisoned;
     };
-    // An address that one buffer holds, as a tensor list does. It is written when a launch is given the holder.
+    // An address that one buffer holds, as a tensor list does. It is written when a launch reaches the holder.
     struct Link {
         size_t holder, at, target, target_offset;
     };
@@ -25,6 +25,13 @@ struct Arena {
     std::vector<Link> links;
 };
 
+// Where one launch stored elements of one type.
+struct Stored {
+    int launch, buffer;
+    Type type;
+    GmBuffer::Range range;
+};
+
 class GlobalMemory {
   public:
     // Writes to a private one do not reach the file.
@@ -32,7 +39,9 @@ class GlobalMemory {
     ~GlobalMemory();
 
     // Starts a launch with these buffers, where -1 is a null pointer. Returns where they lie in the arena.
-    std::vector<uint8_t*> bind(const std::vector<int>& buffers);
+    std::vector<uint8_t*> bind(const std::vector<int>& buffers, const std::vector<size_t>& offsets);
+    void end_launch();
+    const std::vector<Stored>& stores() const { return stores_; }
     // Makes a kernel's filled tiling struct the buffer behind an argument.
     void adopt(size_t argument, uint8_t* data, uint64_t bytes);
     uint8_t* const* arguments() const { return pointers_.data(); }
@@ -62,9 +71,11 @@ class GlobalMemory {
   private:
     void write_address(const Arena::Link& link);
 
-    std::vector<GmBuffer*> given_;  // the launch's arguments that are not null
+    std::vector<GmBuffer*> given_;  // the launch's arguments that are not null, and what they link to
     std::vector<const GmBuffer*> adopted_;
     std::vector<int> indices_;
+    std::vector<Stored> stores_;
+    int launches_ = 0;
     std::vector<uint8_t*> pointers_;
     const Arena arena_;
     uint8_t* start_;

@@ -19,6 +19,15 @@ struct GmBuffer {
     std::unique_ptr<SharedRuns> reads;
     bool is_tiling = false;
 
+    struct Range {
+        uint64_t begin = UINT64_MAX, end = 0;
+    };
+    Range stored[size_t(Type::kOther) + 1] = {};  // by the running launch, for each element type
+
+    void note_store(Type type, uint64_t begin, uint64_t end) {
+        Range& range = stored[size_t(type)];
+        range = {std::min(range.begin, begin), std::max(range.end, end)};
+    }
     uint64_t address_of(const uint8_t* pointer) const { return address + uint64_t(pointer - data); }
 };
 

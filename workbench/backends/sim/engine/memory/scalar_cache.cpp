@@ -174,8 +174,11 @@ uint64_t gm_read(GmRef ref, uint32_t bytes, Site site) {
     return value;
 }
 
-void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site) {
+void gm_write(GmRef ref, Type type, uint32_t bytes, uint64_t value, Site site) {
     std::memcpy(element_bytes(at(site), "SetValue", ref, bytes, true), &value, bytes);
+    GmBuffer& buffer = running->gm.buffer_of(ref, "SetValue");
+    if (const uint64_t offset = uint64_t(ref.pointer - buffer.data); offset < buffer.bytes)
+        buffer.note_store(type, offset, offset + bytes);
 }
 
 void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site) {

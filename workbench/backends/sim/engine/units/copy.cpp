@@ -68,6 +68,7 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
     if (begin >= end) return;
     if (use == GmUse::kAtomic && buffer.is_poisoned) check_cleared(buffer, uint64_t(begin), uint64_t(end));
     if (!buffer.is_input) access_gm(core, buffer, uint64_t(begin), uint64_t(end), call.pipe, use);
+    if (use != GmUse::kRead) buffer.note_store(call.type, uint64_t(begin), uint64_t(end));
     uint8_t* gm = buffer.data + begin;
     local += begin - offset;
     const size_t bytes = size_t(end - begin);

@@ -162,7 +162,7 @@ class GlobalTensor : public wbsim::Shaped {
         return wbsim::from_bits<T>(wbsim::gm_read((*this)[index].ref, sizeof(T), site));
     }
     WB_INLINE void SetValue(uint64_t index, T value, WB_SITE) const {
-        wbsim::gm_write((*this)[index].ref, sizeof(T), wbsim::bits_of(value), site);
+        wbsim::gm_write((*this)[index].ref, wbsim::kType<T>, sizeof(T), wbsim::bits_of(value), site);
     }
     WB_INLINE wbsim::Element<GlobalTensor, T> operator()(wbsim::Located<uint64_t> index) const {
         return {*this, index};

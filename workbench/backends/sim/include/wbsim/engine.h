@@ -42,7 +42,7 @@ void* local_pointer(LocalSpan span);
 // The other way: a pointer or an address in UB, with the buffer that holds it.
 LocalSpan span_at(uint64_t pointer);
 uint64_t gm_read(GmRef ref, uint32_t bytes, Site site);
-void gm_write(GmRef ref, uint32_t bytes, uint64_t value, Site site);
+void gm_write(GmRef ref, Type type, uint32_t bytes, uint64_t value, Site site);
 void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site);
 void preload_line(GmRef ref, Site site);
 // These two go straight to GM, and kernels signal each other by them.

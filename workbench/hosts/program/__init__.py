@@ -1,0 +1,1 @@
+"""A direct-launch program as a host: its `main` runs whole, against a runtime of our own."""

@@ -1,0 +1,46 @@
+// What a file with device code gets, precompiled. As in bisheng's host pass, Ascend C's types and constants are there,
+// and the macros that name the chip are not.
+#pragma once
+
+#include "wbhost/core.h"
+
+// The simulator's headers give these names their meanings on the device.
+#pragma push_macro("BEGIN_TILING_DATA_DEF")
+#pragma push_macro("TILING_DATA_FIELD_DEF")
+#pragma push_macro("TILING_DATA_FIELD_DEF_ARR")
+#pragma push_macro("TILING_DATA_FIELD_DEF_STRUCT")
+#pragma push_macro("END_TILING_DATA_DEF")
+#pragma push_macro("REGISTER_TILING_DATA_CLASS")
+#define printf wb_device_printf
+#include "kernel_operator.h"
+#undef printf
+#pragma pop_macro("BEGIN_TILING_DATA_DEF")
+#pragma pop_macro("TILING_DATA_FIELD_DEF")
+#pragma pop_macro("TILING_DATA_FIELD_DEF_ARR")
+#pragma pop_macro("TILING_DATA_FIELD_DEF_STRUCT")
+#pragma pop_macro("END_TILING_DATA_DEF")
+#pragma pop_macro("REGISTER_TILING_DATA_CLASS")
+
+#undef __NPU_ARCH__
+#undef __CCE_AICORE__
+#undef __CCE_KT_TEST__
+#undef DT_FLOAT
+#undef DT_FLOAT16
+#undef DT_INT8
+#undef DT_INT32
+#undef DT_UINT8
+#undef DT_INT16
+#undef DT_UINT16
+#undef DT_UINT32
+#undef DT_INT64
+#undef DT_UINT64
+#undef DT_BOOL
+#undef DT_BF16
+#undef assert
+#include <cassert>
+
+#include "wbrt/launch.h"
+
+namespace AscendC {
+using ::printf;
+}
