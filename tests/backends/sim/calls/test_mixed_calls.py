@@ -251,6 +251,7 @@ add(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("statement", EXAMPLES.rows, ids=range(len(EXAMPLES.rows)))
 def test_against_numpy(statement):
     EXAMPLES.check(statement)
