@@ -69,6 +69,23 @@ inline void group_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
     deliver(variances, s.variances, t.meanVarSize);
 }
 
+// Gives a call of one source each row and its count or, on basic blocks, each column of repeats and its strides.
+template <class T, class U, class Step>
+inline void map_rows(Rows<T> dst, Rows<U> src, NormRows shape, bool is_basic, Step step) {
+    const uint32_t to = dst.pitch / kInBlock<T>, from = src.pitch / kInBlock<U>;
+    if (!is_basic || (to | from) > 255) {
+        for (uint32_t row = 0; row < shape.rows; ++row)
+            step(dst.start[row * dst.pitch], src.start[row * src.pitch], int32_t(shape.pitch));
+        return;
+    }
+    SetMaskNorm();
+    for (uint32_t column = 0; column < shape.pitch; column += 64)
+        in_stretches(shape.rows, 255, [&](uint32_t row, uint32_t some) {
+            step(dst.start[row * dst.pitch + column], src.start[row * src.pitch + column], uint64_t(64), uint8_t(some),
+                 UnaryRepeatParams(1, 1, to, from));
+        });
+}
+
 // The source is [B, S x H], and is normalised down each column. A pass takes a strip of columns.
 template <class T>
 inline void batch_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T> src, Local<T> gamma, Local<T> beta,
@@ -81,6 +98,8 @@ inline void batch_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
         return;
     const NormScratch s(tmp, t, src, means, variances, false);
     const auto across = is_basic ? down_columns<float> : along_rows<float>;
+    const auto cast = [](auto to, auto from, auto... extent) { Cast(to, from, RoundMode::CAST_NONE, extent...); };
+    const auto scale = [&](auto to, auto from, auto... extent) { Muls(to, from, t.firstDimValueBack, extent...); };
     in_norm_passes(
         t.loopRound, t.oneTmpSize / rows, t.shCurLength, t.meanVarTailSize, [&](uint32_t column, uint32_t width) {
             const NormRows pass{rows, width};
@@ -88,17 +107,9 @@ inline void batch_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
             const Floats mean = s.means[column], variance = s.variances[column];
             const Rows<float> x =
                 sizeof(T) == 2 ? Rows<float>{s.a, width} : Rows<float>{Floats(src[column].span), pitch};
-            // Converts or scales each row, between the caller's pitch and the strip's.
-            const auto each_row = [&](auto step) {
-                for (uint32_t row = 0; row < rows; ++row) step(row * pitch + column, row * width);
-            };
             const auto sum_columns = [&](const Floats& result, const Floats& terms) {
-                Duplicate(result, 0.f, int32_t(width));
-                if (!is_basic)
-                    return along_rows<float>(Op::kAdd, {result, 0}, {result, 0}, {terms, width}, rows, width);
-                for (uint32_t i = 0; i < width; i += 64)
-                    issue<float>(Op::kAdd, elements(rows * 64), {result[i], 1, 0}, {terms[i], 1, width / 8},
-                                 {result[i], 1, 0});
+                DataCopy(result, terms, width);
+                across(Op::kAdd, {result, 0}, {terms[width], width}, {result, 0}, rows - 1, width);
             };
             const auto fill = [&](Local<T> given) {
                 const Floats values = widened(given, s.a, rows);
@@ -112,14 +123,8 @@ inline void batch_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
                 for (uint32_t row = 0; row < rows; ++row)
                     Duplicate(s.b[row * width], values.GetValue(row), int32_t(width));
             };
-            if constexpr (sizeof(T) == 2) {
-                each_row([&](uint32_t there, uint32_t here) { convert(s.a[here], src[there], width); });
-                Muls(s.c, s.a, t.firstDimValueBack, n);
-            } else {
-                each_row([&](uint32_t there, uint32_t here) {
-                    Muls(s.c[here], src[there], t.firstDimValueBack, int32_t(width));
-                });
-            }
+            if constexpr (sizeof(T) == 2) map_rows<float, T>(x, {src[column], pitch}, pass, is_basic, cast);
+            map_rows<float, float>({s.c, width}, x, pass, is_basic, scale);
             sum_columns(mean, s.c);
             deliver(means[column], mean, width);
             across(Op::kSub, {s.c, width}, x, {mean, 0}, rows, width);
@@ -128,14 +133,16 @@ inline void batch_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
             sum_columns(variance, s.a);
             deliver(variances[column], variance, width);
             Adds(s.a, variance, epsilon, int32_t(width));
-            inverse_root(s.a, s.a, s.b, width);
-            across(Op::kMul, {s.c, width}, {s.c, width}, {s.a, 0}, rows, width);
+            Ln(s.b, s.a, int32_t(width));
+            Muls(s.a, s.b, -0.5f, int32_t(width));
+            Exp(s.b, s.a, int32_t(width));
+            across(Op::kMul, {s.c, width}, {s.c, width}, {s.b, 0}, rows, width);
             fill(gamma);
             Mul(s.c, s.b, s.c, n);
             fill(beta);
             across(Op::kAdd, sizeof(T) == 2 ? Rows<float>{s.b, width} : Rows<float>{Floats(dst[column].span), pitch},
                    {s.b, width}, {s.c, width}, rows, width);
-            each_row([&](uint32_t there, uint32_t here) { deliver(dst[there], s.b[here], width); });
+            if constexpr (sizeof(T) == 2) map_rows<T, float>({dst[column], pitch}, {s.b, width}, pass, is_basic, cast);
         });
 }
 
