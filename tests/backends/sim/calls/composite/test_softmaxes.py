@@ -221,6 +221,11 @@ def test_the_third_flash_softmax_follows_its_documented_formula(is_update, scrat
         tile.assert_blocks(4, np.exp(carried - largest), np.float16)
 
 
+@pytest.mark.parametrize(("short_by", "kinds"), [(0, []), (32, ["scratch_too_small"])])
+def test_the_third_flash_softmax_needs_one_row_of_offsets_where_its_helper_asks_for_all(short_by, kinds):
+    assert STAGE("V3", np.float16, [8, 512, 512, 1], 1, short_by=4 * 7 * 512 + short_by).kinds == kinds
+
+
 def test_adjusting_fills_the_rows_whose_maximum_is_marked():
     maxima = np.array([0, np.finfo(np.float32).min, 3], np.float32).repeat(8)
     result = STAGE("Adjust", np.float16, [3, 32, 32], t0=np.ones(96, np.float16), t3=maxima)

@@ -119,7 +119,8 @@ struct FlashTile {
                 "SoftmaxFlashV3 needs rows in eights, of 512 or more in multiples of 64, and a splitMeanCnt of 8",
                 site))
             return;
-        in_softmax_passes(dst, src, tmp, tiling, layout, false, 8, {flash_v3_row(layout.shape.srcK, 8)}, site,
+        const uint32_t documented = flash_v3_row(p.srcK, 8);
+        in_softmax_passes(dst, src, tmp, tiling, layout, false, 8, {documented - p.srcK, documented, p.srcK}, site,
                           [&](SoftmaxPass& pass) {
                               const Floats x = pass.load(src), mean = pass.take_statistic(), t = pass.take_statistic(),
                                            shift = pass.take_statistic(), old_shift = pass.take_statistic();

@@ -264,9 +264,12 @@ struct SoftmaxPass {
     }
 };
 
-// The floats of scratch for each row: what the device's steps use, and what its host helpers ask for.
+// The floats of scratch for each row: what the device's steps use, and what its host helpers ask for. The rows of
+// a pass may share some more.
 struct RowScratch {
-    uint32_t used, documented = used;
+    uint32_t used, documented = used, shared = 0;
+
+    uint32_t of(uint32_t rows) const { return used * rows + shared; }
 };
 
 // Calls `body(pass)` for each pass. A tiling that was not made for this shape is worked out again from the scratch.
@@ -283,14 +286,14 @@ inline void in_softmax_passes(Local<T> dst, Local<T> src, LocalSpan given, const
     if (keeps && !is_allowed(tiling.splitM, "the SoftMaxTiling has a splitM of 0")) return;
     const uint32_t rows = keeps || !layout.shape.oriSrcM ? layout.shape.srcM : layout.shape.oriSrcM;
     uint32_t at_once = floats.used ? least_of(tiling.splitM, rows) : rows;
-    const Bytes tmp = scratch(given, 4 * most_of(floats.documented, keeps ? floats.used * at_once : floats.used));
+    const Bytes tmp = scratch(given, 4 * most_of(floats.documented, floats.of(keeps ? at_once : 1)));
     if (!keeps && floats.used)
         at_once =
             rows_at_once(tmp.GetSize() / 4 / floats.used, rows, pitch, layout.is_basic, width == 1 ? kInBlock<T> : 8);
     if (keeps && layout.is_basic) is_allowed(rows % at_once == 0, "isBasicBlock needs a SoftMaxTiling with no tailM");
     layout.is_basic &=
         layout.has_basic_steps && at_once % 8 == 0 && rows % 8 == 0 && layout.shape.oriSrcK == pitch && pitch % 64 == 0;
-    keep_apart(first(tmp, 4 * floats.used * at_once), first(src, rows * pitch),
+    keep_apart(first(tmp, 4 * floats.of(at_once)), first(src, rows * pitch),
                first(dst, least_of(dst.GetSize(), rows * pitch)));
     in_stretches(rows, at_once, [&](uint32_t row, uint32_t some) {
         SoftmaxPass pass{layout, row, some, layout.shape.oriSrcK, pitch, width, {tmp}};
