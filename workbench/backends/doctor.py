@@ -21,7 +21,7 @@ BLOCKS_TIMEOUT_S = 30
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     backend: str
     name: str
     passed: bool
@@ -30,7 +30,7 @@ class Check:
     """False for what this card or CANN is known to lack. The backend works without it."""
 
 
-def examine() -> Iterator[Check]:
+def examine() -> Iterator[Diagnosis]:
     """A step that rests on one which failed is not tried."""
     settings = Settings.from_environment()
     host = _check("sim", "C++ compiler", lambda: compiler().version)
@@ -47,11 +47,11 @@ def examine() -> Iterator[Check]:
         yield from _examine_card(settings)
 
 
-def _check(backend: str, name: str, attempt: Callable[[], str]) -> Check:
+def _check(backend: str, name: str, attempt: Callable[[], str]) -> Diagnosis:
     try:
-        return Check(backend, name, True, attempt())
+        return Diagnosis(backend, name, True, attempt())
     except WorkbenchError as error:
-        return Check(backend, name, False, str(error))
+        return Diagnosis(backend, name, False, str(error))
 
 
 def _simulate() -> str:
@@ -62,25 +62,25 @@ def _simulate() -> str:
     return f"a tiny kernel is right, and takes {run.latency_us:.2f} us (simulated)"
 
 
-def _examine_card(settings: Settings) -> Iterator[Check]:
+def _examine_card(settings: Settings) -> Iterator[Diagnosis]:
     try:
         bench = Bench(settings, builds_afresh=True)
     except WorkbenchError as error:
-        yield Check("npu", "Device", False, str(error))
+        yield Diagnosis("npu", "Device", False, str(error))
         return
     with closing(bench):
-        yield Check("npu", "Device", True, _described(bench))
+        yield Diagnosis("npu", "Device", True, _described(bench))
         blocks = _check("npu", "Blocks and tiling", lambda: _try_blocks(bench, is_synced=False))
         yield blocks
         if lack := _lack_of_sync_all(bench):
-            yield Check("npu", "SyncAll", False, f"{lack}. Kernels that do not call it can run.", required=False)
+            yield Diagnosis("npu", "SyncAll", False, f"{lack}. Kernels that do not call it can run.", required=False)
         elif blocks.passed:
             yield _check("npu", "SyncAll", lambda: _try_blocks(bench, is_synced=True))
 
 
 def _lack_of_sync_all(bench: Bench) -> str:
     chip = bench.toolchain.chip
-    if chip.family in ("310P", "310B"):
+    if "hardware_sync_all" not in chip.architecture.features:
         return f"a {chip.family} has no hardware barrier"
     return "it needs -xasc, which came with CANN 8.3" if bench.toolchain.dialect == "cce" else ""
 

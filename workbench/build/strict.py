@@ -88,7 +88,7 @@ def strict_findings(binding: Binding, tiling_key: object, chip: Chip, folder: Pa
         output = "".join(error for error in each if not _ABOUT_A_LITERAL.search(error))
         dump, found = failure.output, [_explained(*error) for error in errors(output, binding.tree)]
     tree = parse(dump, {str(file) for file in binding.tree.files})
-    return [*found, *(_refusal(*one) for one in dict.fromkeys(refused_code(tree, chip.family)))]
+    return [*found, *(_refusal(*one) for one in dict.fromkeys(refused_code(tree, chip.architecture.bisheng)))]
 
 
 def _refusal(what: str, fix: str, file: str, line: int) -> Finding:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from workbench.build.syntax_tree import Node
+from workbench.chips.hardware import Bisheng
 
 ROOT = "wb_entry"
 """The generated function that names the entry."""
@@ -28,7 +29,7 @@ _PROMOTED = ("bool", "char", "signed char", "unsigned char", "short", "unsigned 
 _NUMBERS = (*_UNSIGNED, "int", "long", "long long", "float", "double")
 
 
-def refused_code(tree: Node, family: str) -> Iterator[tuple[str, str, str, int]]:
+def refused_code(tree: Node, bisheng: Bisheng) -> Iterator[tuple[str, str, str, int]]:
     """What is refused, the fix, the file and the line."""
     first: dict[str, str] = {}  # the id of each function's first declaration
     bodies, roots = {}, []
@@ -48,7 +49,7 @@ def refused_code(tree: Node, family: str) -> Iterator[tuple[str, str, str, int]]
     def visit(function: str) -> Iterator[tuple[str, str, str, int]]:
         is_open[function] = True
         for node in _running(bodies[function]):
-            refusal = _refusal(node, family) if node.place else None
+            refusal = _refusal(node, bisheng) if node.place else None
             named = re.findall(r"0x\w+", node.details) if node.kind in ("DeclRefExpr", "MemberExpr") else []
             if (callee := first.get("".join(named[:1]))) in bodies:
                 if callee not in is_open:
@@ -79,7 +80,7 @@ def _running(function: Node) -> Iterator[Node]:
             pending += node.children[::-1]
 
 
-def _refusal(node: Node, family: str) -> Refusal | None:
+def _refusal(node: Node, bisheng: Bisheng) -> Refusal | None:
     if node.kind == "LambdaExpr" and not _is_marked(node):
         return "a lambda that is not marked __aicore__", "Make it an __aicore__ inline function."
     if node.kind == "CXXNewExpr" and "void *(__size_t, void *)" not in node.details.replace(
@@ -98,7 +99,7 @@ def _refusal(node: Node, family: str) -> Refusal | None:
         return "double at run time", "Use float, and give literals an f suffix."
     if symbol not in ("", "=") and all(child.type == _HALF for child in node.children):
         return f"scalar `{symbol}` on half", "Cast the operands to float."
-    if is_conversion and _BFLOAT16 in types and len(types) > 1 and family != "950":
+    if is_conversion and _BFLOAT16 in types and len(types) > 1 and not bisheng.casts_bfloat:
         return "a scalar cast between bfloat16 and float", "Use ToFloat or ToBfloat16."
     # Huawei's kernels mix unsigned and float operands freely, so only a written cast of a plain variable counts.
     source = _bare(operand)

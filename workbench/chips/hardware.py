@@ -33,10 +33,17 @@ class CoreKind(_Row):
     memories: dict[str, int | str]
 
 
+class Bisheng(_Row):
+    cce_arch: str | None = None
+    task_type: str | None = None
+    mixes_cores: bool = False
+    casts_bfloat: bool = False
+
+
 class Architecture(_Row):
     families: dict[str, str]
     cce_aicore: int
-    cce_arch: str | None = None
+    bisheng: Bisheng
     cycles: str
     atomic_types: tuple[str, ...]
     features: tuple[str, ...]

@@ -45,7 +45,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Check:
+class Verification:
     result: Result
     plan: Plan
 
@@ -60,7 +60,7 @@ class Verifier:
         # Only in a checkout are the bundled files the user's to edit. Anywhere else, a release has changed them.
         self._is_upgraded = has_moved or self.versions != study.manifest.versions or not bundled.in_checkout()
         self._plans: dict[tuple[str, str], Plan | None] = {}
-        self._checks: dict[tuple[str, str, int], Check | None] = {}
+        self._checks: dict[tuple[str, str, int], Verification | None] = {}
         self.refresh()
 
     def refresh(self) -> None:
@@ -88,14 +88,14 @@ class Verifier:
                 self._plans[key] = Plan() if isinstance(error, Infeasible) else None
         return self._plans[key]
 
-    def check(self, trial: Trial, workload: Workload, schedule_seed: int = 0) -> Check | None:
+    def check(self, trial: Trial, workload: Workload, schedule_seed: int = 0) -> Verification | None:
         """None for an untuned shape that is outside the operator's own limits, whatever the config."""
         key = (repr(trial.knobs), workload.name, schedule_seed)
         if key not in self._checks:
             self._checks[key] = self._run(trial, workload, schedule_seed)
         return self._checks[key]
 
-    def passed(self, trial: Trial, workloads: Iterable[Workload], schedule_seed: int = 0) -> dict[str, Check]:
+    def passed(self, trial: Trial, workloads: Iterable[Workload], schedule_seed: int = 0) -> dict[str, Verification]:
         """The checks by workload. Raises `NotVerified` at the first that fails."""
         checks = {}
         for workload in workloads:
@@ -145,7 +145,7 @@ class Verifier:
         blocks = max((count for plan in plans for count in plan.blocks), default=1)
         return tiles | ({max(tiles) * blocks} if tiles else set())
 
-    def _run(self, trial: Trial, workload: Workload, schedule_seed: int) -> Check | None:
+    def _run(self, trial: Trial, workload: Workload, schedule_seed: int) -> Verification | None:
         space = self.space
         launches: list[Launch] = []
         try:
@@ -159,7 +159,7 @@ class Verifier:
             if is_default or self.check(self.default, workload) is None:
                 return None
             run = space.failed_run("infeasible", str(error))
-        return Check(result_of(run, trial), Plan.of(launches, space.chip) if run.status == "ok" else Plan())
+        return Verification(result_of(run, trial), Plan.of(launches, space.chip) if run.status == "ok" else Plan())
 
 
 def result_of(run: Run, trial: Trial) -> Result:

@@ -25,7 +25,7 @@ class KernelTime:
 
 
 @dataclass(frozen=True)
-class Change:
+class KernelChange:
     name: str
     baseline_us: float | None
     latency_us: float | None
@@ -33,7 +33,7 @@ class Change:
     regression: bool
 
     @classmethod
-    def of(cls, name: str, baseline_us: float | None, latency_us: float | None) -> "Change":
+    def of(cls, name: str, baseline_us: float | None, latency_us: float | None) -> "KernelChange":
         if not baseline_us or not latency_us:
             return cls(name, baseline_us, latency_us, None, False)
         is_slower = round(latency_us / baseline_us - 1, 9) > REGRESSION
@@ -53,14 +53,14 @@ def by_kernel(rows: Iterable[Row]) -> list[KernelTime]:
     return sorted(map(_kernel_time, groups.values()), key=lambda kernel: (-kernel.total_us, kernel.name))
 
 
-def compare(baseline: Sequence[KernelTime], candidate: Sequence[KernelTime]) -> list[Change]:
+def compare(baseline: Sequence[KernelTime], candidate: Sequence[KernelTime]) -> list[KernelChange]:
     """Of one launch of each kernel: the median where both files allow it, and otherwise the mean."""
     has_medians = all(kernel.median_us is not None for kernel in (*baseline, *candidate))
     before, after = (
         {kernel.name: kernel.median_us if has_medians else kernel.mean_us for kernel in side}
         for side in (baseline, candidate)
     )
-    return [Change.of(name, before.get(name), after.get(name)) for name in after | before]
+    return [KernelChange.of(name, before.get(name), after.get(name)) for name in after | before]
 
 
 def _kernel_time(rows: Sequence[Row]) -> KernelTime:

@@ -9,7 +9,7 @@ MAIN = "WB_MAIN_FILE"
 COPIES, UNIT = "source", "unit.cpp"
 
 
-class Sources(Protocol):
+class Copyable(Protocol):
     @property
     def main(self) -> Path: ...
     @property
@@ -20,7 +20,7 @@ class Sources(Protocol):
     def links(self) -> Mapping[Path, Path]: ...
 
 
-def copy_sources(tree: Sources, unit: str, folder: Path, with_origins: bool = False) -> list[str]:
+def copy_sources(tree: Copyable, unit: str, folder: Path, with_origins: bool = False) -> list[str]:
     """Copies the sources under `folder`, and returns the compiler arguments that build them from there.
 
     `unit` includes the main file by the macro `MAIN`. The copies keep their relative places and their bytes.
@@ -47,7 +47,7 @@ def copy_sources(tree: Sources, unit: str, folder: Path, with_origins: bool = Fa
     return [*(flag for path in tree.include_dirs for flag in ("-I", str(copy_of(path)))), UNIT]
 
 
-def identity(tree: Sources) -> list[str | bytes]:
+def identity(tree: Copyable) -> list[str | bytes]:
     """All of the sources that a compiler can see, for the key of what it makes."""
     paths = (tree.main, *tree.include_dirs, *tree.links, *tree.links.values(), *tree.files)
     return [*map(str, paths), *tree.files.values()]

@@ -12,7 +12,7 @@ MAX_DRAWN_SLOTS = 8
 
 
 @dataclass(frozen=True)
-class Region:
+class Band:
     name: str
     offset_bytes: int
     size_bytes: int
@@ -21,13 +21,13 @@ class Region:
     """Where it is declared. The scratch that calls take for themselves has none."""
 
 
-def regions(run: Run) -> list[Region]:
+def regions(run: Run) -> list[Band]:
     found = [
-        Region(one.name, one.offset_bytes, one.total_bytes, one.count, f"{Path(one.file).name}:{one.line}")
+        Band(one.name, one.offset_bytes, one.total_bytes, one.count, f"{Path(one.file).name}:{one.line}")
         for one in run.buffers
         if one.memory == "UB"
     ]
-    return found + ([Region("hidden scratch", run.ub_bytes, run.scratch_bytes)] if run.scratch_bytes else [])
+    return found + ([Band("hidden scratch", run.ub_bytes, run.scratch_bytes)] if run.scratch_bytes else [])
 
 
 def ub_map(run: Run) -> go.Figure:
@@ -71,13 +71,13 @@ def ub_map(run: Run) -> go.Figure:
     return figure
 
 
-def _size(region: Region) -> str:
+def _size(region: Band) -> str:
     return (
         f"{region.slots} x {region.size_bytes // region.slots:,} B" if region.slots > 1 else f"{region.size_bytes:,} B"
     )
 
 
-def _colour(region: Region, capacity_bytes: int) -> str:
+def _colour(region: Band, capacity_bytes: int) -> str:
     if 0 < capacity_bytes < region.offset_bytes + region.size_bytes:
         return style.RED
     return style.SKY if region.place else style.GREY

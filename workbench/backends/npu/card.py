@@ -45,7 +45,8 @@ class Card:
             key=lambda pair: SequenceMatcher(None, pair[0], self.soc).ratio(),
         )
         # A 310P runs vector kernels on its AI cores. What it calls vector cores are separate units.
-        own = {"vector_cores": self.cube_cores if family == "310P" else self.vector_cores, "l2_bytes": self.l2_bytes}
+        on_ai_cores = nearest.architecture.bisheng.task_type == "AICORE"
+        own = {"vector_cores": self.cube_cores if on_ai_cores else self.vector_cores, "l2_bytes": self.l2_bytes}
         # A profile's UB is what a kernel may use, which on A2 is 256 B short of a whole number of KiB.
         own["ub_bytes"] = self.physical_ub_bytes and self.physical_ub_bytes - -nearest.ub_bytes % 1024
         chip = chips.chip(

@@ -22,14 +22,15 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
     The unit exports `wb_npu_tiling`, which lays out a tiling struct as the compiler does, and `wb_npu_launch`.
     Raises `CompileFailed` for a kernel that this dialect cannot run.
     """
+    bisheng = chip.architecture.bisheng
     # A mixed build with -xcce has two vector cores in each block, so it cannot run the blocks that were asked for.
-    if dialect == "cce" and chip.arch == 2201 and (need := need_of_mixing(binding.tree)):
+    if dialect == "cce" and bisheng.mixes_cores and (need := need_of_mixing(binding.tree)):
         file, line, name = need
         raise CompileFailed(
             f"{file}:{line}: error: {name} needs a mixed task type, or the card hangs, and a direct launch can state "
             "one only with -xasc. Use CANN 8.3 or later."
         )
-    task_type = None if dialect == "cce" else "AICORE" if chip.family == "310P" else "AIV_ONLY"
+    task_type = None if dialect == "cce" else bisheng.task_type or "AIV_ONLY"
     tree = with_task_type(with_named_parameters(binding.tree, binding.entry.name), binding.entry.name, task_type)
 
     lines = ["#define WB_ORIG_DTYPES"] if any(name.startswith("ORIG_DTYPE") for name in binding.defines) else []

@@ -84,20 +84,21 @@ class Toolchain:
 
     @property
     def dialect(self) -> Dialect:
-        """`-xasc` came with CANN 8.3, and does not cover the 310B. A language among the user's flags decides."""
-        if "-xasc" in self.settings.flags or self.chip.architecture.cce_arch is None:
+        """`-xasc` came with CANN 8.3. A language among the user's flags decides."""
+        bisheng = self.chip.architecture.bisheng
+        if "-xasc" in self.settings.flags or bisheng.cce_arch is None:
             return "asc"
         release = re.match(r"(\d+)\.(\d+)", self.card.cann)
         is_old = release is not None and (int(release[1]), int(release[2])) < (8, 3)
-        return "cce" if "-xcce" in self.settings.flags or is_old or self.chip.family == "310B" else "asc"
+        return "cce" if "-xcce" in self.settings.flags or is_old or bisheng.task_type is None else "asc"
 
     def flags(self, auto_sync: bool = True) -> list[str]:
         """The lines that tile-ai/tilelang-ascend builds with, before and after CANN 8.3."""
-        home, arch = cann_home(self.settings), self.chip.arch
+        home, arch, cce_arch = cann_home(self.settings), self.chip.arch, self.chip.architecture.bisheng.cce_arch
         if self.dialect == "asc":
             ours = [f"--npu-arch=dav-{arch}", "-xasc", *([] if auto_sync else ["--cce-auto-sync=off"])]
         else:
-            ours = [f"--cce-aicore-arch={self.chip.architecture.cce_arch}", "-xcce", *(["--cce-auto-sync"] * auto_sync)]
+            ours = [f"--cce-aicore-arch={cce_arch}", "-xcce", *(["--cce-auto-sync"] * auto_sync)]
             ours += [word for option in _CCE_OPTIONS for word in ("-mllvm", f"-cce-aicore-{option}")]
             ours += ["-DL2_CACHE_HINT", *(f"-I{home}/compiler/tikcpp{folder}" for folder in _CCE_INCLUDES), "-lstdc++"]
         ours += ["-O2", "-std=c++17", *(f"-I{home}/{folder}" for folder in (*_INCLUDES, *_INCLUDES_OF_PACKAGE))]

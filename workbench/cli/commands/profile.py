@@ -8,7 +8,7 @@ from workbench.cli.options import JsonOption
 from workbench.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from workbench.profiler.summary import Change, KernelTime
+    from workbench.profiler.summary import KernelChange, KernelTime
 
 
 def command(
@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Summarise a profiler's output by kernel, or compare two."""
     from workbench.profiler.reading import read_profile
-    from workbench.profiler.summary import Change, by_kernel, compare, total_us
+    from workbench.profiler.summary import KernelChange, by_kernel, compare, total_us
 
     profiles = [read_profile(path.expanduser()) for path in (file, candidate) if path is not None]
     kernels = [by_kernel(rows) for rows in profiles]
@@ -37,7 +37,7 @@ def command(
     first = documents[0]
     if candidate is not None:
         changes = compare(*kernels)
-        whole = Change.of("All rows together", first["total_us"], documents[1]["total_us"])
+        whole = KernelChange.of("All rows together", first["total_us"], documents[1]["total_us"])
         first |= {"candidate": documents[1], "speedup": whole.speedup, "regression": whole.regression}
         first["changes"] = [asdict(change) for change in changes]
     if as_json:
@@ -64,7 +64,7 @@ def _print_kernels(kernels: "list[KernelTime]") -> None:
     )
 
 
-def _print_changes(changes: "list[Change]") -> None:
+def _print_changes(changes: "list[KernelChange]") -> None:
     print_table(
         ["Kernel", "Baseline, us (measured)", "Candidate, us (measured)", "Speed-up", ""],
         [[one.name, one.baseline_us, one.latency_us, one.speedup, "REGRESSION" * one.regression] for one in changes],

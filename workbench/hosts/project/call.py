@@ -46,7 +46,7 @@ Inferred = Sequence[tuple[int, list[int] | None]]
 
 
 @dataclass(frozen=True)
-class Call:
+class OperatorCall:
     definition: Definition
     inputs: Members
     attrs: Mapping[str, Any]
@@ -67,7 +67,7 @@ class Call:
         attrs: Mapping[str, Any],
         outputs: Outputs,
         written: Iterable[str] = (),
-    ) -> "Call":
+    ) -> "OperatorCall":
         given = _members(definition, "input", definition.inputs, inputs)
         if missing := [port.name for port in definition.inputs if not port.optional and port.name not in given]:
             raise WorkbenchError(f"{definition.name} needs the input{'s' * (len(missing) > 1)} {', '.join(missing)}.")
@@ -91,12 +91,12 @@ class Call:
         return cls(definition, taken, checked_attrs(definition, attrs), known, columns, shared, written)
 
     @classmethod
-    def empty(cls, definition: Definition) -> "Call":
+    def empty(cls, definition: Definition) -> "OperatorCall":
         """Every tensor absent, which leaves the types to the first column."""
         inputs, outputs = ({port.name: () for port in ports} for ports in (definition.inputs, definition.outputs))
         return cls(definition, inputs, {}, outputs, _columns(definition, {}, {}), {}, frozenset())
 
-    def with_outputs(self, infer: Callable[[list[object]], Inferred]) -> "Call":
+    def with_outputs(self, infer: Callable[[list[object]], Inferred]) -> "OperatorCall":
         """Outputs that were not given follow the OpDef where it settles them, and otherwise the project's inference."""
         slots = [(port, *slot) for port in self.definition.outputs for slot in self._settled(port)]
         if any(dtype is None or shape is None for _, dtype, shape in slots):

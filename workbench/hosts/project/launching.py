@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.hosts.project.call import Call, Tensor, TensorSpec
+from workbench.hosts.project.call import OperatorCall, Tensor, TensorSpec
 from workbench.hosts.project.definition import Port
 from workbench.hosts.project.dtypes import DATA_TYPES
 from workbench.launch.arguments import Argument, InOut, Out, Workspace
@@ -14,7 +14,7 @@ from workbench.launch.tensor_list import TensorList
 _SHAPE_REPORT_BYTES = 9 * 8  # a rank and eight sizes
 
 
-def type_macros(call: Call) -> dict[str, str]:
+def type_macros(call: OperatorCall) -> dict[str, str]:
     """DTYPE_X, ORIG_DTYPE_X and FORMAT_X. The kernel is built for a whole column, so an absent tensor has them too."""
     macros: dict[str, str] = {}
     for ports, members in ((call.definition.inputs, call.inputs), (call.definition.outputs, call.outputs)):
@@ -30,7 +30,7 @@ def type_macros(call: Call) -> dict[str, str]:
     return macros
 
 
-def arguments(call: Call, workspace_bytes: int) -> tuple[list[Argument | TensorList], list[Out]]:
+def arguments(call: OperatorCall, workspace_bytes: int) -> tuple[list[Argument | TensorList], list[Out]]:
     """All but the tiling, in the entry's order. Then the outputs: the OpDef's, and any other input that is written."""
     definition = call.definition
     inputs = {
@@ -52,14 +52,14 @@ def arguments(call: Call, workspace_bytes: int) -> tuple[list[Argument | TensorL
     return [*listed, Workspace(workspace_bytes)], list(dict.fromkeys(written))
 
 
-def _input(call: Call, port: Port, member: Tensor) -> Any:
+def _input(call: OperatorCall, port: Port, member: Tensor) -> Any:
     if isinstance(member, TensorSpec):
         raise WorkbenchError(f"A launch needs the values of the input {port.name}. Give an array.")
     # A view, so that one array which is given for two inputs is two tensors.
     return InOut(member) if port.name in call.written else member.view()
 
 
-def _output(call: Call, port: Port, member: Tensor) -> Out:
+def _output(call: OperatorCall, port: Port, member: Tensor) -> Out:
     if isinstance(member, np.ndarray):
         return InOut(member)
     if port.initial:

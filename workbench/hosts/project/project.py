@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.hosts.native import HostFailed
 from workbench.hosts.operator import Infeasible
 from workbench.hosts.project import launching, linking, process
-from workbench.hosts.project.call import Call, Given, Outputs, Tensor, TensorSpec
+from workbench.hosts.project.call import Given, OperatorCall, Outputs, Tensor, TensorSpec
 from workbench.hosts.project.constants import Constants, ProjectConstant, constants_in
 from workbench.hosts.project.definition import Definition, Port, read_definition
 from workbench.hosts.project.failures import BuildFailed
@@ -125,7 +125,7 @@ class Project:
         `outputs` take the place of inference. `ub_bytes` and `cores` tell the tiling of less than the chip has.
         """
         program = self._program(constants or {})
-        call = Call.of(self._definition(program), inputs, attrs or {}, outputs or {})
+        call = OperatorCall.of(self._definition(program), inputs, attrs or {}, outputs or {})
         return self._tile(program, call, ub_bytes, cores)[1]
 
     def launch(
@@ -144,7 +144,7 @@ class Project:
         `written` names inputs that the kernel writes although no output is their memory. They come after the outputs.
         """
         program = self._program(constants or {})
-        call = Call.of(self._definition(program), inputs, attrs or {}, outputs or {}, written)
+        call = OperatorCall.of(self._definition(program), inputs, attrs or {}, outputs or {}, written)
         call, tiled = self._tile(program, call, ub_bytes, cores)
         # The entry is given the workspace from where the system's part ends.
         user_bytes = max(0, tiled.workspace_bytes - self.layout.soc.system_workspace_bytes)
@@ -153,14 +153,14 @@ class Project:
     def empty_launch(self, constants: Mapping[str, Any] | None = None) -> Launch:
         """The OpDef's first column of types and the kernel's first key: enough to build the kernel, not to run it."""
         program = self._program(constants or {})
-        call = Call.empty(self._definition(program))
+        call = OperatorCall.empty(self._definition(program))
         key = self._kernel(program, call, constants or {}, None).first_key(self.chip)
         return self._launch(program, call, constants or {}, key, 1, 0, b"")
 
     def _launch(
         self,
         program: linking.HostProgram,
-        call: Call,
+        call: OperatorCall,
         constants: Mapping[str, Any],
         key: int,
         blocks: int,
@@ -173,7 +173,7 @@ class Project:
         return Launch(kernel, *arguments, self._structs(program).argument(key, data), blocks=blocks, outputs=outputs)
 
     def _kernel(
-        self, program: linking.HostProgram, call: Call, constants: Mapping[str, Any], key: int | None
+        self, program: linking.HostProgram, call: OperatorCall, constants: Mapping[str, Any], key: int | None
     ) -> ProjectKernel:
         own = self._constants().of_kernel(constants) if constants else {}
         structs = self._structs(program).declarations()
@@ -216,8 +216,8 @@ class Project:
         return read_definition(self.layout.name, program.description()["operators"][self.layout.name], self.chip.family)
 
     def _tile(
-        self, program: linking.HostProgram, call: Call, ub_bytes: int | None, cores: int | None
-    ) -> tuple[Call, Tiled]:
+        self, program: linking.HostProgram, call: OperatorCall, ub_bytes: int | None, cores: int | None
+    ) -> tuple[OperatorCall, Tiled]:
         platform = platform_words(self.chip, ub_bytes, cores)
 
         def ask(task: str, words: Iterable[object]) -> tuple[Mapping[str, Any], str]:

@@ -17,7 +17,6 @@ class Soc:
     folders: tuple[str, ...]
     """The subfolders of op_host/ and op_kernel/ that are for this architecture."""
     short_name: str
-    vector_cores_per_cube: int
     system_workspace_bytes: int
     cube_memory_kib: tuple[int, int, int, int]
     """L0A, L0B, L0C and L1."""
@@ -25,11 +24,11 @@ class Soc:
 
 # Workspaces are from platform_ascendc.cpp in asc-devkit, and memories from its guide to the architectures.
 SOCS: Mapping[str, Soc] = {
-    "A2": Soc(("ascend910b",), ("arch22", "arch32"), "Ascend910B", 2, 16 << 20, (64, 64, 128, 512)),
-    "A3": Soc(("ascend910_93",), ("arch22", "arch32"), "Ascend910_93", 2, 16 << 20, (64, 64, 128, 512)),
-    "950": Soc(("ascend950", "ascend910_95"), ("arch35",), "Ascend950", 2, 16 << 20, (64, 64, 256, 512)),
-    "310P": Soc(("ascend310p",), ("arch20",), "Ascend310P", 1, 2 << 20, (64, 64, 256, 1024)),
-    "310B": Soc(("ascend310b",), ("arch30",), "Ascend310B", 1, 2 << 20, (64, 64, 128, 1024)),
+    "A2": Soc(("ascend910b",), ("arch22", "arch32"), "Ascend910B", 16 << 20, (64, 64, 128, 512)),
+    "A3": Soc(("ascend910_93",), ("arch22", "arch32"), "Ascend910_93", 16 << 20, (64, 64, 128, 512)),
+    "950": Soc(("ascend950", "ascend910_95"), ("arch35",), "Ascend950", 16 << 20, (64, 64, 256, 512)),
+    "310P": Soc(("ascend310p",), ("arch20",), "Ascend310P", 2 << 20, (64, 64, 256, 1024)),
+    "310B": Soc(("ascend310b",), ("arch30",), "Ascend310B", 2 << 20, (64, 64, 128, 1024)),
 }
 SOC_NAME = re.compile(r"(?:ascend\d|kirin|mc\d)\w*", re.IGNORECASE)
 _RESERVED_L1_BYTES = {2201: 256}
@@ -59,7 +58,7 @@ def platform_words(chip: Chip, ub_bytes: int | None, cores: int | None) -> list[
     # The profiles do not give the sizes of device memory, the fixpipe buffer or the bias table.
     memories = l0a, l0b, l0c, l1 - _RESERVED_L1_BYTES.get(chip.arch, 0), chip.l2_bytes, ub_bytes, 0, 0, 0
     name = "".join(next(iter(chip.soc_names), "").split()) or soc.short_name
-    cube_cores = max(1, cores // soc.vector_cores_per_cube)
+    cube_cores = max(1, cores // chip.architecture.cores["vector"].in_group)
     return [name, soc.short_name, chip.arch, cores, cube_cores, soc.system_workspace_bytes, *memories]
 
 
