@@ -54,7 +54,6 @@ CONSTANTS = {
     "two separate branches": (
         "#ifdef A\nconst int N = 1;\n#endif\n#ifndef A\nconst int N = 2;\n#endif" + entry("N"), 3, 3),
     "only a dead one": ("#ifdef OLD\n#define N 1\n#else\nint N = 2;\n#endif" + entry("N"), 3, "would change nothing"),
-    "only the host's": ("int main() { const int N = 1; }" + entry("1"), 3, "host code"),
     "defined again": ("#define N 1\n#undef N\n#define N 2" + entry("N"), 3, "ambiguous"),
     "hidden by one that a macro makes": (
         "#define MAKE(name) constexpr int name = 2;\nconstexpr int N = 1;" + entry("N", body="MAKE(N)"), 3,
@@ -79,6 +78,31 @@ CONSTANTS = {
     "a member named like the host's": (
         "struct K { static constexpr int ACL_X = 3; };\nconstexpr int N = K::ACL_X;" + entry("N"), {}, 3),
     "Windows and GBK": (("// 乗\n#define N 1 // 块" + entry("N")).replace("\n", "\r\n").encode("gbk"), 3, 3),
+    "text keeps a macro's sign": ("#define N 8u" + entry("N - 20 > 0"), "2 * 2", 1),
+    "and its width in #if": (
+        "#define N 8ULL\n#define M (N + 1)\n#if M > 16" + entry("sizeof(N)") + "#endif", "0x10", 8),
+    "text that a macro cannot hold": ("#define N 8" + entry("N"), "1L << 40", "cannot hold 1L << 40"),
+    "text for a macro, known at run time": ("#define N 8" + entry("N + sizeof(N)", body="long n = 3;"), "n * 2", 10),
+    "text for a list": ("#define N 1, 2\nconstexpr int A[] = {N};" + entry("A[0]"), "3, 4", 3),
+    "text keeps an auto's type": ("constexpr auto N = uint16_t{8};" + entry("sizeof(N) + N"), "1 << 4", 18),
+    "text that chooses an auto's type": ("constexpr auto N = int8_t();" + entry("sizeof(N)"), "long()", 8),
+    "text that a marked variable cannot hold": (entry("n", body="uint8_t n = 4; // tunable: N"), "1 << 8", "cannot"),
+    "a marked type": ("using D = half; // tunable: N" + entry("sizeof(D)"), "float", 4),
+    "a marked field of an element": (entry("t[0].n", body="struct { int n; } t[1];\nt[0].n = 4; // tunable: N"), 3, 3),
+    "a marked designated field": (entry("t.n", body="struct { int n; } t = {\n.n = 4, // tunable: N\n};"), 3, 3),
+    "a narrow dead branch": (
+        "#ifdef A\nconstexpr uint8_t N = 4;\n#else\nconstexpr int N = 8;\n#endif" + entry("N"), 300, 300),
+    "a narrow live branch": (
+        "#ifndef A\n#define N 4\n#else\n#define N 4.f\n#endif" + entry("N"), 2.5, "(kernel.asc:2) cannot hold 2.5"),
+    "too large in every branch": (
+        "#ifdef A\n#define N 1.f\n#else\n#define N 2.f\n#endif" + entry("N > 0"), 1e39, "cannot hold"),
+    "an attribute after the name": ("constexpr int N __attribute__((unused)) = 4;" + entry("N"), 3, 3),
+    "a member defined outside its class": (
+        "struct K { static const int N; };\nconst int K::N = 4;" + entry("K::N"), {"K::N": 3}, 3),
+    "after a raw string": ('constexpr auto S = R"(\n\n)";\nconstexpr int N = 4;' + entry("N"), 3, 3),
+    "the host's, under a name that the kernel uses": (
+        "int main() { const int N = 1; }" + entry("N", body="int N = 2;"), 3, "host code"),
+    "under an #ifdef that nothing sets": ("#ifdef OLD\n#define N 1\n#endif" + entry("1"), 3, "would change nothing"),
     "names like the host's": (
         "namespace at { constexpr int ACL_ALIGN = 2; }\nconstexpr int N = at::ACL_ALIGN;" + entry("N"), {}, 2),
 }  # fmt: skip
@@ -88,6 +112,19 @@ CONSTANTS = {
 def test_constants(seen, name):
     source, value, expected = CONSTANTS[name]
     holds(seen(source, constants=value if isinstance(value, dict) else {"N": value}), expected)
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        "int main() { const int N = 1; }",
+        "#if __CCE_AICORE__ == 200\nconstexpr int N = 1;\n#endif",
+        "#if ORIG_DTYPE_X == DT_FLOAT16\n#define N 1\n#endif",
+    ],
+)
+def test_a_constant_of_the_host_or_of_another_launch_only_warns(load, elsewhere):
+    run = wb.Kernel(load(elsewhere + entry(7, "GM_ADDR x")).main, constants={"N": 2}).run(np.zeros(1, np.float32))
+    assert (run.status, run.log, [one.kind for one in run.findings]) == ("ok", "7", ["unused_constant"])
 
 
 NESTED = """#include <array>

@@ -20,7 +20,7 @@ from workbench.source.device import without_other_entries
 from workbench.source.entries import Entry, Parameter, find_entries, find_entry, typed
 from workbench.source.keys import DATA_TYPE_IDS, registered_struct, tested_keys
 from workbench.source.outline import declarations
-from workbench.source.overrides import require_one
+from workbench.source.overrides import is_for_elsewhere, require_one
 from workbench.source.reading import Reading
 from workbench.source.structs import described, find_struct, numpy_dtype, own_types
 from workbench.source.tiling import infer_tiling
@@ -75,8 +75,11 @@ def bind(launch: Launch, chip: Chip) -> Binding:
     source = kernel.read(chip, None, about)
     dtypes = _dtype_macros(source.device, find_entry(source.reading, kernel.entry, kernel.tiling_key), launch)
     source = kernel.read(chip, dtypes, about)
-    for name in kernel.constants:
-        require_one(source.reading, source.written, name)
+    unused = [
+        finding("unused_constant", note)
+        for name in kernel.constants
+        if (note := require_one(source.reading, source.written, name, is_for_elsewhere(source.reading, name)))
+    ]
     entry = find_entry(source.reading, kernel.entry, kernel.tiling_key)
     if len(launch.args) != len(entry.parameters):
         names = ", ".join(parameter.name for parameter in entry.parameters)
@@ -111,7 +114,7 @@ def bind(launch: Launch, chip: Chip) -> Binding:
         (*declared, *filter(None, [kernel.prelude]), *binder.holders.values()),
         "".join(structs[-1:]),
         dtypes,
-        tuple(binder.findings),
+        (*unused, *binder.findings),
     )
 
 

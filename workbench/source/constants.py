@@ -14,9 +14,12 @@ from workbench.source.tree import SourceTree
 
 Kind = Literal["constexpr", "const", "enum", "define", "tunable"]
 _SPECIFIERS = re.compile(r"\b(?:constexpr|const|static|inline|volatile|public|private|protected)\b(?:\s*:(?!:))?")
-_DECLARATOR = re.compile(r"((?:decltype\([^;{}=]*?\)|[\w:\s*&]|<[^;{}=]*>)*?)\b(\w+)\s*(=(?!=)|\{|\((?=\s*-?[\d.]))")
+_DECLARATOR = re.compile(
+    r"((?:decltype\([^;{}=]*?\)|[\w:\s*&]|<[^;{}=]*>)*?)\b(\w+)\s*(?:(?:__attribute__\s*\(|\[\[)[^;{}=]*)?"
+    r"(=(?!=)|\{|\((?=\s*-?[\d.]))"
+)
 _MARK = re.compile(r"//\s*tunable\s*(?:(?::|\xef\xbc\x9a|\xa3\xba)\s*(\w+)|$|//|[^\x00-\x7f])", re.I | re.ASCII)
-ASSIGNMENT = re.compile(r"((?:\w+(?:\.|->))*(\w+))\s*=(?!=)")
+ASSIGNMENT = re.compile(r"\b((?:\w+(?:\[[^][]*\]|\(\))*(?:\.|->|::))*(\w+))\s*=(?!=)")
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ def _made_by(macro: Macro, tree: SourceTree) -> Iterator[Constant]:
 @lru_cache(maxsize=512)
 def constants_in(file: Path, text: Text) -> list[Constant]:
     def constant(name: str, kind: Kind, of: str, at: int, span: Span, inner: tuple[str, ...] = ()) -> Constant:
+        if member := re.fullmatch(r"(.*?) ?\b(\w+)(?:<[^<>]*>)? ?::", of):  # defined outside its class
+            of, inner = member[1], (member[2],)
         scope = () if kind == "define" else (*_scope(text.code, declarations(text), at), *inner)
         return Constant(name, scope, kind, of, squeeze(text.uncommented[slice(*span)]), file, text.line(at), span, name)
 
@@ -83,8 +88,9 @@ def constants_in(file: Path, text: Text) -> list[Constant]:
         for one in () if marked else ASSIGNMENT.finditer(code, start, end):
             if not marked or one.start() > marked[-1].span[1]:
                 of = squeeze(_SPECIFIERS.sub("", re.split(r"[;{}(,]|template\s*<", code[start : one.start()])[-1]))
+                of = "" if of.endswith((".", "->")) else of or "?"  # The type of a designated field is not at hand.
                 span = trim(code, one.end(), min(_value_end(code, one.end()), end))
-                marked.append(replace(constant(one[2], "tunable", of or "?", one.start(), span), variable=one[1]))
+                marked.append(replace(constant(one[2], "tunable", of, one.start(), span), variable=one[1]))
         if alias and not marked and code[start:end].strip():
             marked = [constant(alias, "tunable", "", start, (start, end))]
         chosen = [one for one in marked if one.name.lower() == (alias or "").lower()] or marked

@@ -10,6 +10,8 @@ import numpy as np
 
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.source.constants import ASSIGNMENT, Constant, constants_in, find_constants
+from workbench.source.device import with_aliases
+from workbench.source.outline import macros
 from workbench.source.reading import Reading
 from workbench.source.structs import numpy_dtype
 from workbench.source.text import NAME, Span, scan, split_commas, trim
@@ -24,9 +26,9 @@ _TYPES = {
     "": "int",
     "u": "unsigned",
     "l": "long",
-    "ul": "size_t",
-    "ll": "long",
-    "ull": "size_t",
+    "ul": "unsigned long",
+    "ll": "long long",
+    "ull": "unsigned long long",
     ".f": "float",
     ".": "double",
 }
@@ -66,8 +68,11 @@ def named(known: list[Constant], name: str) -> list[Constant]:
     return marked or [one for one in matches if one.type != "enum class"] or matches
 
 
-def require_one(reading: Reading, written: SourceTree, name: str, may_be_dead: bool = False) -> None:
-    """The compiler must see just one definition of the name. `written` also has whatever `reading` leaves out."""
+def require_one(reading: Reading, written: SourceTree, name: str, may_be_dead: bool = False) -> str:
+    """The compiler must see just one definition of the name, or with `may_be_dead` none, which the result explains.
+
+    `written` also has whatever `reading` leaves out.
+    """
     known, expanded, main = find_constants(written), reading.expanded, written.main
     if not (matches := named(known, name)):
         raise unknown_name(f"constant of {main.name}", name, (one.name for one in known))
@@ -83,9 +88,21 @@ def require_one(reading: Reading, written: SourceTree, name: str, may_be_dead: b
             f"The constant {name!r} is ambiguous: {places}. "
             "Give its qualified name, or end the line that you mean with `// tunable: a_new_name`."
         )
-    if not live and not may_be_dead and "error: " not in expanded.errors:
-        why = "in a branch of #if that is not compiled" if compiled else "host code, which is left out"
-        raise WorkbenchError(f"Setting {name} would change nothing: {matches[0].file.name}:{matches[0].line} is {why}.")
+    if live or "error: " in expanded.errors:
+        return ""
+    why = "in a branch of #if that is not compiled" if compiled else "host code, which is left out"
+    note = f"Setting {name} would change nothing: {matches[0].file.name}:{matches[0].line} is {why}."
+    if not may_be_dead:
+        raise WorkbenchError(note)
+    return note
+
+
+def is_for_elsewhere(reading: Reading, name: str) -> bool:
+    """Whether the live code has no use for the name, and the host or a launch on another chip, type or key may have."""
+    tree = reading.tree
+    varies = any(re.search("^__(CCE_AICORE|NPU_ARCH)__$|DTYPE_|^TILING_KEY_", word) for word in tree.tested_words)
+    is_used = re.search(rf"\b{re.escape(name.rpartition('::')[2])}\b", reading.expanded.text.masked)
+    return not is_used and (varies or not named(find_constants(tree), name))
 
 
 def override(tree: SourceTree, constants: Mapping[str, object] | None, with_proofs: bool = False) -> SourceTree:
@@ -98,8 +115,7 @@ def override(tree: SourceTree, constants: Mapping[str, object] | None, with_proo
     for name, value in ((str(name), literal(name, value)) for name, value in (constants or {}).items()):
         if not (matches := named(known, name)):
             raise unknown_name(f"constant of {tree.main.name}", name, (one.name for one in known))
-        for one in matches:
-            span, new, claim = _edit(tree, known, one, value)
+        for one, (span, new, claim) in zip(matches, _edits(tree, known, matches, value), strict=True):
             for other, (start, end), other_name, _ in edits:
                 if other.file == one.file and start <= span[1] and span[0] <= end:
                     raise WorkbenchError(f"{other_name} and {name} both set {one.file.name}:{one.line}. Give only one.")
@@ -113,17 +129,32 @@ def override(tree: SourceTree, constants: Mapping[str, object] | None, with_proo
                 proof = f"void(sizeof({tag}<({claim})>))"
                 if one.type in _ENUMERATOR:
                     new += f", {tag}_again = ({proof}, {one.variable})"
-                elif one.type or "decltype" in new:
+                elif one.type or "static_cast" in new or claim == "false":
                     new = f"({proof}, {new})"
                 elif len(matches) == 1:  # A macro that is a literal has to stay one, for #if.
                     tail += f"#ifdef {one.variable}\nstatic_assert(({proof}, true));\n#endif\n"
-            edits.append((one, span, name, new))
+            if with_proofs or claim != "false":
+                edits.append((one, span, name, new))
     for one, (start, end), _, new in sorted(edits, key=lambda edit: edit[1], reverse=True):
         line_ends = b"".join(re.findall(rb"\\?\r?\n", files[one.file][start:end]))
         files[one.file] = files[one.file][:start] + new.encode() + line_ends + files[one.file][end:]
     if with_proofs and edits:
         files[tree.main] = after(head.encode(errors="replace"), tree.main, files[tree.main]) + tail.encode()
     return replace(tree, files=files)
+
+
+def _edits(tree: SourceTree, known: list[Constant], matches: list[Constant], value: str) -> list[tuple[Span, str, str]]:
+    """A branch of #if whose type cannot hold the value keeps its own, and fails its proof if it is the live one."""
+    edits, refusals = [], []
+    for one in matches:
+        try:
+            edits.append(_edit(tree, known, one, value))
+        except WorkbenchError as refusal:
+            refusals.append(refusal)
+            edits.append((one.span, one.value, "false"))
+    if len(refusals) == len(matches):
+        raise refusals[0]
+    return edits
 
 
 def _edit(tree: SourceTree, known: list[Constant], one: Constant, value: str) -> tuple[Span, str, str]:
@@ -134,14 +165,17 @@ def _edit(tree: SourceTree, known: list[Constant], one: Constant, value: str) ->
     if one.type in _ENUMERATOR:
         return one.span, _number(one, value, "") if is_number else value, f"1.0L * {one.variable} == ({value})"
     if not one.type or "auto" in NAME.findall(one.type):
-        return one.span, *_in_the_old_type(one, value, _literal_type(known, one.value), tree.tested_words)
+        aliases = with_aliases([one.variable], [macro for _, text in tree.texts() for macro in macros(text)])
+        is_tested = not one.type and not aliases.isdisjoint(tree.tested_words)
+        return one.span, *_in_the_old_type(one, value, known, is_tested)
     # A parameter or a variable template cannot be named in its own value.
     is_parameter = one.kind == "tunable" and one.type != "?" and code[end:].lstrip()[:1] != ";"
     is_template = re.search(r"\btemplate\s*<[^;{}]*$", code[max(0, start - 400) : start - 1])
     holds = f"wb_holds<{one.type if is_parameter or is_template else f'decltype({one.variable})'}>({value})"
     if not is_number:
-        is_value = one.kind != "tunable" and len(split_commas(value)) == 1 and value[0] != "{"
-        return one.span, value, f"__builtin_constant_p({value}) ? {holds} : true" * is_value
+        is_type = not {"using", "typename", "class", "namespace"}.isdisjoint(NAME.findall(one.type)[-1:])
+        is_value = not is_type and len(split_commas(value)) == 1 and value[0] != "{"
+        return one.span, value, _if_constant(value, holds) * is_value
     # The old suffix stays where it cannot change the value.
     suffix = "".join(re.findall(r"^\(?-?[\d.]*[.e][-+\de]*([fF])\)?$", one.value)) if one.type == "float" else ""
     if value.isdecimal() and one.type not in ("float", "double"):
@@ -149,18 +183,32 @@ def _edit(tree: SourceTree, known: list[Constant], one: Constant, value: str) ->
     return one.span, _number(one, value, suffix, one.type), holds
 
 
-def _in_the_old_type(one: Constant, value: str, rank: str | None, tested: frozenset[str]) -> tuple[str, str]:
-    """For a macro, an `auto` or a marked value, whose type is that of what is written."""
-    old = re.sub(r"^\(([^()]*)\)$", r"\1", one.value)
+def _if_constant(value: str, claim: str) -> str:
+    return f"__builtin_constant_p({value}) ? {claim} : true"
+
+
+def _in_the_old_type(one: Constant, value: str, known: list[Constant], is_tested: bool) -> tuple[str, str]:
+    """For a macro, an `auto` or a marked value, whose type is that of what is written. #if takes no cast."""
+    old, rank = re.sub(r"^\(([^()]*)\)$", r"\1", one.value), _literal_type(known, one.value)
+    is_statement = one.kind == "tunable" and re.search(r"[;=]|^return\b", old)
     if not NUMBER.fullmatch(value):
-        reals = [_TYPES[rank.lower()]] if rank and "." in rank else re.findall(r"^\(?static_cast<(float|double)>", old)
         is_sum = re.search(r"(?<![\d.][eE])(?:[-+*/%|&^?]|<<|>>)\s*[\w(]", scan(value.encode()).masked)
-        return f"static_cast<{reals[0]}>({value})" if reals else f"({value})" if is_sum and not one.type else value, ""
-    if one.kind == "tunable" and re.search(r"[;=]|^return\b", old):
+        new, new_rank = f"({value})" if is_sum and not one.type else value, _literal_type(known, value)
+        # Unless one of the two is known to be a number, they may be types, or values whose type is the choice.
+        is_number = rank is not None or new_rank is not None or re.match(r"\(?static_cast<", old)
+        is_same_type = rank is not None and rank == new_rank
+        if is_statement or not is_number or is_same_type or len(split_commas(f"{old},{value}")) > 2:
+            return new, ""
+        if is_tested:
+            new = f"(0{rank} + {new})" if rank else new
+            return new, f"__is_same(__decay(decltype({new})), __decay(decltype({old})))"
+        of = f"decltype({old})" if rank is None else _TYPES[_sorted(rank)]
+        return f"static_cast<{of}>({value})", _if_constant(value, f"wb_holds<{of}>({value})")
+    if is_statement:
         raise WorkbenchError(f"{one.name} marks a whole statement ({one.file.name}:{one.line}), so it takes no number.")
     if old in ("true", "false"):
         new = str(_number(one, value, "", "bool") in ("1", "true")).lower()
-    elif rank is not None or (not one.type and one.variable in tested):
+    elif rank is not None or is_tested:
         number = {"true": "1", "false": "0"}.get(value, value)
         new = _number(one, number, (rank or "").lstrip("."), _TYPES[_sorted(rank or "")])
     else:
@@ -180,6 +228,10 @@ def _number(one: Constant, value: str, suffix: str, of: str = "") -> str:
         if not low <= number <= high or number != int(number):
             raise WorkbenchError(f"{one.name} is a {of} ({one.file.name}:{one.line}) and cannot hold {value}.")
     if of in ("float", "double"):
+        if (
+            of == "float" and number and not 2.0**-150 < abs(number) < 2.0**128 - 2.0**103
+        ):  # It rounds to 0 or infinity.
+            raise WorkbenchError(f"{one.name} is a float ({one.file.name}:{one.line}) and cannot hold {value}.")
         return value + ".0" * isinstance(number, int) + suffix
     return f"{int(number)}{suffix}" if number % 1 == 0 and abs(number) < 1 << 64 else value
 

@@ -97,6 +97,8 @@ class Reading:
 def _expanded(reading: Reading) -> Expanded:
     def own_lines(output: str, errors: str) -> object:
         own, lines, file, number = {UNIT, *map(str, reading.tree.files)}, [], "", 0
+        # Clang does not count the lines of a raw string, and makes up for them after it.
+        output = re.sub(r'(?s)R"([^\s("]{0,16})\(.*?\)\1"', lambda raw: raw[0].replace("\n", " "), output)
         for line in output.split("\n"):
             if mark := re.match(r'# (\d+) "(.*)"[ \d]*$', line):
                 file, number = os.fsdecode(codecs.escape_decode(os.fsencode(mark[2]))[0]), int(mark[1]) - 1
