@@ -18,7 +18,7 @@ WHOLE_UB = wb.chip("910B3", ub_bytes=192 << 10)
 def run_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3", defines=None, **fields):
     """Tiling fields that are left out are 0. The run's figures are frozen."""
     kernel = wb.Kernel(wheel.sources() / f"{name}.cpp", tiling_key=key, defines=defines)
-    struct, values = infer_tiling(*kernel.prepared()).struct, {}
+    struct, values = infer_tiling(kernel.read(wb.chip()).reading, kernel.prepared()[1]).struct, {}
     for field in struct.fields:
         dtype = numpy_dtype(field.type)
         values[field.name] = (

@@ -103,6 +103,8 @@ CONSTANTS = {
     "the host's, under a name that the kernel uses": (
         "int main() { const int N = 1; }" + entry("N", body="int N = 2;"), 3, "host code"),
     "under an #ifdef that nothing sets": ("#ifdef OLD\n#define N 1\n#endif" + entry("1"), 3, "would change nothing"),
+    "any name of a standard header": (
+        "#include <algorithm>\nconstexpr int A[] = {1, 5}, N = *std::max_element(A, A + 2);" + entry("N"), {}, 5),
     "names like the host's": (
         "namespace at { constexpr int ACL_ALIGN = 2; }\nconstexpr int N = at::ACL_ALIGN;" + entry("N"), {}, 2),
 }  # fmt: skip
@@ -125,6 +127,12 @@ def test_constants(seen, name):
 def test_a_constant_of_the_host_or_of_another_launch_only_warns(load, elsewhere):
     run = wb.Kernel(load(elsewhere + entry(7, "GM_ADDR x")).main, constants={"N": 2}).run(np.zeros(1, np.float32))
     assert (run.status, run.log, [one.kind for one in run.findings]) == ("ok", "7", ["unused_constant"])
+
+
+def test_prepared_gives_the_device_code_with_its_new_values(load):
+    main = load("constexpr int N = 1; int main() {}" + entry("N")).main
+    tree, found = wb.Kernel(main, constants={"N": 2}).prepared()
+    assert (tree.files[main].splitlines()[0].strip(), found.name) == (b"constexpr int N = 2;", "k")
 
 
 NESTED = """#include <array>

@@ -10,7 +10,7 @@ import pytest
 
 import workbench as wb
 from workbench.hosts.operator import python_files
-from workbench.tuning.workers.project import Project, under
+from workbench.tuning.workers.project import Shipment, under
 
 ON_PATH = "sys.path.append(str(Path(__file__).parents[1] / 'lib'))"
 WAYS = {
@@ -97,7 +97,7 @@ def test_a_worker_elsewhere_runs_the_helpers_that_it_was_sent(toy, tmp_path_fact
     for blocks in (2, 3):
         helper.write_text(f"BLOCKS = {blocks}")
         root = tmp_path_factory.mktemp("worker")
-        pickle.loads(pickle.dumps(Project.of(wb.Space.load(toy.file)))).unpack(root)
+        pickle.loads(pickle.dumps(Shipment.of(wb.Space.load(toy.file)))).unpack(root)
         assert under(root, helper.parent / "shared/base.py").is_file()
         spaces.append(shutil.copy(toy.file, under(root, toy.file)))
     shutil.rmtree(helper.parent)

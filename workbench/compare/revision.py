@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.space.file import read_space_file
 from workbench.space.space import Space
 from workbench.toolchain.cache import built, key_of
-from workbench.tuning.workers.project import SOURCE_SUFFIXES, Project, under
+from workbench.tuning.workers.project import SOURCE_SUFFIXES, Shipment, under
 
 # A model's weights or a data set in the same repository would only cost time and disk.
 _BUILD_SUFFIXES = SOURCE_SUFFIXES | {"", ".c", ".cxx", ".hh", ".inc", ".inl", ".py", ".toml", ".txt", ".cmake", ".ini"}
@@ -39,7 +39,7 @@ class Revision:
             raise WorkbenchError(f"{name!r} is not a revision in {repository}. {hint}") from None
         then = _listed(repository, "ls-tree", "-r", "--name-only", "-z", commit)
         followed = _listed(repository, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
-        now = Project.of(space)
+        now = Shipment.of(space)
         # A project's workloads and reference are the yardstick, so both sides get today's.
         yardstick = {path for path in now.files if not space.file.is_python and path.suffix in _WORKLOAD_SUFFIXES}
         new_code = {path for path in followed - then if path.suffix in SOURCE_SUFFIXES}

@@ -8,6 +8,7 @@ from workbench.chips import Chip
 from workbench.export.config import KernelBuild
 from workbench.hosts.config import Value
 from workbench.launch.program import Program
+from workbench.source.entries import find_entry
 from workbench.source.keys import key_for
 from workbench.source.text import split_commas
 
@@ -33,7 +34,8 @@ def agreed_constants(builds: Sequence[KernelBuild]) -> dict[str, Value]:
 
 
 def _build_of(kernel: Program, chip: Chip) -> KernelBuild:
-    reading, entry = kernel.prepared(chip)
+    reading = kernel.read(chip).reading
+    entry = find_entry(reading, kernel.entry, kernel.tiling_key)
     key = int(str(kernel.tiling_key)) if str(kernel.tiling_key).isdecimal() else None
     if key is None and entry.template_parameters:
         given = [one for one in split_commas(entry.expression.partition("<")[2].removesuffix(">")) if one]

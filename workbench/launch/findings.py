@@ -109,6 +109,8 @@ KINDS: Mapping[str, Kind] = {
     "mode_left_on": _warning("Atomic or counter mode is still on at the end",
                              "Call SetAtomicNone or SetMaskNorm once the mode has done its work."),
     "tiling_field_unset": _warning("A field of the source's tiling struct is not given", "Give it in wb.Tiling."),
+    "unused_constant": _warning("A constant is set that only host code, or another chip, type or key, uses",
+                                "If it is meant to change this launch, set the constant that the kernel uses."),
 
     "queue_misuse": _error("illegal", "EnQue past the depth, a double free, or another queue's tensor",
                            "Take each tensor through AllocTensor, EnQue, DeQue and FreeTensor once, on one queue."),

@@ -8,11 +8,16 @@ from typing import Any, Self
 
 from workbench import chips
 from workbench.errors import MachineFault, WorkbenchError
-from workbench.launch.reader import KernelSource, before_arguments, one_chip_of_each_architecture, read_kernel
+from workbench.launch.reader import (
+    KernelSource,
+    before_arguments,
+    defined_in,
+    one_chip_of_each_architecture,
+    read_kernel,
+)
 from workbench.source import SourceTree, override
 from workbench.source.entries import Entry, find_entry
 from workbench.source.overrides import require_one
-from workbench.source.reading import Reading
 from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.clang import clang
 
@@ -83,10 +88,11 @@ class Program:
             written, chip, defines, self.constants, prelude, f"{about};{(self.entry or '').partition('<')[2]}"
         )
 
-    def prepared(self, chip: chips.ChipLike = chips.DEFAULT_CHIP) -> tuple[Reading, Entry]:
-        """The device code as far as it can be read without arguments, and the entry in it."""
-        reading = self.read(chips.chip(chip)).reading
-        return reading, find_entry(reading, self.entry, self.tiling_key)
+    def prepared(self) -> tuple[SourceTree, Entry]:
+        """The device code with its constants overridden, and the entry in it, for the default chip."""
+        source = self.read(chips.chip())
+        tree = override(source.device, defined_in(source.device, self.constants))
+        return tree, find_entry(source.reading, self.entry, self.tiling_key)
 
     def _load(self) -> SourceTree:
         if self._text is not None:

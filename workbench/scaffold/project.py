@@ -21,7 +21,7 @@ MOST_WORKLOADS = 20
 
 
 @dataclass(frozen=True)
-class Request:
+class ProjectRequest:
     """Tensors and attributes are as the user typed them. A name that is repeated gives the members of a list."""
 
     folder: Path
@@ -36,7 +36,7 @@ class Request:
 
 
 def new_project_space(
-    request: Request, out: Path, chip: Chip, chip_text: str, say: Callable[[str], object]
+    request: ProjectRequest, out: Path, chip: Chip, chip_text: str, say: Callable[[str], object]
 ) -> NewSpace:
     say("Building the host code")
     project = Project.open(request.folder, request.include_dirs, chip, request.name)

@@ -31,18 +31,18 @@ _HOST_HEADER = re.compile(
 # Standard headers that are slow to compile, each with the names that show that device code needs it after all.
 _STANDARD_HEADERS = {
     **{name: name for name in ("chrono", "filesystem", "map", "string", "thread", "unordered_map", "vector")},
-    "algorithm": "min max clamp swap sort fill copy",
     "fstream": "ifstream ofstream fstream",
     "random": "mt19937",
-    "functional": "function less greater plus",
     "iomanip": "setw setprecision",
     "iostream": "cout cerr",
-    "iterator": "begin end size",
-    "memory": "unique_ptr shared_ptr",
-    "numeric": "accumulate iota gcd lcm",
     "sstream": "stringstream ostringstream",
     "stdexcept": "runtime_error",
 }
+# These declare too many names to list, so they stay for any name that is not known to come from elsewhere.
+_GENERAL_HEADERS = ("algorithm", "functional", "iterator", "memory", "numeric")
+_FROM_ELSEWHERE = re.compile(
+    r"is_(?!sorted|perm|heap|part)\w+|\w+_t|conditional|enable_if|numeric_limits|c(out|err)|endl"
+)
 
 
 @lru_cache(maxsize=256)
@@ -55,6 +55,8 @@ def device_only(tree: SourceTree) -> SourceTree:
     local_names = {file.name for file in tree.files}
 
     def is_host_header(header: str) -> bool:
+        if header in _GENERAL_HEADERS:
+            return all(map(_FROM_ELSEWHERE.fullmatch, standard_names))
         if header in _STANDARD_HEADERS:
             return standard_names.isdisjoint(_STANDARD_HEADERS[header].split())
         return bool(_HOST_HEADER.fullmatch(header)) and header.rpartition("/")[2] not in local_names

@@ -76,15 +76,17 @@ def command(
     if program:
         from workbench.scaffold import program as scaffold
 
-        asked = scaffold.Request(source, sources or (), include_dirs or (), macros(defines), args or "", cwd, expect)
+        asked = scaffold.ProjectRequest(
+            source, sources or (), include_dirs or (), macros(defines), args or "", cwd, expect
+        )
         with console(stderr=True).status("Starting") as status:
             new = scaffold.new_program_space(asked, out, target, chip_text, lambda step: status.update(Text(step)))
         _report_space(new, as_json)
     elif source.is_dir():
-        from workbench.scaffold.project import Request, new_project_space
+        from workbench.scaffold.project import ProjectRequest, new_project_space
 
         tensors = _pairs("--input", inputs), _pairs("--output", outputs)
-        request = Request(
+        request = ProjectRequest(
             source, *tensors, assignments("--attr", attrs), include_dirs or (), profile, reference, op_type
         )
         with console(stderr=True).status("Starting") as status:

@@ -21,7 +21,7 @@ from workbench.launch.run import Run
 from workbench.source import SourceTree
 from workbench.space.space import Space
 from workbench.tuning.trial import Result, Trial
-from workbench.tuning.workers.project import Project, under
+from workbench.tuning.workers.project import Shipment, under
 
 
 def run_patched(verifier: Verifier, trial: Trial, workloads: Sequence[Workload], edits: Edits) -> dict[str, Result]:
@@ -102,7 +102,7 @@ def _copy(space: Space, host_files: Iterable[Path], trees: Sequence[SourceTree],
     paths = {*host_files, *edits.files, *(path for tree in trees for path in tree.files)}
     files = {path: edits.files.get(path.resolve()) or path.read_bytes() for path in paths}
     folders = (space.path.parent, *(folder for tree in trees for folder in tree.include_dirs))
-    Project.holding(files, folders).unpack(root)
+    Shipment.holding(files, folders).unpack(root)
     for folder in {*folders, *(above for path in (*files, *folders) for above in path.parents)}:
         with contextlib.suppress(PermissionError):
             for entry in folder.iterdir():

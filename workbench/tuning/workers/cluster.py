@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.space.space import Space
 from workbench.tuning.workers import remote
 from workbench.tuning.workers.evaluation import Outcome, Task
-from workbench.tuning.workers.project import Project
+from workbench.tuning.workers.project import Shipment
 
 CONNECT_S = 10
 PATIENCE_S = 120
@@ -37,7 +37,7 @@ class ClusterWorkers:
         self._losses: Counter[Task] = Counter()
         self._live: list[str] = []
         self._last_seen = time.monotonic()
-        self._project = Project.of(space)
+        self._project = Shipment.of(space)
         connect: Any = distributed.Client
         with self._cluster_errors():
             self._client = connect(address, timeout=CONNECT_S, set_as_default=False)

@@ -24,7 +24,7 @@ SOURCE_SUFFIXES = frozenset({".asc", ".cc", ".cce", ".cpp", ".h", ".hpp"})
 
 
 @dataclass(frozen=True)
-class Project:
+class Shipment:
     """Paths are absolute here, and keep their relations under another root."""
 
     files: Mapping[Path, bytes]
@@ -33,7 +33,7 @@ class Project:
     """The folders on `sys.path` through which its Python files are imported."""
 
     @classmethod
-    def of(cls, space: Space) -> "Project":
+    def of(cls, space: Space) -> "Shipment":
         """The operator and its imports, the kernels beside it or in its default plan, and the space's `files`."""
         trees = []
         for source in sorted(space.operator_file.parent.iterdir()):
@@ -56,7 +56,7 @@ class Project:
         return cls.holding({path: path.read_bytes() for path in sorted(paths)}, folders)
 
     @classmethod
-    def holding(cls, files: Mapping[Path, bytes], folders: Iterable[Path]) -> "Project":
+    def holding(cls, files: Mapping[Path, bytes], folders: Iterable[Path]) -> "Shipment":
         above = {folder for path in files if path.suffix == ".py" for folder in path.parents}
         return cls(files, tuple(folders), tuple(folder for folder in _import_path() if folder in above))
 

@@ -10,7 +10,7 @@ from workbench.toolchain.cache import built
 from workbench.tuning.trial import Result
 from workbench.tuning.workers.evaluation import Task
 from workbench.tuning.workers.local import LocalWorkers, Workers
-from workbench.tuning.workers.project import Project, under
+from workbench.tuning.workers.project import Shipment, under
 from workbench.tuning.workers.threads import ThreadWorkers
 
 _one_at_a_time = threading.Lock()
@@ -23,7 +23,7 @@ def versions(backend: str) -> dict[str, str]:
 def run_task(pickled: bytes) -> bytes:
     """Run in a child process, as on one machine: a Dask worker cannot be made to give up a task that hangs."""
     task: Task
-    project: Project
+    project: Shipment
     task, project = pickle.loads(pickled)
     root = built("projects", project.key, project.unpack).resolve()
     with _one_at_a_time:
