@@ -21,7 +21,7 @@ _ASKS = {"ub": re.compile(r"\bGetCoreMemSize\s*\([\w:\s]*\bUB\b"), "cores": re.c
 
 
 @dataclass(frozen=True)
-class Request:
+class ProgramRequest:
     file: Path
     sources: Sequence[Path] = ()
     include_dirs: Sequence[Path] = ()
@@ -32,7 +32,7 @@ class Request:
 
 
 def new_program_space(
-    request: Request, out: Path, chip: Chip, chip_text: str, say: Callable[[str], object]
+    request: ProgramRequest, out: Path, chip: Chip, chip_text: str, say: Callable[[str], object]
 ) -> NewSpace:
     path = free_path(out, request.file.stem)
     if request.cwd and not request.cwd.is_dir():

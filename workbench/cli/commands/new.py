@@ -76,7 +76,7 @@ def command(
     if program:
         from workbench.scaffold import program as scaffold
 
-        asked = scaffold.ProjectRequest(
+        asked = scaffold.ProgramRequest(
             source, sources or (), include_dirs or (), macros(defines), args or "", cwd, expect
         )
         with console(stderr=True).status("Starting") as status:
