@@ -28,7 +28,12 @@ def command(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a constant.")
     ] = None,
     chip: ChipOption = None,
-    strict: Annotated[bool, typer.Option(help="Also look for what bisheng would refuse.")] = True,
+    strict: Annotated[
+        bool | None,
+        typer.Option(
+            help="Also look for what bisheng would refuse. On for a file, and off for a folder.", show_default=False
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compile a kernel's entries, or operator projects, and report what is wrong with them."""
@@ -45,8 +50,9 @@ def command(
 
         if entry or defines or tiling_key is not None:
             raise WorkbenchError("--entry, -D and --tiling-key are for a source file. A project gives its own.")
-        checker = Checker(profile, include_dirs or (), strict, assignments("--set", constants))
+        checker = Checker(profile, include_dirs or (), bool(strict), assignments("--set", constants))
         raise typer.Exit(0 if check_folder(checker, kernel, as_json) else FAILED)
+    strict = strict is not False
     sources = SourceTree.load(kernel, include_dirs or ())
     names = [entry] if entry else entry_names(sources, macros(defines), profile)
     surveys = [survey(sources, name, macros(defines), tiling_key, profile) for name in names]

@@ -60,6 +60,8 @@ def _take(settings: BuildSettings, command: str, arguments: Mapping[str, list[st
         settings.kernel_source = next(iter(arguments.get("KERNEL_SRC", [])), settings.kernel_source)
         settings.auto_sync = "".join(arguments.get("AUTO_SYNC", [])).lower() not in ("false", "off")
         settings.take_options(arguments.get("OPTIONS", []))
+    elif command == "npu_op_kernel_sources" and operator in arguments.get("OP_TYPE", []):
+        settings.kernel_source = "/".join([*arguments.get("KERNEL_DIR", []), *arguments.get("KERNEL_FILE", [])])
     elif command in ("add_ops_compile_options", "npu_op_kernel_options") and (
         "ALL" in arguments or operator in arguments.get("OP_NAME", []) + arguments[""]
     ):

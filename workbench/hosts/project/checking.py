@@ -38,7 +38,7 @@ class OperatorCheck:
 class Checker:
     chip: Chip
     include_dirs: Sequence[Path] = ()
-    is_strict: bool = True
+    is_strict: bool = False
     constants: Mapping[str, Any] | None = None
 
     def check_all(self, top: Path) -> Iterator[OperatorCheck]:

@@ -21,7 +21,7 @@ _IN_LIBRARY = ("", "include", "pkg_inc", "pkg_inc/op_common", "include/op_common
 _NOT_TILING = ("op_api", "config", "framework", "tests", "test", "build", "build_out")
 _NOT_OPERATORS = ("third_party", "3rdparty", "tests", "build", "build_out", "scripts")
 _DEEPEST = 3
-_DEFINITION = re.compile(r"^\s*OP_ADD\s*\(\s*(\w+)", re.MULTILINE)
+_DEFINITION = re.compile(r"(?<!define )\bOP_ADD\s*\(\s*(\w+)")
 _ARCHITECTURE = re.compile(r"arch\d\d|regbase")
 
 
@@ -131,10 +131,15 @@ class Layout:
 
     def host_sources(self) -> list[Path]:
         """What is always compiled: the operator's own sources, and those of its dependencies that name it."""
+        sources = list(_sources_under(self.folder / "op_host"))
+        others = {file for file in sources if _added_by(file) and file != self.definition_file}
+        # A subfolder with another OpDef is that operator's.
+        foreign = {file.parent for file in others} - {self.folder / "op_host", self.definition_file.parent}
         own = [
             file
-            for file in _sources_under(self.folder / "op_host")
-            if file == self.definition_file or not (_added_by(file) or self.is_for_another_chip(file))
+            for file in sources
+            if file == self.definition_file
+            or not (file in others or file.parent in foreign or self.is_for_another_chip(file))
         ]
         mention = re.compile(rf"\b{self.name}\b")
         theirs = [file for folder in self.dependencies for file in _sources_under(folder / "op_host")]

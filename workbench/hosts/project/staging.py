@@ -12,7 +12,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.hosts.project.definition import Definition
 from workbench.hosts.project.layout import Layout, snake_case, squeezed
-from workbench.hosts.project.texts import code_of, reached
+from workbench.hosts.project.texts import code_of, reached, read
 from workbench.toolchain.cache import built, key_of
 
 _STAGED = re.compile(r"((?:\.\./)+)([^/]+)/(.+)")
@@ -87,8 +87,9 @@ def _main_file(layout: Layout, definition: Definition) -> Path:
     for wanted in (stem, definition.name, layout.folder.name):
         if matches := [file for file in sources if squeezed(file.stem) == squeezed(wanted)]:
             return matches[0]
-    if len(sources) == 1:
-        return sources[0]
+    anywhere = [file for file in sorted(own.rglob("*.cpp")) if not layout.is_for_another_chip(file)]
+    if found := [file for file in anywhere if len(anywhere) == 1 or _entry({file: read(file)}, definition)]:
+        return found[0]
     raise WorkbenchError(f"The kernel of {definition.name} should be {own / stem}.cpp, and there is no such file.")
 
 

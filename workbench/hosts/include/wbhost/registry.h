@@ -90,3 +90,5 @@ class OpImplRegisterV2 {
         ::gert::OpImplRegisterV2(#op)
 #define IMPL_OP_OPTILING(op) IMPL_OP(op)
 #define IMPL_OP_INFERSHAPE(op) IMPL_OP(op)
+// The same function, for when the tiling runs on the card's CPU.
+#define DEVICE_IMPL_OP_OPTILING(op) IMPL_OP(op)
