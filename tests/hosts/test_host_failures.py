@@ -78,6 +78,7 @@ def test_a_value_that_does_not_compile_is_the_configs_fault():
     assert raised.value.status == "compile_error"
 
 
+@pytest.mark.slow
 def test_a_missing_header_is_named_and_an_include_folder_supplies_it(tmp_path):
     folder = copy_of_example(tmp_path / "repo", tiling=('#include "log/log.h"', '#include "atvoss/util/dag.h"'))
     with pytest.raises(BuildFailed, match=r"(?s)tiling\.cpp:4: .*the header atvoss/util/dag.h is not found.*-I"):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
+from tests.hosts.projects import write
 from workbench.hosts.project import Project, TensorSpec
 from workbench.launch.kernel import run_plan
 
@@ -150,3 +151,24 @@ def test_check_of_one_operator_in_words(cli):
     refused = cli("check", REPOSITORY / "math" / "newer")
     assert refused.code == 1
     assert "lists ascend950, and not the 910B3" in refused.out
+
+
+def test_operators_in_subfolders_with_kernels_that_cmake_names(tmp_path):
+    pair = REPOSITORY / "math" / "pair"
+    files = {
+        f"op_host/forward/{name}": (pair / "op_host" / name).read_text()
+        for name in ("pair_forward.cpp", "pair_tiling.h")
+    }
+    files |= {
+        "op_host/backward/def.cpp": "OP_ADD(PairBackward);",
+        "op_host/backward/tiling.cpp": "#error Not this one.",
+    }
+    files |= {"op_kernel/forward/device.cpp": (pair / "op_kernel" / "pair_forward.cpp").read_text()}
+    files |= {"op_kernel/pair_forward.cpp": "#error Not this one."}
+    files |= {
+        "op_kernel/CMakeLists.txt": "npu_op_kernel_sources(all OP_TYPE PairForward KERNEL_DIR forward KERNEL_FILE device.cpp)"
+    }
+    launch = Project.open(write(tmp_path / "pair", files), name="PairForward").launch(
+        {"cache": np.zeros(4, np.int32)}, outputs=FIELDS
+    )
+    assert run_plan(launch, advice=False).outputs[0].tolist() == [1, 2, 3, 6]
