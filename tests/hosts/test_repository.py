@@ -165,9 +165,8 @@ def test_operators_in_subfolders_with_kernels_that_cmake_names(tmp_path):
     }
     files |= {"op_kernel/forward/device.cpp": (pair / "op_kernel" / "pair_forward.cpp").read_text()}
     files |= {"op_kernel/pair_forward.cpp": "#error Not this one."}
-    files |= {
-        "op_kernel/CMakeLists.txt": "npu_op_kernel_sources(all OP_TYPE PairForward KERNEL_DIR forward KERNEL_FILE device.cpp)"
-    }
+    named = "OP_TYPE PairForward KERNEL_DIR forward KERNEL_FILE device.cpp"
+    files |= {"op_kernel/CMakeLists.txt": f"npu_op_kernel_sources(all {named})"}
     launch = Project.open(write(tmp_path / "pair", files), name="PairForward").launch(
         {"cache": np.zeros(4, np.int32)}, outputs=FIELDS
     )
