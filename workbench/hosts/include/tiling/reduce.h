@@ -36,6 +36,17 @@ inline void GetReduceXorSumMaxMinTmpSize(const ge::Shape& shape, uint32_t, bool 
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) { return 0; }
 inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) { return 8 * count; }
 
+enum class SortType { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
+};
+// This sizes the 950's form of Sort. Hosts that serve both chips call it on A2 too, where it asks for nothing.
+inline void GetSortMaxMinTmpSize(const ge::Shape&, ge::DataType, ge::DataType, bool, const SortConfig&, uint32_t& most,
+                                 uint32_t& least) {
+    most = least = 0;
+}
+
 inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t rows, bool,
                                  bool has_indices, TopKMode mode, bool is_largest, uint32_t, uint32_t& most,
                                  uint32_t& least) {

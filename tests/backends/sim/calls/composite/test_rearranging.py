@@ -121,6 +121,11 @@ LAYOUTS = Stage(
             "PadTilingFunc(shape(p[0], p[1]), shape(p[0], p[2]), bytes(), size, tiling); save(tiling)",
             "auto tiling = load(PadTiling()); PadParams pad(p[3], p[4], 7); Pad(t[0], t[1], pad, tmp, tiling)",
         ),
+        "Sort": (
+            "most = least = 1; GetSortMaxMinTmpSize(shape(p[0]), ge::DT_FLOAT, ge::DT_UINT32, false, "
+            "{SortType::RADIX_SORT, true}, most, least)",
+            "",
+        ),
         "Broadcast": (
             "GetBroadCastMaxMinTmpSize(chip, shape(p[2], p[3]), shape(p[0], p[1]), size, false, most, least)",
             "if (p[3] == 1) Broadcast<T, 2, 1>(t[0], t[1], p, p + 2, tmp); else Broadcast<T, 2, 0>(t[0], t[1], p, "
@@ -210,6 +215,10 @@ def test_padding_rows(dtype, scratch):
 def test_broadcast_in_the_scratch_that_its_helper_gives(given, shape, dtype, scratch):
     x = normal(8, dtype, *given)
     assert_array_equal(LAYOUTS("Broadcast", dtype, shape + given, scratch, t1=x)(0, *shape), np.broadcast_to(x, shape))
+
+
+def test_the_helper_of_the_950s_sort_asks_for_nothing():
+    assert LAYOUTS.plan("Sort", np.float32, [128])[1:3] == (0, 0)
 
 
 def test_the_helper_sizes_a_broadcast_of_bytes_as_one_of_halves_with_both_copies():
