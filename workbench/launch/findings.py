@@ -137,8 +137,8 @@ KINDS: Mapping[str, Kind] = {
                                      "Merge queues, or use a TBuf for what needs no queue."),
     "event_ids_exhausted": _fatal("deadlock", "All 8 ids of an event are taken",
                                   "Release ids with ReleaseEventID, or use fewer queue buffers."),
-    "missing_scheduler": _error("deadlock", "SyncAll or CrossCoreSetFlag in a `__vector__` kernel",
-                                "Declare the kernel `__mix__(0, 1)`."),
+    "missing_scheduler": _warning("SyncAll or CrossCoreSetFlag in a `__vector__` kernel, which the docs forbid",
+                                  "Declare the kernel `__mix__(0, 1)`."),
     "barrier_deadlock": _fatal("deadlock", "Cores wait for one that never arrives",
                                "Launch no more blocks than cores, and have every block reach every barrier."),
 

@@ -23,6 +23,7 @@ STATUSES = {
         "not_promised",
         "unsized_tensor",
         "unfinished_copy",
+        "missing_scheduler",
     },
     "ub_overflow": {"ub_overflow"},
     "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache"},
@@ -32,7 +33,6 @@ STATUSES = {
         "too_many_queue_buffers",
         "event_ids_exhausted",
         "barrier_deadlock",
-        "missing_scheduler",
     },
     "crash": {"crash"},
 }

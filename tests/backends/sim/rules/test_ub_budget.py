@@ -102,3 +102,14 @@ __global__ __aicore__ void k(uint32_t bytes) {
 @pytest.mark.parametrize(("declared", "status"), [(184 * 1024, "ok"), (184 * 1024 + 32, "ub_overflow")])
 def test_hidden_scratch_may_use_the_top_that_select_keeps_from_buffers(declared, status):
     assert wb.Kernel.from_source(SHARED_TOP).run(np.uint32(declared)).status == status
+
+
+@pytest.mark.parametrize(("size", "status"), [(192 * 1024, "ok"), (192 * 1024 + 32, "ub_overflow")])
+def test_a_pool_may_take_the_whole_of_ub(size, status):
+    source = """#include "kernel_operator.h"
+    __global__ __aicore__ void k(uint32_t bytes) {
+        AscendC::TPipe pipe;
+        AscendC::TBufPool<AscendC::TPosition::VECCALC> pool;
+        pipe.InitBufPool(pool, bytes);
+    }"""
+    assert wb.Kernel.from_source(source).run(np.uint32(size)).status == status

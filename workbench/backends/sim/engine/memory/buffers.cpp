@@ -34,7 +34,7 @@ Core& declare_at(Site site, uint32_t handle) {
 void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
     Buffers& buffers = memory.buffers;
     const uint64_t declared = top_of(buffers);
-    const bool fits = declared <= buffers.capacity && declared + scratch_bytes <= memory.capacity();
+    const bool fits = declared <= buffers.capacity && (!scratch_bytes || declared + scratch_bytes <= memory.capacity());
     // Buffers declared after a composite call reuse its scratch, so the peak is the largest sum at any one time.
     if (declared + scratch_bytes > buffers.peak.total_bytes() || (!fits && !buffers.overflowed))
         buffers.peak = {declared, scratch_bytes, buffers.allocations};
@@ -189,6 +189,10 @@ uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32
     Core& core = declare_at(site, parent);
     const uint64_t size = slot_bytes_of(core, bytes);
     const Pool shared = pool_of(core, shared_with);
+    // Huawei's example of TBufPool gives a pool all of UB, with the last bytes that the host keeps from a tiling.
+    if (LocalMemory& all = core.holder_of(parent);
+        !number_in(parent) && all.buffers.capacity == all.capacity() && top_of(all.buffers) + size == all.size)
+        all.buffers.capacity = all.size;
     const uint64_t begin = shared_with ? shared.begin : carve(core, parent, 1, size, 0);
     if (shared_with && begin + size > shared.end) {
         report({"pool_overflow", core.declared.newest, shared.site},

@@ -32,11 +32,11 @@ void merge(CoreClock& into, const CoreClock& other) {
     for (size_t core = 0; core < other.size(); ++core) into[core] = std::max(into[core], other[core]);
 }
 
-// The constraints on the SyncAll and CrossCoreSetFlag pages of the API docs.
+// The constraints on the SyncAll and CrossCoreSetFlag pages of the API docs. Some of Huawei's examples break it.
 void require_signals(Core& core, const char* call) {
     if (!core.task.is_vector_only) return;
-    report({"missing_scheduler"}, "%s never completes in a __vector__ kernel, whose cores cannot signal each other",
-           call);
+    report({"missing_scheduler"},
+           "%s may hang: the docs say that the cores of a __vector__ kernel cannot signal each other", call);
 }
 
 }  // namespace
