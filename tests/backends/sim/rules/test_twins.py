@@ -96,6 +96,7 @@ def test_every_kind_that_the_engine_reports_has_a_twin(cases):
     covered = {kind for case in cases.values() for kind, _, _ in case.marks}
     assert reported - covered == {"timeout", "missing_scheduler"}  # These need a deadline, or an entry of their own.
     before_or_after_the_run = {"infeasible", "compile_error", "unsupported_call", "tiling_field_unset", "wrong_result"}
+    before_or_after_the_run |= {"missing_file"}
     assert {name for name, kind in KINDS.items() if kind.severity != "advice"} - reported - {
         "aborted"
     } == before_or_after_the_run
