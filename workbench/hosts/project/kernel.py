@@ -14,6 +14,10 @@ from workbench.source.entries import Entry, entry_named, find_entry
 from workbench.source.keys import key_for, tested_keys
 from workbench.source.reading import Reading
 
+# The simulator defines __CCE_KT_TEST__, to hide launchers. In a project it marks code that no card runs.
+# __tiling_data_ptr__ qualifies what GET_TILING_DATA_PTR_WITH_STRUCT gives, which here points to a copy.
+_OPERATOR_BUILD = "#undef __CCE_KT_TEST__\n#define __tiling_data_ptr__ const\n"
+
 
 class ProjectKernel(Kernel):
     def __init__(
@@ -25,8 +29,7 @@ class ProjectKernel(Kernel):
         constants: Mapping[str, Any],
         key: int | None,
     ) -> None:
-        # The simulator defines this, to hide launchers. In a project it marks code for unit tests, which no card runs.
-        self.prelude = f"#undef __CCE_KT_TEST__\n{structs}"
+        self.prelude = _OPERATOR_BUILD + structs
         super().__init__(
             sources.main,
             sources.entry,
