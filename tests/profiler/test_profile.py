@@ -140,6 +140,20 @@ def test_a_kernel_may_be_named_like_a_summary(profile):
     assert profile("Name,Duration(us)\nAdd,10\nRelu,5\nSum,15\n").json["total_us"] == 15
 
 
+@pytest.mark.parametrize(
+    ("text", "total_us"),
+    [
+        ("Name,Type,Accelerator Core,Duration(us)\nAdd,Add,AIV,10\nRelu,Relu,AIV,5\nMax,Max,AIV,10\n", 25),
+        ("OP Type,Core Type,Total Time(us)\nAdd,AIV,10\nRelu,AIV,5\nSum,AIV,15\n", 30),
+        ("Name,Type,Duration(us)\nAdd,Add,10\nSubtotal,-,10\nRelu,Relu,5\n", 15),
+        ("Name,Type,Duration(us)\nAdd,Add,10\nSum,,10\n", 10),
+        ("Name,Duration(us)\nAdd,10\nRelu,5\n总计\uff1a,15\n", 15),
+    ],
+)
+def test_a_summary_is_told_from_a_kernel_by_its_other_cells(profile, text, total_us):
+    assert profile(text).json["total_us"] == total_us
+
+
 def test_a_name_keeps_its_spelling(profile):
     assert (
         profile("Name,Duration(\u00b5s)\nm\u00b2,\uff15\n").json["kernels"][0].items()

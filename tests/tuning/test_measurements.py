@@ -88,3 +88,17 @@ def test_replay_tries_each_row_once_and_repeats_for_a_seed(tmp_path, cli):
 def test_a_value_may_be_named_like_a_summary(tmp_path):
     text = "cores,mode,time_ms\n8,a,2\n16,a,3\nmax,a,3\ntotal,b,1\nall,,4\n"
     assert read(tmp_path, text) == {(8, "a"): 2, (16, "a"): 3, ("max", "a"): 3, ("total", "b"): 1, ("all", ""): 4}
+    assert len(read(tmp_path, "op,tile,time_ms\nprod,8,1\nprod,16,3\nmax,8,3\nmax,16,2\n")) == 4
+
+
+def test_a_formula_that_was_dragged_across_the_knobs_is_still_a_summary(tmp_path):
+    assert read(tmp_path, "a,b,time_ms\n1,2,2\n3,4,4\nAverage,3,3\nSum,6,6\n") == {(1, 2): 2, (3, 4): 4}
+
+
+def test_a_first_config_that_failed_is_not_a_row_of_units(tmp_path):
+    assert read(tmp_path, "mode,time_ms\nfused,inf\nsplit,4\n") == {("fused",): None, ("split",): 4}
+
+
+def test_a_header_may_have_no_latin_letter(tmp_path):
+    (tmp_path / "t.csv").write_text("分块,耗时\n个,毫秒\n128,2\n256,1\n", encoding="utf-8")
+    assert read_measurements(tmp_path / "t.csv", "耗时").costs == {(0,): 2, (1,): 1}

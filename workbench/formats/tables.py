@@ -20,7 +20,7 @@ MAX_TITLE_LINES = 50
 MAX_COLUMNS = 16_384
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 _CELLS_AT_ONCE = 1 << 20
-_FILLED_LINE = re.compile(rb"^[^\w\n]*+\w", re.MULTILINE)
+_FILLED_LINE = re.compile(rb"^[^\w\x80-\xff\n]*+.", re.MULTILINE)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 
 Columns = Mapping[str, int]
