@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import optuna
 import pytest
@@ -130,6 +131,16 @@ def test_a_background_search_hands_its_error_to_wait(toy, script):
 
 def test_a_time_budget_always_runs_the_default(toy, script):
     assert [trial.confirmed for trial in toy.tune(None, time_s=1e-9).trials] == [True]
+
+
+def test_the_defaults_builds_do_not_use_up_a_time_budget(toy, script, monkeypatch):
+    def monotonic():
+        """The first run takes ten minutes, and each later config ten seconds."""
+        configs = {(call.tile, call.blocks, call.buffers) for call in script.calls}
+        return 1 + 600 * bool(configs) + 10 * len(configs)
+
+    monkeypatch.setattr("workbench.sweep.search.time", SimpleNamespace(monotonic=monotonic))
+    assert len(toy.tune(None, time_s=25).trials) == 4
 
 
 @pytest.mark.parametrize(

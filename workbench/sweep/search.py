@@ -68,7 +68,7 @@ class Search:
     on_trial: Callable[[Trial], object] | None = None
     """Called with each new trial once it is on disk, in the thread that searches."""
     time_s: float | None = None
-    """No trial starts after this long."""
+    """No trial starts after this long. The default's run comes first, with its one-off builds, and is not counted."""
     sampler: BaseSampler | None = None
     start_from: StudyLike | None = None
     """An earlier study, whose best configs are tried right after the default."""
@@ -111,6 +111,7 @@ class Search:
         self._first: list[Mapping[str, Value]] = []
         self._spared: list[Spared] = []
         self._started = self._ended = 0.0
+        self._counted_from: float | None = None
 
     def run(self) -> Study:
         self._work(*self._open())
@@ -153,7 +154,7 @@ class Search:
     def progress(self) -> Progress:
         finished = len(self._ledger.study.trials) if self._ledger else 0
         elapsed_s = (time.monotonic() if self.running else self._ended) - self._started
-        estimates = [] if self.time_s is None else [self.time_s - elapsed_s]
+        estimates = [] if self.time_s is None else [self._time_left_s]
         if self.trials is not None and finished > self._reused:
             estimates.append(elapsed_s / (finished - self._reused) * (self.trials - finished))
         remaining_s = max(min(estimates), 0.0) if estimates and self._phase == "searching" else None
@@ -181,6 +182,7 @@ class Search:
             self._idle.clear()
             self._ledger, self._reused = ledger, len(ledger.study.trials)
             self.fresh, self.error, self._started, self._phase = False, None, time.monotonic(), "searching"
+            self._counted_from = self._started if self._reused else None
             return resources.pop_all(), ledger, workers
 
     def _workers(self, space: Space) -> Workers:
@@ -202,6 +204,7 @@ class Search:
                 )
                 coordinator = self._coordinator = Coordinator(ledger, workers, proposer, self._stop)
                 for trial in coordinator.search(self._may_start, self._first, self._spared, bool(self.confirm)):
+                    self._counted_from = self._counted_from or time.monotonic()
                     if trial.number == 0 and (faults := ledger.study.own_faults):
                         heading = "The untouched source has these errors. The study tunes against them:"
                         _log.warning("%s", "\n".join([heading, *map(str, faults)]))
@@ -222,9 +225,12 @@ class Search:
             self._ended, self._phase = time.monotonic(), end
             self._idle.set()
 
+    @property
+    def _time_left_s(self) -> float:
+        return (self.time_s or math.inf) - (time.monotonic() - self._counted_from if self._counted_from else 0)
+
     def _may_start(self, count: int) -> bool:
-        in_time = self.time_s is None or time.monotonic() - self._started < self.time_s
-        return in_time and count <= (self.trials or limits.MAX_TRIALS)
+        return self._time_left_s > 0 and count <= (self.trials or limits.MAX_TRIALS)
 
 
 def tune(

@@ -18,7 +18,9 @@ INTERRUPTED = 130
 def command(
     space_name: SpaceArgument,
     trials: Annotated[int | None, typer.Option(metavar="N", help="The study's total of configs. [default: 60]")] = None,
-    time_s: Annotated[float | None, typer.Option("--time", metavar="SECONDS", help="Start no trial later.")] = None,
+    time_s: Annotated[
+        float | None, typer.Option("--time", metavar="SECONDS", help="Search this long after the default has run.")
+    ] = None,
     seed: SeedOption = 0,
     jobs: Annotated[int | None, typer.Option(metavar="J", help="Workers. [default: one a core, up to 8]")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The study's folder. [default: in studies/]")] = None,
