@@ -3,12 +3,15 @@
 import os
 import signal
 import sys
+from unittest.mock import Mock
 
 import distributed
 import psutil
 import pytest
 
 import workbench as wb
+from workbench.tuning.workers.cluster import MOST_LOSSES, ClusterWorkers
+from workbench.tuning.workers.evaluation import Task
 
 
 @pytest.fixture
@@ -49,6 +52,19 @@ def test_a_sweep_survives_a_killed_worker_and_reads_none_of_the_coordinators_fil
     assert {finding.file for finding in failed[0].results["small"].findings} <= {"", str(toy.folder / "double.cpp")}
     assert study.best.confirmed
     assert study.rerun(workload="small").latency_us == study.best.results["small"].latency_us
+
+
+def test_a_task_that_keeps_losing_its_worker_is_aborted_and_not_blamed(toy, monkeypatch):
+    client = Mock(status="running")
+    client.nthreads.return_value = {"worker": 1}
+    client.submit.return_value.result.side_effect = distributed.KilledWorker("task", None, 0)
+    monkeypatch.setattr(distributed, "Client", lambda *_, **__: client)
+    space = toy.space()
+    workers, task = ClusterWorkers("scheduler", space, None), Task(space, {}, ("small",))
+    workers.submit(task)
+    *retries, [(lost, outcome)], after = [workers.collect(0) for _ in range(MOST_LOSSES + 1)]
+    assert (any(retries), lost, outcome.aborted, after) == (False, task, True, [])
+    assert client.submit.call_count == MOST_LOSSES
 
 
 def test_without_dask_the_message_names_the_extra(toy, monkeypatch):
