@@ -41,6 +41,25 @@ def test_ranges_are_cut_exactly_where_the_key_changes(toy, script):
 
 
 @pytest.mark.slow
+def test_a_key_that_holds_only_between_two_tuned_shapes_is_found(toy, script):
+    study = study_with(toy, "tiling_key=2 if 40_000 < x.size < 45_000 else 1")
+    assert spans(prepare(study).config) == [(1032, 40_000, 1), (40_001, 44_999, 2), (45_000, 65536, 1)]
+
+
+@pytest.mark.slow
+def test_one_key_for_two_builds_is_noted_and_its_bare_number_finds_no_constants(toy, script, caplog, capfd):
+    script.latency_us = lambda call: 1 + ((call.tile == 256) != (call.size < 16385))
+    study = study_with(toy, "tiling_key=7", objective={"stop_early": False})
+    body = """const auto c = Lookup("910B3", 65536); const uint64_t key = c.tiling_key;
+        printf("%lu %ld", key, kConstants[INDEX].tile);"""
+    assert printed(toy, study, body.replace("INDEX", "c.tiling_key")) == ["7 1024"]
+    assert "tiling key 7 were verified with different constants" in caplog.text
+    with pytest.raises(subprocess.CalledProcessError):
+        printed(toy, study, body.replace("INDEX", "key"))
+    assert "deleted" in capfd.readouterr().err
+
+
+@pytest.mark.slow
 def test_each_key_finds_its_own_constants(toy, script):
     script.latency_us = lambda call: 1 + ((call.tile == 256) != (call.size < 16385))
     study = study_with(toy, 'tiling_key=5000 // config["tile"]', objective={"stop_early": False})

@@ -32,3 +32,8 @@ def test_every_axis_is_probed_within_the_box_and_the_same_way_each_time():
     assert shapes == probe_shapes(box, [64])
     assert all(map(box.holds, shapes))
     assert all({shape[axis] % 64 for shape in shapes} > {0, 1, 32, 63} for axis in (0, 1))
+
+
+def test_the_last_of_many_axes_gets_its_tails_too():
+    box = Box((), tuple(("shape", axis) for axis in range(4)), (1,) * 4, (9000,) * 4, 100_000, ())
+    assert {shape[-1] for shape in probe_shapes(box, [64, 256, 2560])} >= {65, 96, 127, 64, 192}

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -23,6 +24,18 @@ _TAKEN = re.compile(
     r"using|virtual|void|volatile|while|xor(_eq)?|\w+_t|[A-Z_0-9]{2,}|detail"
 )
 """Keywords, the header's own names, and names that are likely to be types or macros."""
+
+
+def with_build_note(config: TunedConfig) -> TunedConfig:
+    """A host picks a kernel's binary by its key alone, so it has to be told where that is not enough."""
+    builds = {(one.tiling_key, repr((one.constants, [k.defines for k in one.kernels]))) for one in config.ranges}
+    shared = [key for key, count in sorted(Counter(key for key, _ in builds).items()) if count > 1]
+    notes = [
+        f"Ranges with the tiling key {key} were verified with different constants or flags, so SetTilingKey alone "
+        "does not select the right build. Give each of their `kernels` a build of its own."
+        for key in shared
+    ]
+    return config.model_copy(update={"notes": [*config.notes, *notes]})
 
 
 def render_header(config: TunedConfig, space: Space) -> str:

@@ -3,12 +3,14 @@
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
 
 from workbench.export.shapes import Box, Shape, moved
 
 MOST_BETWEEN = 6
 MOST_BY_TILE = 48
+"""On each axis."""
 RANDOM_SHAPES = 8
 MOST_ALIGNMENT_BITS = 12
 
@@ -19,13 +21,13 @@ def probe_shapes(box: Box, tiles: Iterable[int]) -> list[Shape]:
     between = [tuple(map(_between, left, right)) for left, right in pairwise(tuned)]
     if len(between) > MOST_BETWEEN:
         between = [between[n * (len(between) - 1) // (MOST_BETWEEN - 1)] for n in range(MOST_BETWEEN)]
-    by_tile = dict.fromkeys(shape for tile in sorted(set(tiles), reverse=True) for shape in _by_tile(box, tile))
-    shapes = (box.low, *_edges(box, tuned), *between, *list(by_tile)[:MOST_BY_TILE], *_random(box))
+    by_tile = _along_axes(box, partial(_tile_extents, sorted(set(tiles), reverse=True)), MOST_BY_TILE)
+    shapes = (box.low, *_edges(box, tuned), *between, *by_tile, *_random(box))
     return [shape for shape in dict.fromkeys(shapes) if shape not in tuned and box.holds(shape)]
 
 
 def round_shapes(box: Box) -> list[Shape]:
-    """Multiples of each power of two, where a tiling function is likeliest to take another branch."""
+    """Round extents, at most an eighth apart. A tiling function is likeliest to take another branch at those."""
     return list(dict.fromkeys(_along_axes(box, _round_extents)))
 
 
@@ -60,27 +62,27 @@ def _most(box: Box, others: Shape, axis: int) -> int:
     return max(min(box.high[axis], room), box.low[axis])
 
 
-def _by_tile(box: Box, tile: int) -> Iterator[Shape]:
-    def extents(low: int, _high: int) -> Iterator[int]:
-        """Each as small as the box allows, which is quickest to run."""
+def _tile_extents(tiles: Sequence[int], low: int, _high: int) -> Iterator[int]:
+    """Each as small as the box allows, which is quickest to run."""
+    for tile in tiles:
         for tail in (1, tile // 2, tile - 1):
             yield from (tail, max(-(-(low - tail) // tile), 1) * tile + tail)
         least = max(-(-low // tile), 1)
         yield from (count * tile for count in (least, least + 1, max(least | 1, 3)))
 
-    return _along_axes(box, extents)
-
 
 def _round_extents(low: int, high: int) -> Iterator[int]:
-    return (-(-low // 2**bits) * 2**bits for bits in range(high.bit_length()))
+    for bits in range(high.bit_length()):
+        yield -(-low // 2**bits) * 2**bits
+        yield from (eighths << bits for eighths in range(8, 16))
 
 
-def _along_axes(box: Box, extents: Callable[[int, int], Iterable[int]]) -> Iterator[Shape]:
+def _along_axes(box: Box, extents: Callable[[int, int], Iterable[int]], most: int | None = None) -> Iterator[Shape]:
     """The other axes are as in the smallest tuned shape or, where that is too large, as small as they can be."""
+    bases = (*_tuned(box)[:1], box.low)
     for axis, ends in enumerate(zip(box.low, box.high, strict=True)):
-        for extent in extents(*ends):
-            shapes = (moved(others, axis, extent) for others in (*_tuned(box)[:1], box.low))
-            yield from islice(filter(box.holds, shapes), 1)
+        forms = ([moved(base, axis, extent) for base in bases] for extent in dict.fromkeys(extents(*ends)))
+        yield from islice((shape for shapes in forms for shape in islice(filter(box.holds, shapes), 1)), most)
 
 
 def _random(box: Box) -> Iterator[Shape]:

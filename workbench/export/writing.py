@@ -10,7 +10,7 @@ from workbench.errors import unknown_name
 from workbench.export import SUFFIXES
 from workbench.export.assembly import tuned_config
 from workbench.export.config import TunedConfig
-from workbench.export.header import render_header
+from workbench.export.header import render_header, with_build_note
 from workbench.export.patch.text import render_patch
 from workbench.export.ranges import verified_ranges
 from workbench.export.verifier import NotVerified, Verifier
@@ -49,8 +49,10 @@ def prepare(study: Results, format: str = "json", trial: Trial | int | None = No
         return Export(patch.text, patch.config, chosen.number, patch.advice, patch.files)
     is_winner = trial is None or (chosen is study.best and not notes)
     config = tuned_config(verifier, chosen, notes, verified_ranges(verifier, chosen, split=is_winner))
-    text = render_header(config, verifier.space) if format == "header" else config.model_dump_json(indent=2)
-    return Export(text + "\n", config, chosen.number)
+    if format == "json":
+        return Export(config.model_dump_json(indent=2) + "\n", config, chosen.number)
+    config = with_build_note(config)
+    return Export(render_header(config, verifier.space) + "\n", config, chosen.number)
 
 
 def export(study: Results, path: Path, format: str = "json", trial: Trial | int | None = None) -> Export:
