@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from workbench import bundled
@@ -14,6 +15,7 @@ from workbench.export.shapes import Box, Shape
 from workbench.hosts.operator import Infeasible
 from workbench.hosts.workload import Workload
 from workbench.launch import backends
+from workbench.launch.batch import sharing_steps
 from workbench.launch.plan import Launch
 from workbench.launch.program import Program
 from workbench.launch.run import Run
@@ -95,10 +97,19 @@ class Verifier:
             self._checks[key] = self._run(trial, workload, schedule_seed)
         return self._checks[key]
 
+    def ahead(
+        self, trial: Trial, workloads: Iterable[Workload], schedule_seeds: Sequence[int] = (0,)
+    ) -> list[Workload]:
+        """The workloads. On a card they are first checked together, so that they share profiler sessions."""
+        listed = list(workloads)
+        if self.space.measured:
+            sharing_steps([partial(self.check, trial, one, seed) for one in listed for seed in schedule_seeds])
+        return listed
+
     def passed(self, trial: Trial, workloads: Iterable[Workload], schedule_seed: int = 0) -> dict[str, Verification]:
         """The checks by workload. Raises `NotVerified` at the first that fails."""
         checks = {}
-        for workload in workloads:
+        for workload in self.ahead(trial, workloads, [schedule_seed]):
             if (check := self.check(trial, workload, schedule_seed)) is None:
                 continue
             if (result := check.result).status != "ok":
@@ -111,15 +122,17 @@ class Verifier:
 
     def results(self, trial: Trial, workloads: Iterable[Workload]) -> dict[str, Result]:
         """Failures included."""
-        return {one.name: check.result for one in workloads if (check := self.check(trial, one))}
+        return {one.name: check.result for one in self.ahead(trial, workloads) if (check := self.check(trial, one))}
 
     def confirm(self, trial: Trial, workloads: Sequence[Workload]) -> str:
         """Do what a search does with its leader, unless it has. Returns how the trial breaks the objective, or ""."""
         self.passed(trial, workloads)
         if trial.confirmed:
             return trial.reason
-        for seed in range(1, REPEATS + 1):
-            self.passed(trial, (one for one in workloads if one.role == "search"), seed)
+        seeds = range(1, REPEATS + 1)
+        searched = self.ahead(trial, (one for one in workloads if one.role == "search"), seeds)
+        for seed in seeds:
+            self.passed(trial, searched, seed)
         is_compared = self.space.objective.max_regression is not None
         default_us = scoring.latencies(self.results(self.default, workloads)) if is_compared else {}
         return scoring.Standings(default_us).objection(self.space, self.results(trial, workloads))

@@ -4,11 +4,13 @@ On a card that step is a profiler session. A task calls `together` as it would a
 """
 
 import heapq
+import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future
+from contextlib import closing
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
@@ -46,6 +48,15 @@ def together(step: Step[Item, Result], item: Item, size_bytes: int) -> Result:
     else:
         step([turn])
     return turn.result.result()
+
+
+def sharing_steps(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
+    """The tasks' results, in order. Only one works at a time, so they need no locks."""
+    with closing(Batcher[tuple[int, Result]](1)) as batcher:
+        for number, task in enumerate(tasks):
+            batcher.submit(partial(lambda number, task: (number, task()), number, task))
+        results = dict(result for _ in tasks for result in batcher.collect(math.inf))
+    return [results[number] for number in range(len(tasks))]
 
 
 def start_step(step: Step[Item, Result], turns: Sequence[Turn[Item, Result]]) -> None:

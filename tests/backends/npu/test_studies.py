@@ -68,6 +68,19 @@ def test_trials_share_a_profiler_session_and_so_do_the_finals(card, toy):
     assert card.sessions == 2 + 3
 
 
+@pytest.mark.slow
+def test_the_runs_that_verify_an_export_share_profiler_sessions(card, toy):
+    toy.edit("host.py", 'x = inputs["x"]', 'if (x := inputs["x"]).size % 256: raise wb.WorkbenchError("unaligned")')
+    toy.space(knobs={"blocks": [2]}, constraints=[], workloads=[{"name": str(n), "size": n} for n in (2048, 4096)])
+    study = wb.tune(wb.Space.load(toy.file, backend="npu"), 1, jobs=1, out=toy.out)
+    card.forget()
+    (verified,) = wb.TunedConfig.load(study.export(toy.folder / "tuned.json")).ranges
+    assert len(verified.verified) > 4
+    assert card.sessions == 2  # The workloads, and then the untuned shapes.
+    study.export(toy.folder / "tuned.patch", "patch")
+    assert card.sessions == 2 + 2  # The shapes below the smallest tuned one, and then the patched copy.
+
+
 def test_a_rival_ties_unless_it_loses_every_round_by_a_margin():
     rounds = {0: (10, 10, 10), 1: (12, 9, 12), 2: (10.05, 10.05, 10.05), 3: (10.2, 11, 10.3)}
     assert Finals(4, rounds).ties(0) == [1, 2]

@@ -5,6 +5,7 @@ import copy
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,11 @@ from workbench.errors import BackendError, WorkbenchError
 from workbench.export.builds import keys_of
 from workbench.export.patch.edits import Edits, Setting
 from workbench.export.verifier import NotVerified, Plan, Verifier, result_of
+from workbench.hosts.config import Config
 from workbench.hosts.imports import imports_undone
 from workbench.hosts.operator import python_files
 from workbench.hosts.workload import Workload
+from workbench.launch.batch import sharing_steps
 from workbench.launch.plan import Launch
 from workbench.launch.program import Program
 from workbench.launch.run import Run
@@ -35,22 +38,28 @@ def run_patched(verifier: Verifier, trial: Trial, workloads: Sequence[Workload],
         else:
             _copy(space, space.data_files, [], edits, root)
             patched, knobs = _native_space(space, root), {}
-        for workload in workloads:
-            launches: list[Launch] = []
-            try:
-                run = patched.evaluate(workload, patched.grid.config(knobs), on_plan=launches.extend, advice=False)
-            except BackendError:
-                raise
-            except WorkbenchError as error:
-                run = patched.failed_run("crash", str(error))
-            results[workload.name] = result = result_of(run, trial)
+        tasks = [partial(_check, patched, patched.grid.config(knobs), trial, one) for one in workloads]
+        done = sharing_steps(tasks) if space.measured else (task() for task in tasks)
+        for workload, (result, plan) in zip(workloads, done, strict=True):
+            results[workload.name] = result
             if result.status != "ok":
                 reason = result.reason.replace(str(root), "")
                 raise NotVerified(f"A patched copy of the source is {result.status} on {workload.name}. {reason}")
-            got, wanted = (_spelt(plan) for plan in (Plan.of(launches, space.chip), checks[workload.name].plan))
+            got, wanted = _spelt(plan), _spelt(checks[workload.name].plan)
             if got != wanted:
                 raise NotVerified(f"On {workload.name} a patched copy of the source launches {got}, and not {wanted}.")
     return results
+
+
+def _check(patched: Space, config: Config, trial: Trial, workload: Workload) -> tuple[Result, Plan]:
+    launches: list[Launch] = []
+    try:
+        run = patched.evaluate(workload, config, on_plan=launches.extend, advice=False)
+    except BackendError:
+        raise
+    except WorkbenchError as error:
+        run = patched.failed_run("crash", str(error))
+    return result_of(run, trial), Plan.of(launches, patched.chip) if run.status == "ok" else Plan()
 
 
 def _spelt(plan: Plan) -> str:

@@ -12,7 +12,7 @@ from workbench.tuning.trial import Trial
 def verified_workloads(verifier: Verifier, trial: Trial) -> tuple[list[Workload], list[str]]:
     """The tuned ones and the probes that pass, and notes. The source holds for every shape, so none may newly fail."""
     workloads, failures = {workload.name: workload for workload in verifier.space.workloads}, {}
-    for probe in _probes(verifier, trial):
+    for probe in verifier.ahead(trial, _probes(verifier, trial)):
         if (tuned := verifier.check(trial, probe)) is None:
             continue
         if tuned.result.status == "ok":
