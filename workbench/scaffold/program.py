@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError
-from workbench.hosts.program.build import Sources
+from workbench.hosts.program.build import ProgramSources
 from workbench.hosts.program.host_half import called_entries
 from workbench.hosts.project.linking import may_define
 from workbench.hosts.project.texts import code_of
@@ -38,7 +38,7 @@ def new_program_space(
     if request.cwd and not request.cwd.is_dir():
         raise WorkbenchError(f"There is no folder {request.cwd} to run the program in.")
     given = tuple(dict.fromkeys(one.resolve() for one in (request.file, *request.sources)))
-    sources = _completed(Sources(given, tuple(one.resolve() for one in request.include_dirs)))
+    sources = _completed(ProgramSources(given, tuple(one.resolve() for one in request.include_dirs)))
     head: dict[str, Any] = {"operator": named_from(path, request.file), "chip": chip_text}
     for key, paths in (("sources", sources.units[1:]), ("include", sources.include_dirs)):
         head |= {key: [named_from(path, one) for one in paths]} if paths else {}
@@ -62,7 +62,7 @@ def new_program_space(
     return write_space(path, chosen, knobs, chip, say)
 
 
-def _completed(sources: Sources) -> Sources:
+def _completed(sources: ProgramSources) -> ProgramSources:
     """With each file beside the first that alone defines `main`, or a function that is only declared."""
     beside = sorted(one.resolve() for one in sources.units[0].parent.iterdir() if one.suffix in _SUFFIXES)
     while True:
@@ -70,10 +70,10 @@ def _completed(sources: Sources) -> Sources:
         homes = ([one for one in spare if may_define(one, f"{name}()")] for name in _undefined(sources))
         if not (more := dict.fromkeys(files[0] for files in homes if len(files) == 1)):
             return sources
-        sources = Sources((*sources.units, *more), sources.include_dirs)
+        sources = ProgramSources((*sources.units, *more), sources.include_dirs)
 
 
-def _undefined(sources: Sources) -> Iterator[str]:
+def _undefined(sources: ProgramSources) -> Iterator[str]:
     functions = [one for data in sources.files.values() for one in declarations(scan(data)) if one.kind == "function"]
     defined = {one.name for one in functions if "{" in one.code}
     yield from (

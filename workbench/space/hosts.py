@@ -7,7 +7,7 @@ from workbench.errors import WorkbenchError
 from workbench.hosts.native import NativeHost
 from workbench.hosts.operator import Operator, load_operator
 from workbench.hosts.precision import ByType, Tolerance
-from workbench.hosts.program.build import Sources
+from workbench.hosts.program.build import ProgramSources
 from workbench.hosts.program.operator import ProgramOperator
 from workbench.hosts.project import Project
 from workbench.hosts.project.operator import ProjectOperator
@@ -39,7 +39,7 @@ def open_host(space_file: Path, file: SpaceFile, chip: Chip) -> Operator:
         if key := next((key for key in ("reference", "op_type") if getattr(file, key)), ""):
             raise WorkbenchError(f"`{key}` is for an operator project. A program is held to its own untouched source.")
         units = dict.fromkeys([path, *((folder / name).resolve() for name in file.sources)])
-        sources = Sources(tuple(units), tuple(one.resolve() for one in include_dirs))
+        sources = ProgramSources(tuple(units), tuple(one.resolve() for one in include_dirs))
         return ProgramOperator(sources, folder, workloads_of(file), chip, rule, file.timeout_s)
     raise WorkbenchError(f'`operator`: there is nothing at {path}. For Python, write "path/to/file.py:ClassName".')
 

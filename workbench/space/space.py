@@ -16,7 +16,7 @@ from workbench.hosts.config import Config
 from workbench.hosts.native import UNTOUCHED, HostFailed, NativeHost
 from workbench.hosts.operator import Infeasible, Operator, explain
 from workbench.hosts.program.operator import ProgramOperator
-from workbench.hosts.program.session import Setting
+from workbench.hosts.program.session import Surroundings
 from workbench.hosts.workload import MissingParameter, Workload
 from workbench.launch import backends
 from workbench.launch.findings import Spot, Waiver, check_waivers, finding
@@ -276,7 +276,7 @@ class Space:
             launcher = partial(launch, backend=backend, **options)
             l2, timeout_s = options.get("l2", self.file.l2), options.get("timeout_s", self.file.timeout_s)
             return program.execute(
-                inputs, config, Setting(launcher, backend, self.chip, l2, timeout_s, options["waive"])
+                inputs, config, Surroundings(launcher, backend, self.chip, l2, timeout_s, options["waive"])
             )
 
         return execute

@@ -34,7 +34,7 @@ def test_host_code_between_launches_sees_the_first_ones_result(run):
 
 def check_pool(run):
     assert (run.status, [one.dtype for one in run.outputs]) == ("ok", [np.int32, np.float32])
-    np.testing.assert_array_equal(run.outputs[0][:64], 7)
+    np.testing.assert_array_equal(run.outputs[0][:64], 0x01010101 + 7)
     np.testing.assert_array_equal(run.outputs[0][64:].view(np.float32), X)
     np.testing.assert_array_equal(run.outputs[1], X + 0.5)
 
@@ -63,6 +63,10 @@ def test_a_captured_graph_runs_only_when_executed_and_events_time_it(run):
     assert float(done.log) == pytest.approx(done.latency_us, rel=1e-4)
 
 
+def test_new_memory_holds_zeros(run):
+    assert run("unset").outputs[0].tobytes() == bytes(8)
+
+
 def test_inputs_that_are_seeded_by_the_clock_repeat(run):
     assert run("random").status == "ok"
 
@@ -79,7 +83,7 @@ def test_it_is_told_of_the_chip_or_of_less(run):
         ("freed", "crash", "argument 1 of the launch is given a pointer that was freed", "void step("),
         ("follow", "crash", "SIGSEGV (it follows a device pointer", "a device pointer"),
         ("no_blocks", "infeasible", "a launch asks for 0 blocks", "void step("),
-        ("endless", "infeasible", "more than 1,000 launches", "void step("),
+        pytest.param("endless", "infeasible", "more than 1,000 launches", "void step(", marks=pytest.mark.slow),
         ("shell", "compile_error", "the program calls system", '"shell"'),
         ("nothing", "infeasible", "launches no kernel, and exits with status 2: usage: steps TASK", None),
         ("status", "wrong_result", "exits with status 3: y is wrong", None),
@@ -109,6 +113,7 @@ def test_a_candidate_is_held_to_what_the_untouched_program_copies_back(run):
     )
 
 
+@pytest.mark.slow
 def test_it_reads_the_users_files_and_changes_none(tmp_path):
     (tmp_path / "data" / "input").mkdir(parents=True)
     (X * 2).tofile(given := tmp_path / "data" / "input" / "x.bin")

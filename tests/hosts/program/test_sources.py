@@ -113,6 +113,7 @@ def test_new_finds_the_other_sources(tmp_path, cli):
     [
         ("aclrtMallocCached(nullptr, 1);", "unsupported_call", "aclrtMallocCached is a part of the runtime", 3),
         ('#include "aclnn_add.h"', "unsupported_call", "aclnn_add.h is a part of the runtime", 3),
+        ('#include "c_api/asc_simd.h"', "unsupported_call", "c_api/asc_simd.h is CANN's", 3),
         ("return SCENARIO;", "compile_error", "undeclared identifier 'SCENARIO'", 3),
         ("void elsewhere(int); elsewhere(1);", "compile_error", "no source defines elsewhere(int)", 0),
     ],

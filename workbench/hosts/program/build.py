@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from workbench.build.vendor_names import not_simulated
 from workbench.chips import Chip
 from workbench.hosts.program.host_half import called_entries, host_half, marker_macros
 from workbench.hosts.project.failures import BuildFailed
@@ -35,7 +36,7 @@ _RUNTIME_NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class Sources:
+class ProgramSources:
     """The files are read when they are first needed, so make a new one for each run."""
 
     units: tuple[Path, ...]
@@ -57,7 +58,7 @@ class Sources:
         return any(pattern.search(code_of(data)) for data in self.by_unit[unit].values())
 
 
-def build(sources: Sources, edits: Mapping[Path, bytes], defines: Mapping[str, str], chip: Chip) -> Path:
+def build(sources: ProgramSources, edits: Mapping[Path, bytes], defines: Mapping[str, str], chip: Chip) -> Path:
     """The executable. Raises `BuildFailed`."""
     units = [_compile(sources, unit, edits, defines, chip) for unit in sources.units]
     if errors := [error for unit in units for error in unit.errors()]:
@@ -79,7 +80,7 @@ def build(sources: Sources, edits: Mapping[Path, bytes], defines: Mapping[str, s
 
 
 def _compile(
-    sources: Sources, unit: Path, edits: Mapping[Path, bytes], defines: Mapping[str, str], chip: Chip
+    sources: ProgramSources, unit: Path, edits: Mapping[Path, bytes], defines: Mapping[str, str], chip: Chip
 ) -> Compiled:
     files = {file: edits.get(file, data) for file, data in sources.by_unit[unit].items()}
     words = marker_macros(tuple(files.values()))
@@ -98,7 +99,7 @@ def _dialect(chip: tuple[str, ...] | None) -> Dialect:
     if chip is None:
         return Dialect('#include "wbrt/host_file.h"\n', (INCLUDE,), (), _digest())
     head = "".join(f"#define {flag.removeprefix('-D').replace('=', ' ')}\n" for flag in chip)
-    prelude = f'{head}#include "wbrt/kernel_file.h"\n'
+    prelude = f'{head}#include "wbrt/kernel_file.h"\n' + without_macros(_type_macros())
     return Dialect(
         prelude,
         (INCLUDE,),
@@ -112,6 +113,16 @@ def _digest() -> str:
     return key_of(*(file.read_bytes() for file in sorted(INCLUDE.rglob("*.h"))))
 
 
+def without_macros(names: Iterable[str]) -> str:
+    return "".join(f"#undef {name}\n" for name in names)
+
+
+@cache
+def _type_macros() -> list[str]:
+    """On the host, DT_FLOAT and the like are the names of `ge::DataType`."""
+    return re.findall(r"#define (DT_\w+)", (KERNEL_INCLUDE / "ascendc" / "numbering.h").read_text(encoding="utf-8"))
+
+
 def _failure(errors: Sequence[Finding]) -> BuildFailed:
     """Calls that are refused by name come first, since other errors follow from them."""
     explained = sorted(dict.fromkeys(map(_explained, errors)), key=lambda one: one.kind != "unsupported_call")
@@ -119,10 +130,14 @@ def _failure(errors: Sequence[Finding]) -> BuildFailed:
 
 
 def _explained(error: Finding) -> Finding:
-    if name := _RUNTIME_NAME.search(error.message):
+    if call := _RUNTIME_NAME.search(error.message):
         fix = "docs/programs.md lists the calls that the runtime has."
-        message = f"{name[1]} is a part of the runtime that is not supported"
+        message = f"{call[1]} is a part of the runtime that is not supported"
         return finding("unsupported_call", message, file=error.file, line=error.line, fix=fix)
+    if name := not_simulated(re.sub(r"the header (.*) is not found", r"'\1' file not found", error.message)):
+        return finding(
+            "unsupported_call", f"{name} is CANN's, and is not simulated yet", file=error.file, line=error.line
+        )
     if re.search(r"undeclared identifier '[A-Z][A-Z\d_]+'", error.message):
         return replace(error, fix="If it is a macro that your build sets, give it with -D, or under `defines`.")
     return error

@@ -18,7 +18,7 @@ from workbench.launch.plan import Launch
 from workbench.launch.program import Program
 from workbench.launch.run import Run
 
-Launcher = Callable[[Sequence[Launch]], Run]
+RunPlan = Callable[[Sequence[Launch]], Run]
 
 
 class LaunchFailed(Exception):
@@ -34,8 +34,8 @@ class Passed:
     data: bytes
 
 
-class Device:
-    def __init__(self, launcher: Launcher) -> None:
+class ProgramDevice:
+    def __init__(self, launcher: RunPlan) -> None:
         self.memory, self._launcher = DeviceMemory(), launcher
         self.runs: list[Run] = []
         """Without their outputs."""
@@ -116,11 +116,10 @@ class Device:
         self.runs.append(replace(run, outputs=(), stores=()))
         if run.latency_us is None:
             raise LaunchFailed
-        for number, (allocation, output) in enumerate(zip(allocations, run.outputs, strict=False)):
-            after = output.view(np.uint8)
+        for number, (allocation, after) in enumerate(zip(allocations, run.outputs, strict=False)):
             for at, target, offset in links[allocation]:  # The backend wrote addresses of its own there.
                 after[at : at + 8].view(np.uint64)[0] = target.address + offset
-            if allocation.contents is None or not np.array_equal(after, allocation.contents):
+            if not np.array_equal(after, allocation.bytes()):
                 self._changed.add(allocation)
             elif allocation not in self._changed:
                 self._inputs.add(allocation)
@@ -129,13 +128,11 @@ class Device:
                 allocation.note_stores([(one.begin, one.end, one.dtype) for one in stores])
 
     def _tensor(self, allocation: Allocation) -> Out:
-        """A kernel may write to any allocation. One that nothing has written is poisoned with NaN if it can be."""
+        """A kernel may write to any allocation."""
         if allocation not in self._tensors:
-            size_bytes, contents = allocation.size_bytes, allocation.contents
-            is_float = size_bytes % 2 == 0 and (allocation.declared == BYTES or allocation.declared.kind not in "iu")
-            fresh = Out(size_bytes // 2, np.float16) if is_float else Out(size_bytes, np.uint8)
-            self._tensors[allocation] = fresh if contents is None else InOut(contents)
-            self._links[allocation] = list(self.memory.addresses_in(contents))
+            self._links[allocation] = list(self.memory.addresses_in(allocation.contents))
+            self._changed |= {allocation} if allocation.contents is None else set()
+            self._tensors[allocation] = InOut(allocation.bytes())
         return self._tensors[allocation]
 
     def _settled(self, address: int, size_bytes: int, what: str) -> tuple[Allocation, int]:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.hosts.config import Value
-from workbench.hosts.program.build import Sources
+from workbench.hosts.program.build import ProgramSources, without_macros
 from workbench.hosts.project.constants import Constants
+from workbench.hosts.project.texts import code_of
 from workbench.launch.kernel import Kernel
 from workbench.source import find_constants
 from workbench.source.device import device_only
@@ -18,7 +19,7 @@ _ENTRY = re.compile(r"\b__global__\b")
 
 class Kernels:
     def __init__(
-        self, sources: Sources, known: Constants, constants: Mapping[str, Value], defines: Mapping[str, str]
+        self, sources: ProgramSources, known: Constants, constants: Mapping[str, Value], defines: Mapping[str, str]
     ) -> None:
         self._sources, self._defines = sources, defines
         self._set = {one: value for name, value in constants.items() for one in known.find(name)}
@@ -27,12 +28,15 @@ class Kernels:
     def named(self, place: str, unit: Path) -> Kernel:
         """`place` is the demangled name of a type that is local to the entry."""
         if (place, unit) not in self._made:
-            self._made[place, unit] = self._make(entry_of(place), unit)
+            kernel = self._made[place, unit] = self._make(entry_of(place), unit)
+            # Our headers come before the source, which may have given these names meanings of its own by then.
+            code = "\n".join(map(code_of, self._sources.by_unit[unit].values()))
+            kernel.prelude = without_macros(re.findall(r"\b(DT_\w+)\s*=(?!=)", code))
         return self._made[place, unit]
 
     def _make(self, entry: str, unit: Path) -> Kernel:
         sources = self._sources
-        # Device functions that are compiled apart, as with `bisheng -dc`, are in files that have no entry.
+        # ProgramDevice functions that are compiled apart, as with `bisheng -dc`, are in files that have no entry.
         helpers = [one for one in sources.device_units if one != unit and not sources.mentions(one, _ENTRY)]
         helpers = [one for one in helpers if sources.mentions(one, re.compile(r"\b__aicore__\b"))]
         trees = [device_only(SourceTree.load(one, sources.include_dirs)) for one in (*helpers, unit)]

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.launch.arena import POISON
 from workbench.launch.plan import MOST_TENSOR_BYTES
 
 START = 0x3B5D_A700_0000
@@ -37,8 +36,9 @@ class Allocation:
     """The ranges that the latest kernels to write here stored as each type."""
 
     def bytes(self) -> NDArray[np.uint8]:
+        """They start as zeros. CANN does not promise that, but Huawei's examples check bytes that they never set."""
         if self.contents is None:
-            self.contents = np.full(self.size_bytes, POISON, np.uint8)
+            self.contents = np.zeros(self.size_bytes, np.uint8)
         return self.contents
 
     def note_stores(self, ranges: list[Typed]) -> None:

@@ -13,10 +13,10 @@ from workbench.errors import WorkbenchError
 from workbench.hosts.config import Config
 from workbench.hosts.native import HostConstant, HostFailed, NativeHost
 from workbench.hosts.precision import Rule
-from workbench.hosts.program.build import Sources, build
+from workbench.hosts.program.build import ProgramSources, build
 from workbench.hosts.program.invocation import Invocation
 from workbench.hosts.program.kernels import Kernels
-from workbench.hosts.program.session import Session, Setting
+from workbench.hosts.program.session import Session, Surroundings
 from workbench.hosts.project import platform_edits
 from workbench.hosts.project.constants import Constants, constants_in
 from workbench.hosts.project.failures import BuildFailed
@@ -34,7 +34,13 @@ class ProgramOperator(NativeHost):
     """What it launches may depend on what earlier launches gave, so a space calls `execute` and not `plan`."""
 
     def __init__(
-        self, sources: Sources, folder: Path, workloads: Sequence[Workload], chip: Chip, rule: Rule, timeout_s: float
+        self,
+        sources: ProgramSources,
+        folder: Path,
+        workloads: Sequence[Workload],
+        chip: Chip,
+        rule: Rule,
+        timeout_s: float,
     ) -> None:
         """The workloads' working folders are named from `folder`."""
         self._named, self._folder, self._chip, self._rule, self._timeout_s = sources, folder, chip, rule, timeout_s
@@ -50,7 +56,7 @@ class ProgramOperator(NativeHost):
         return repr((self._named, self._folder, self._rule, self._invocations))
 
     @property
-    def sources(self) -> Sources:
+    def sources(self) -> ProgramSources:
         """As they are on disk now."""
         return replace(self._named)
 
@@ -62,18 +68,18 @@ class ProgramOperator(NativeHost):
     def inputs(self, workload: Workload, rng: np.random.Generator) -> dict[str, Any]:
         return {"invocation": Invocation.of(workload, self._folder, self.path)}
 
-    def execute(self, inputs: dict[str, Any], config: Config, setting: Setting) -> Run:
+    def execute(self, inputs: dict[str, Any], config: Config, around: Surroundings) -> Run:
         """Builds the program with this config, and runs it to its end."""
         invocation: Invocation = inputs["invocation"]
         sources, constants = self.sources, self.changed_constants(config)
         known = _constants(sources)
         try:
-            executable = build(sources, known.edited(constants, with_proofs=True), invocation.macros, setting.chip)
+            executable = build(sources, known.edited(constants, with_proofs=True), invocation.macros, around.chip)
         except BuildFailed as failure:
-            return replace(setting.blank, status=status_of(failure.findings), findings=failure.findings)
-        session = Session(invocation, Kernels(sources, known, constants, invocation.macros), sources.files, setting)
+            return replace(around.blank, status=status_of(failure.findings), findings=failure.findings)
+        session = Session(invocation, Kernels(sources, known, constants, invocation.macros), sources.files, around)
         try:
-            return session.run(executable, self.path.stem, config.told_of(setting.chip))
+            return session.run(executable, self.path.stem, config.told_of(around.chip))
         finally:
             _inputs_read[self.identity] |= session.inputs
 
@@ -85,7 +91,7 @@ class ProgramOperator(NativeHost):
             made.extend(launches)
             return run_plan(launches, chip=self._chip, timeout_s=self._timeout_s, waive=WAIVABLE_ERRORS, advice=False)
 
-        run = self.execute(inputs, config, Setting(simulate, "sim", self._chip, "cold", self._timeout_s))
+        run = self.execute(inputs, config, Surroundings(simulate, "sim", self._chip, "cold", self._timeout_s))
         if not made:
             raise HostFailed(next(one.message for one in run.findings if one.severity == "error"), run.status)
         return made
@@ -102,7 +108,7 @@ class ProgramOperator(NativeHost):
         return edits | platform_edits.for_config(sources.files | edits, config, self._chip)
 
 
-def _constants(sources: Sources) -> Constants:
+def _constants(sources: ProgramSources) -> Constants:
     """A file with device code counts as the kernel's, whatever else it holds."""
     kernel = [file for unit in sources.device_units for file in sources.by_unit[unit]]
     host = [file for unit in sources.units if unit not in sources.device_units for file in sources.by_unit[unit]]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import cast
 
 from workbench.chips import Chip
-from workbench.hosts.program.device import Device, Launcher, LaunchFailed, Passed
+from workbench.hosts.program.device import LaunchFailed, Passed, ProgramDevice, RunPlan
 from workbench.hosts.program.files import PrivateFiles, Use
 from workbench.hosts.program.invocation import Invocation
 from workbench.hosts.program.kernels import Kernels
@@ -30,10 +30,10 @@ _HOST_FIX = "It is the program's host code, and not a kernel."
 
 
 @dataclass(frozen=True)
-class Setting:
+class Surroundings:
     """Where a program's launches go, and what the space says of running them."""
 
-    launcher: Launcher
+    launcher: RunPlan
     backend: str
     chip: Chip
     l2: str
@@ -51,28 +51,28 @@ class _Stop(Exception):
 
 
 class Session:
-    def __init__(self, invocation: Invocation, kernels: Kernels, files: Collection[Path], setting: Setting) -> None:
-        self._invocation, self._kernels, self._sources, self._setting = invocation, kernels, files, setting
-        self._device, self._launches = Device(setting.launcher), 0
+    def __init__(self, invocation: Invocation, kernels: Kernels, files: Collection[Path], around: Surroundings) -> None:
+        self._invocation, self._kernels, self._sources, self._around = invocation, kernels, files, around
+        self._device, self._launches = ProgramDevice(around.launcher), 0
         self.inputs: set[Path] = set()
         """The user's files that the program read."""
 
     def run(self, executable: Path, name: str, told: Chip) -> Run:
         """`told` is the chip as the program is to see it."""
-        setting, invocation = self._setting, self._invocation
+        around, invocation = self._around, self._invocation
         self._platform = " ".join(map(str, platform_words(told, None, None))).encode()
         with tempfile.TemporaryDirectory(prefix="workbench-program-") as scratch:
             self._files = files = PrivateFiles(Path(scratch).resolve(), invocation.cwd)
             self.inputs = files.inputs
-            with Child(executable, name, invocation.args, files.working_folder, setting.timeout_s) as child:
+            with Child(executable, name, invocation.args, files.working_folder, around.timeout_s) as child:
                 ending = self._follow(child)
             written, printed = files.written(), child.printed.replace(str(Path(scratch).resolve()), "")
         found = [
             finding("missing_file", f"the program looks for {one}, which is not there") for one in files.never_found()
         ]
         found += self._verdict(ending, printed) if isinstance(ending, int) else ending
-        run = joined(self._device.runs) if self._device.runs else setting.blank
-        findings = (*run.findings, *with_waivers(found, setting.waive))
+        run = joined(self._device.runs) if self._device.runs else around.blank
+        findings = (*run.findings, *with_waivers(found, around.waive))
         run = replace(run, status=status_of(findings), findings=findings, log=run.log + printed, files=written)
         if not isinstance(ending, int) or not self._launches:
             return replace(run, latency_us=None, lower_bound_us=None, breakdown=None, measurement=None)
@@ -84,7 +84,7 @@ class Session:
             try:
                 ending = self._serve(child)
             except TimeoutError:
-                message = f"the program's host code does not finish in {self._setting.timeout_s:g} s"
+                message = f"the program's host code does not finish in {self._around.timeout_s:g} s"
                 ending = [_at(child.stop(self._sources), "timeout", message, _HOST_FIX)]
             except BadAddress as error:
                 ending = [_at(child.stop(self._sources), "crash", str(error), "Check the pointer and the size.")]
@@ -164,7 +164,7 @@ class Session:
         read_bytes, written_bytes = self._device.essential_bytes
         if moved := run.breakdown:
             read_bytes, written_bytes = min(read_bytes, moved.read_bytes), min(written_bytes, moved.written_bytes)
-        return self._setting.chip.lower_bound_us(read_bytes, written_bytes, self._setting.l2)
+        return self._around.chip.lower_bound_us(read_bytes, written_bytes, self._around.l2)
 
 
 def _number(part: bytearray) -> int:

@@ -2,7 +2,7 @@
 // and the macros that name the chip are not.
 #pragma once
 
-#include "wbhost/core.h"
+#include "tiling/tiling_api.h"
 
 // The simulator's headers give these names their meanings on the device.
 #pragma push_macro("BEGIN_TILING_DATA_DEF")
@@ -24,18 +24,6 @@
 #undef __NPU_ARCH__
 #undef __CCE_AICORE__
 #undef __CCE_KT_TEST__
-#undef DT_FLOAT
-#undef DT_FLOAT16
-#undef DT_INT8
-#undef DT_INT32
-#undef DT_UINT8
-#undef DT_INT16
-#undef DT_UINT16
-#undef DT_UINT32
-#undef DT_INT64
-#undef DT_UINT64
-#undef DT_BOOL
-#undef DT_BF16
 #undef assert
 #include <cassert>
 
