@@ -27,6 +27,7 @@ _FLAGS = (
     "-fdata-sections",
     "-ffp-contract=off",
     "-fsigned-char",
+    "-ftrivial-auto-var-init=zero",  # so that a variable which is never set gives the same result in every run
     "-fno-strict-return",
     "-fdelayed-template-parsing",
     "-Wno-everything",
