@@ -35,6 +35,7 @@ def test_it_is_committed_without_outputs(name):
     assert "widgets" not in notebook.metadata
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_it_runs(name, tmp_path):
     notebook = execute(name, tmp_path)

@@ -45,6 +45,7 @@ def project(follow, tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_three_lines_of_ones_own_reach_a_first_sweep(project, follow):
     checked, ran, tuned = follow(blocks("sh")[0].splitlines()[0] + "\n" + blocks("sh")[1])
     assert (checked["status"], ran["runs"][0]["status"], tuned["statuses"]) == ("ok", "ok", {"ok": 6})
@@ -52,6 +53,7 @@ def test_three_lines_of_ones_own_reach_a_first_sweep(project, follow):
     assert tuned["speedup"] > 1
 
 
+@pytest.mark.slow
 @pytest.mark.needs_gdb
 def test_gdb_steps_through_the_users_own_file(project, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))

@@ -24,6 +24,7 @@ def test_run_exits_with_1_and_says_why_when_the_kernel_fails(cli, toy):
         assert expected in done.out
 
 
+@pytest.mark.slow
 def test_tune_resumes_and_export_writes_the_winner(cli, toy, script):
     command = ("tune", toy.file, "--seed", 1, "--jobs", 1, "--out", toy.out)
     first, second = (cli(*command, "--trials", trials, "--json").json for trials in (3, 8))

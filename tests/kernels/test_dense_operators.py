@@ -76,6 +76,7 @@ def test_every_workload_is_clean(name, chip):
         assert_clean(space.evaluate(workload, space.config(), advice=False), workload.name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "chip"), PAIRS)
 def test_random_shapes_and_knobs(name, chip):
     space, rng = wb.Space.load(name, chip), np.random.default_rng(PAIRS.index((name, chip)))

@@ -82,6 +82,7 @@ def assert_precise(result, wanted, dtype):
         assert (error <= np.maximum(limit, rtol * abs(part(wanted)))).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", range(5), ids=[np.dtype(dtype).name for dtype in DTYPES])
 def test_240_seeded_cases_meet_the_precision_rule(space, kind):
     for seed in range(kind, 240, 5):

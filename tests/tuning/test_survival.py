@@ -26,6 +26,7 @@ def has_ended(process):
         return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT], ids=lambda ending: ending.name)
 def test_a_signal_loses_nothing_and_leaves_no_worker(toy, request, ending):
     stall = "        if STALL.exists() and PLANNED.append(config) is None and len(set(PLANNED)) > 3:\n"
@@ -47,13 +48,11 @@ def test_a_signal_loses_nothing_and_leaves_no_worker(toy, request, ending):
 
     kept = wb.Study.open(toy.out).trials
     script = request.getfixturevalue("script")
-    resumed = toy.tune(6).trials
+    calls_so_far = []  # What follows the last trial weighs the winner's changes.
+    resumed = toy.tune(6, on_trial=lambda _: calls_so_far.append(list(script.calls))).trials
     assert (len(kept), len(resumed)) == (3, 6)
     assert [trial.latency_us for trial in resumed[:3]] == [trial.latency_us for trial in kept]
-    first_runs = [
-        call for call in script.calls if (call.size, call.schedule_seed, call.chip) == (4096, 0, wb.chip("910B3"))
-    ]
-    assert len(first_runs) == 3
+    assert [call.size for call in calls_so_far[-1]].count(4096) == 3
 
 
 def test_a_full_disk_ends_the_search_with_a_message_and_loses_nothing(toy, script, monkeypatch):

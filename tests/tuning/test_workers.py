@@ -60,6 +60,7 @@ def test_workers_that_are_killed_as_they_start_are_replaced_but_not_for_ever(toy
             toy.tune(1)
 
 
+@pytest.mark.slow
 def test_a_script_with_no_main_guard_runs_once_whether_piped_or_not(toy):
     script = toy.folder / "sweep.py"
     script.write_text(

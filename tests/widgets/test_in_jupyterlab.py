@@ -30,6 +30,7 @@ def drawn_trials(page):
     return set(plot.evaluate("plot => plot.data.flatMap(trace => trace.customdata)"))
 
 
+@pytest.mark.slow
 @pytest.mark.needs_chromium
 def test_start_watch_stop_open_try_export_and_reload(home):
     with server(home) as address, browser_page(height=1400) as page:

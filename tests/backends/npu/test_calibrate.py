@@ -4,6 +4,7 @@ import workbench as wb
 from workbench.launch import backends
 
 
+@pytest.mark.slow
 def test_calibrate_recovers_a_profile_planted_in_the_card(card, cli, tmp_path):
     usual = wb.chip("910B3")
     planted = {"launch_ns": usual.launch_ns * 1.5, "atomic_ns": 40, "sync_all_ns": usual.sync_all_ns * 0.6}
