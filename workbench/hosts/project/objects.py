@@ -16,7 +16,8 @@ from workbench.toolchain.compiler import CompileFailed
 
 MOST_ERRORS = 5
 # Host code runs for microseconds, so it is not optimised. The vendor builds it with g++, which lets narrowing and a
-# missing return pass, and looks less closely at templates that are never used.
+# missing return pass, and looks less closely at templates that are never used. Unset locals are 0, so that a
+# host that reads one gives the same result each time.
 _FLAGS = (
     "-std=gnu++17",
     "-O0",
@@ -29,6 +30,7 @@ _FLAGS = (
     "-fsigned-char",
     "-ftrivial-auto-var-init=zero",  # so that a variable which is never set gives the same result in every run
     "-fno-strict-return",
+    "-ftrivial-auto-var-init=zero",
     "-fdelayed-template-parsing",
     "-Wno-everything",
     "-fno-caret-diagnostics",

@@ -24,6 +24,7 @@ CASES = {
     "pipe.ReleaseEventID<e>(id); kept += pipe.FetchEventID(e)": 10,
     "LocalMemAllocator<> ub; ub.Alloc<T>(9); kept = ub.Alloc<T, 8>().GetSize() * 1000 + ub.GetCurAddr()": 8096,
     "if ASCEND_IS_AIV { kept += 1; } if ASCEND_IS_AIC { kept += 2; } if ASCEND_IS_NOT_AIC { kept += 4; }": 5,
+    "kept = Std::is_floating_point_v<const half> * 10 + Std::is_floating_point<double(int)>::value": 10,
     "kept = Std::min(3, 4) * 100 + Std::max(3, 4) * 10 + sizeof(Conditional<false, T, half>::type)": 342,
     'assert(d.GetSize() > 1, "%d", 1); KERNEL_LOG(KERNEL_ERROR, "9"); kept = get_block_num() + get_block_idx()': 1,
     "LocalTensor<T> t; PopStackBuffer<T, TPosition::LCM>(t); kept = t.GetLength()": 196352 - 4 * BYTES,

@@ -25,7 +25,7 @@ using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_lva
 template <class T>
 using remove_cvref_t = remove_cv_t<remove_reference_t<T>>;
 template <class T>
-constexpr bool is_floating_point_v = std::is_floating_point_v<T> || wbsim::is_in<T>(wbsim::kTypes<half, bfloat16_t>);
+constexpr bool is_floating_point_v = std::is_floating_point_v<T> || std::is_same_v<remove_cv_t<T>, half>;
 template <class T>
 struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
 
