@@ -43,11 +43,11 @@ def test_errors_are_at_the_users_lines_even_from_inside_our_headers(check):
     )
 
 
-def test_cube_and_register_calls_are_refused_by_name(check):
+def test_the_950s_calls_are_refused_by_name(check):
     report = check(
         """__global__ __aicore__ void k(GM_ADDR x) {
-            Mmad(x, x, x);  //! Mmad is not a vector call
-            MicroAPI::MaskReg mask;  //! MicroAPI::MaskReg is not a vector call
+            MmadMx(x, x, x);  //! MmadMx is not supported
+            MicroAPI::MaskReg mask;  //! MicroAPI::MaskReg is not supported
         }"""
     )
     assert report["findings"][0]["kind"] == "unsupported_call"

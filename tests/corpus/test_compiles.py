@@ -4,7 +4,6 @@ import pytest
 
 import workbench as wb
 from benchmarks.corpus import variants
-from workbench.backends.sim.check import check
 from workbench.backends.sim.unit import unit_text
 from workbench.build.library import write_unit
 from workbench.launch.binding import bind
@@ -34,16 +33,3 @@ def test_all_84_vector_kernels_compile(kernels, shard, tmp_path):
         except CompileFailed as failure:
             errors[kernel.name] = [line for line in str(failure).splitlines() if "error" in line][:3]
     assert not errors, "\n".join(f"{name}: {lines}" for name, lines in errors.items())
-
-
-def test_the_11_cube_kernels_are_refused_by_name(kernels):
-    refusals = {
-        kernel.name: check(kernel.survey(), wb.chip("910B3"), False)[0] for kernel in kernels if kernel.uses_cube
-    }
-    assert len(refusals) == 11
-    for name, first in refusals.items():
-        assert first.kind == "unsupported_call", f"{name}: {first}"
-        assert first.message.startswith(("Matmul", "Mmad", "LoadData", "Fixpipe", "TCubeTiling", "CrossCore")), (
-            f"{name}: {first}"
-        )
-        assert first.line

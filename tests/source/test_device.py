@@ -76,3 +76,12 @@ def test_other_entries_go_with_what_only_they_reach(load):
     tree = load("\n".join(lines).replace("// other", ""))
     result = without_other_entries(tree, tree.main, 5, ("Data",)).files[tree.main].decode()
     assert [line.strip() for line in result.split("\n")] == ["" if "// other" in line else line for line in lines]
+
+
+def test_a_specialisation_with_parentheses_in_its_head_is_a_type(load):
+    code = """template <int N, class = void> struct Count;
+    template <int N> struct Count<N, REQUIRES(N > 0)> { using type = int; };
+    template <int N> struct Twice : Count<sizeof(int) * N> {};
+    __global__ void k(Twice<1>::type n) {}"""
+    tree = load(code)
+    assert device_only(tree).files[tree.main].decode() == code

@@ -30,7 +30,7 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
     """Calls that are refused by name come first, since the compiler's errors only follow from them."""
     # A name that the compiler never met is in a branch for another chip. A missing header hides the rest of the file.
     refused = [
-        finding("unsupported_call", f"{name} is not a vector call, and is not supported", file=str(file), line=line)
+        finding("unsupported_call", f"{name} is not supported", file=str(file), line=line)
         for name, file, line in refused_calls(tree)
         if f"{file}:{line}:" in output or re.search(r"fatal error: \S*(matmul|simt|reg_|conv)", output)
     ]

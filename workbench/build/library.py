@@ -31,10 +31,10 @@ _RECIPE = key_of(
 )
 
 
-def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool) -> Path:
+def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flags: tuple[str, ...] = ()) -> Path:
     """Raises `CompileFailed`. A debug build is unoptimised, and so does not count the time of plain C++."""
     tree, compiler = binding.proved, clang()
-    flags = [*_FLAGS, *chip_flags(chip)]
+    flags = [*_FLAGS, *chip_flags(chip), *core_flags]
     flags += (
         ["-O0", "-gdwarf-4"] if debug else ["-O1", "-fno-asynchronous-unwind-tables", scalar_weights.INSTRUMENTATION]
     )

@@ -58,14 +58,16 @@ _ERRORS = (
 )
 
 
-def strict_findings(binding: Binding, tiling_key: object, chip: Chip, folder: Path) -> list[Finding]:
+def strict_findings(
+    binding: Binding, tiling_key: object, chip: Chip, folder: Path, core_flags: tuple[str, ...] = ()
+) -> list[Finding]:
     """For a kernel that the host compiler has accepted. `folder` is scratch."""
     unit = [
         *source_lines(binding, tiling_key),
         f'#line 1 "{LAUNCHER}"',
         f"__aicore__ auto {ROOT}() {{ return &{binding.entry.expression}; }}\n",
     ]
-    flags, found = [*_FLAGS, *chip_flags(chip)], []
+    flags, found = [*_FLAGS, *chip_flags(chip), *core_flags], []
     headers = clang().precompiled(_HEADERS, [*flags, *kernel_include_flags()], digest_of("include"))
     arguments = [
         *flags,

@@ -74,6 +74,20 @@ class Chip(BaseModel):
     gm_hit_cycles: Cost = Field(description="GetValue or SetValue on a cached line of GM")
     gm_miss_ns: Cost = Field(description="Filling a scalar cache line, beyond the time of a load")
 
+    mmad_fractal_cycles: Rate = Field(default=1, description="One fractal of A times one of B; float takes twice that")
+    mmad_latency_cycles: Cost = Field(default=60, description="From an Mmad's last step until its sums are there")
+    cube_issue_cycles: Cost = Field(default=2, description="What each Mmad, and each load from L1, adds")
+    l0a_fractal_cycles: Rate = Field(default=2, description="Moving 512 B from L1 to L0A")
+    l0b_fractal_cycles: Rate = Field(default=4, description="Moving 512 B from L1 to L0B")
+    l0_load_latency_cycles: Cost = Field(default=23, description="From such a load's last step until it has arrived")
+    fixpipe_fractal_cycles: Rate = Field(default=4, description="Moving 256 sums from L0C to L1")
+    cube_transfer_cost: Rate = Field(
+        default=0.71, description="A cube core's time for a transfer, over a vector core's"
+    )
+    matmul_norm_step_cycles: Cost = Field(default=350, description="The Matmul library's scalar work for a step of K")
+    matmul_mdl_step_cycles: Cost = Field(default=150, description="The same under CFG_MDL")
+    cross_flag_ns: Cost = Field(default=400, description="From a flag being set until another core sees it")
+
     @model_validator(mode="after")
     def _select_takes_from_ub(self) -> Self:
         if self.ub_bytes_with_select > self.ub_bytes:

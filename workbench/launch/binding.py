@@ -18,6 +18,7 @@ from workbench.launch.tensor_list import TensorList
 from workbench.source import SourceTree, override
 from workbench.source.device import without_other_entries
 from workbench.source.entries import Entry, Parameter, find_entries, find_entry, typed
+from workbench.source.kernel_type import KernelType, kernel_type
 from workbench.source.keys import DATA_TYPE_IDS, registered_struct, tested_keys
 from workbench.source.outline import declarations
 from workbench.source.overrides import is_for_elsewhere, require_one
@@ -66,6 +67,7 @@ class Binding:
     """What GET_TILING_DATA declares, or nothing."""
     defines: dict[str, str]
     findings: tuple[Finding, ...]
+    kernel_type: KernelType
 
 
 def bind(launch: Launch, chip: Chip) -> Binding:
@@ -115,6 +117,7 @@ def bind(launch: Launch, chip: Chip) -> Binding:
         "".join(structs[-1:]),
         dtypes,
         (*unused, *binder.findings),
+        kernel_type(source.reading, entry, tree, kernel.key_number),
     )
 
 

@@ -20,6 +20,7 @@ HEADERS = '#include "kernel_operator.h"\n'
 _UNEXPANDED = (
     *("__global__", "__vector__", "__gm__", "GM_ADDR", "REGISTER_TILING_DEFAULT", "REGISTER_TILING_FOR_TILINGKEY"),
     *(f"GET_TILING_DATA{form}" for form in ("", "_WITH_STRUCT", "_MEMBER", "_PTR_WITH_STRUCT")),
+    *("__cube__", "__mix__", "KERNEL_TASK_TYPE", "KERNEL_TASK_TYPE_DEFAULT"),
     *("ASCENDC_TPL_ARGS_DECL", "ASCENDC_TPL_SEL"),
 )
 _KEY_TESTS = ("TILING_KEY_IS", "TILING_KEY_LIST")

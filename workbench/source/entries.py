@@ -34,7 +34,7 @@ class Entry:
     line: int
     template_parameters: tuple[str, ...]  # as declared: "typename T", "int TILE = 8"
     body: str
-    is_vector_only: bool = False  # declared `__vector__`
+    qualifier: str = ""  # `__vector__`, `__cube__` or `__mix__(1, 2)`
 
 
 @lru_cache(maxsize=256)
@@ -48,10 +48,8 @@ def find_entries(reading: Reading) -> tuple[Entry, ...]:
             parameters = tuple(_parameter(item) for item in items(undecorated(head), opening) if item != "void")
             template = split_commas(head[heading.end() : template_end(head, heading.end()) - 1]) if heading else ()
             place, name = reading.expanded.places[text.line(function.start + opening) - 1], function.qualified_name
-            is_vector_only = "__vector__" in NAME.findall(head)
-            found.setdefault(
-                name, Entry(function.name, name, parameters, *place, tuple(template), body, is_vector_only)
-            )
+            qualifier = "".join(re.findall(r"\b__(?:vector|cube)__\b|\b__mix__\s*\([^()]*\)", head)[:1])
+            found.setdefault(name, Entry(function.name, name, parameters, *place, tuple(template), body, qualifier))
     return tuple(found.values())
 
 

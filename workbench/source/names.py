@@ -11,18 +11,19 @@ from workbench.source.tree import SourceTree
 
 _REFUSED = re.compile(
     r"""\b(?:(?:MicroAPI|Reg|Simt)\s*::\s*\w+|MicroAPI|RegTensor|MaskReg|__VEC_SCOPE__|VF_CALL|asc_vf_call
-    |__simd_vf__|__simd_callee__|__simt_vf__|__simt_callee__|threadIdx|__cube__
-    |CrossCore(?:Set|Wait)Flag|KERNEL_TYPE_MIX_AIC_\w+|KERNEL_TYPE_AIC_ONLY
-    |Matmul(?:Impl|Type|Config|ApiStaticTiling)?|REGIST_MATMUL_OBJ|TCubeTiling|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
-    |Mmad(?:WithSparse|Mx|Params)?|Fixpipe(?:Params\w*)?|SetFixpipe\w+|LoadData(?:With\w+|[23]D\w+|Unzip)?
-    |LoadImageToLocal|InitConstValue|SetFmatrix|SetHF32\w+|__cbuf__|__c[abc]__)\b""",
+    |__simd_vf__|__simd_callee__|__simt_vf__|__simt_callee__|threadIdx
+    |Matmul(?:ApiStaticTiling|CallBackFunc|Policy|TypeWithScale|(?:Shape|Func|Batch|Quant)Params)|SparseMatmulType
+    |GetMatmulApiTiling|Get(?:MM|Basic|SpecialBasic|SpecialMDL)Config|IterateN?Batch|GetBatchTensorC|SetWorkspace
+    |SetLocalWorkspace|SetAntiQuant\w+|SetSparseIndex|SetSelfDefineData|SetUserDefInfo|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
+    |MmadMx|FixpipeParams(?:C310|Arch3510)?|LoadData(?:WithStride|2DParamsV2|2DMxParams|3DParamsV1|Unzip)
+    |LoadImageToLocal|Dn2NzParams|Hccl|__cbuf__|__c[abc]__)\b""",
     re.VERBOSE,
 )
 
 
 @lru_cache(maxsize=64)
 def refused_calls(tree: SourceTree) -> list[tuple[str, Path, int]]:
-    """The first use of each Cube, Matmul, register-level or SIMT name that the source does not define itself."""
+    """The first use of each name that is not simulated, such as those of SIMT, and that the source does not define."""
     own = {declaration.name for _, text in tree.texts() for declaration in declarations(text)}
     found: dict[str, tuple[str, Path, int]] = {}
     for file, text in tree.texts():

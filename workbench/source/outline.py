@@ -18,7 +18,12 @@ _BARE_MACRO = re.compile(r"[A-Z][A-Z0-9_]+\s*;|END_TILING_DATA_DEF\b")
 _DECORATION = re.compile(
     r"\b(?:__attribute__|alignas|decltype|_Pragma|__mix__|__schedmode__|__launch_bounds__|LAUNCH_BOUND)\s*(\()|(\[)\["
 )
-_TYPE_HEAD = re.compile(r"\s*(?:typedef\s+)?(?:struct|class|union|enum)\b(?:\s+(?:class|struct)\b)?([^(={;]*)[{;]")
+# A specialisation's arguments, and a base class's, may hold parentheses.
+_TYPE_HEAD = re.compile(
+    r"""\s*(?:typedef\s+)?(?:struct|class|union|enum)\b(?:\s+(?:class|struct)\b)?
+    ([^(={;]*|\s*\w+\s*<[^{;]*>\s*|\s*\w+\s*(?:<[^{;]*>\s*)?:(?!:)[^{;]*)[{;]""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)

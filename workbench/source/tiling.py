@@ -13,7 +13,12 @@ from workbench.source.structs import Field, Struct, find_struct, numpy_dtype, ow
 from workbench.source.text import NAME, calls
 
 # Tiling structs that Ascend C's own headers define, and the call that takes each.
-LIBRARY_STRUCTS = {"SoftMaxTiling": "SoftMax", "TopkTiling": "TopK", "UnPadTiling": "UnPad"}
+LIBRARY_STRUCTS = {
+    "SoftMaxTiling": "SoftMax",
+    "TCubeTiling": "REGIST_MATMUL_OBJ",
+    "TopkTiling": "TopK",
+    "UnPadTiling": "UnPad",
+}
 GUESSED_ARRAY_LENGTH = 8
 _QUALIFIERS = r"(?:\s|[*&]|\b(?:const|__restrict|__restrict__|__gm__)\b)+"
 
@@ -78,7 +83,6 @@ def _struct_name(reading: Reading, code: str, variable: str) -> str:
     placeholders = {
         "GM_ADDR",
         *LIBRARY_STRUCTS,
-        "TCubeTiling",
         *re.findall(r"\b(?:typename|class)\s+(\w+)\s*[,>=]", code),
     }
     votes = Counter(

@@ -1,4 +1,4 @@
-"""The Unified Buffer, by named buffer."""
+"""A core's memories, by named buffer."""
 
 from dataclasses import dataclass
 from pathlib import Path

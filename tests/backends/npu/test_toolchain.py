@@ -156,6 +156,9 @@ def test_an_entry_with_unnamed_parameters_runs_beside_another(card):
         ("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }", "910B3", ["MIX_AIC_1_2"]),
         ("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0); }", "910B3", ["MIX_AIV_1_0"]),
         ("__global__ __vector__ void k() {\n}", "910B3", []),
+        ("__global__ __cube__ void k() {\n}", "910B3", []),
+        ("__global__ void k() { KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIC_1_1); }", "910B3", ["MIX_AIC_1_1"]),
+        ("__global__ void k() { Mmad(c, a, b, shape); }", "910B3", ["MIX_AIC_1_2"]),
         ("#define ENTRY(name) __global__ __aicore__ void name() {}\nENTRY(k)", "910B3", ["AIV_ONLY"]),
         (
             "__global__ __aicore__ void k() { KERNEL_TASK_TYPE_DEFAULT(\nKERNEL_TYPE_AIV_ONLY); SyncAll<true>(); }",

@@ -28,8 +28,6 @@ def with_task_type(tree: SourceTree, entry: str, task_type: str | None) -> Sourc
 
     Without one a block is one cube and two vector cores, and SyncAll hangs under any but a mixed one.
     """
-    if _first(tree, _CUBE_TYPE):
-        return tree  # Only its author knows what such a kernel needs.
     if task_type == "AIV_ONLY" and (_first(tree, _BARRIER) or _first(tree, _MIXED_TYPE)):
         task_type = "MIX_AIV_1_0"
 
@@ -37,7 +35,9 @@ def with_task_type(tree: SourceTree, entry: str, task_type: str | None) -> Sourc
         statements = [
             (end + 1, f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{task_type});")
             for start, end in _heads(text, entry)
-            if task_type and text.masked[end] == "{" and not re.search(r"\b__(vector|mix)__\b", text.masked[start:end])
+            if task_type
+            and text.masked[end] == "{"
+            and not re.search(r"\b__(vector|cube|mix)__\b", text.masked[start:end])
         ]
         return _inserted(blank(text.raw, (call.span() for call in _TASK_TYPE.finditer(text.masked))), statements)
 

@@ -24,13 +24,17 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
     """
     bisheng = chip.architecture.bisheng
     # A mixed build with -xcce has two vector cores in each block, so it cannot run the blocks that were asked for.
-    if dialect == "cce" and bisheng.mixes_cores and (need := need_of_mixing(binding.tree)):
+    entry, kernel_type = binding.entry, binding.kernel_type
+    need = need_of_mixing(binding.tree) or ((entry.file, entry.line, entry.name) if kernel_type.cube_cores else None)
+    if dialect == "cce" and bisheng.mixes_cores and need:
         file, line, name = need
         raise CompileFailed(
             f"{file}:{line}: error: {name} needs a mixed task type, or the card hangs, and a direct launch can state "
             "one only with -xasc. Use CANN 8.3 or later."
         )
-    task_type = None if dialect == "cce" else bisheng.task_type or "AIV_ONLY"
+    task_type = (
+        None if dialect == "cce" else kernel_type.name if kernel_type.cube_cores else bisheng.task_type or "AIV_ONLY"
+    )
     tree = with_task_type(with_named_parameters(binding.tree, binding.entry.name), binding.entry.name, task_type)
 
     lines = ["#define WB_ORIG_DTYPES"] if any(name.startswith("ORIG_DTYPE") for name in binding.defines) else []

@@ -5,7 +5,8 @@ import re
 import shlex
 import shutil
 import subprocess
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +15,7 @@ from workbench.backends.npu.card import Card
 from workbench.backends.npu.launcher import HEADER, Dialect, launcher_for
 from workbench.backends.npu.places import at_origins
 from workbench.backends.npu.settings import DEFAULT_FLAGS, Settings
+from workbench.backends.sim.parts import settled_type
 from workbench.build.library import require_proofs
 from workbench.build.unit import LAUNCHER
 from workbench.chips import Chip
@@ -108,6 +110,8 @@ class Toolchain:
 
     def build(self, binding: Binding, kernel: Program) -> Path:
         """Raises `CompileFailed`. Each build has a path of its own, since dlopen goes by the path."""
+        with suppress(CompileFailed):  # with calls that the simulator lacks, the type is the compiler's 1:2
+            binding = replace(binding, kernel_type=settled_type(binding, kernel.tiling_key, self.chip))
         tree, unit = launcher_for(binding, kernel.tiling_key, self.chip, self.dialect)
         flags, header = self.flags(kernel.auto_sync), HEADER.read_bytes()
         versions = (*self.bisheng.command, self.bisheng.version, self.card.cann)

@@ -85,8 +85,11 @@ def _narrower(source: str, waiter: str) -> str:
 def _imbalance(run: Run) -> Iterator[Finding]:
     """Goes by each core's busiest pipe, which waiting at SyncAll does not even out."""
     assert run.latency_us and run.breakdown and run.lower_bound_us
-    work_us = [max(core.busy_us.values()) for core in run.breakdown.cores]
-    most_us, mean_us = max(work_us), sum(work_us) / len(work_us)
+    cores = run.breakdown.cores
+    work_us = [max(core.busy_us.values()) for core in cores]
+    most_us = max(work_us)
+    alike_us = [us for us, core in zip(work_us, cores, strict=True) if core.kind == cores[work_us.index(most_us)].kind]
+    mean_us = sum(alike_us) / len(alike_us)
     saving_us = min(most_us - mean_us, run.latency_us - run.lower_bound_us)
     if most_us > 1.25 * mean_us and saving_us >= 0.1 * run.latency_us:
         message = (

@@ -7,10 +7,9 @@ from pathlib import Path
 from workbench.backends.sim.advice import advise
 from workbench.backends.sim.engine_build import engine, engine_version
 from workbench.backends.sim.job import EngineDied, Job
+from workbench.backends.sim.parts import build_parts, missing_cores
 from workbench.backends.sim.report import EngineReport
-from workbench.backends.sim.unit import unit_text
 from workbench.build.diagnostics import compile_findings
-from workbench.build.library import build_kernel
 from workbench.chips import Chip
 from workbench.errors import MachineFault
 from workbench.launch.binding import bind
@@ -51,15 +50,17 @@ class Simulator:
             )
             return replace(run, status=status_of(kept), findings=kept)
 
-        libraries = []
+        parts = []
         for launch, binding in zip(launches, bindings, strict=True):
-            unit = unit_text(binding, launch.kernel.tiling_key)
+            if refused := missing_cores(binding, options.chip):
+                return with_findings(blank, refused)
             try:
-                libraries.append(build_kernel(binding, unit, options.chip, options.debug))
+                parts.append(build_parts(binding, launch.kernel.tiling_key, options.chip, options.debug))
             except CompileFailed as failure:
                 return with_findings(replace(blank, log=str(failure)), compile_findings(str(failure), binding.tree))
 
-        job, built = Job(launches, bindings, libraries, options), engine(compiler())
+        libraries = [part.library for some in parts for part in some]
+        job, built = Job(launches, bindings, parts, options), engine(compiler())
         try:
             report = EngineReport(
                 job.run(built), options.chip, [binding.tree for binding in bindings], job.buffer_names

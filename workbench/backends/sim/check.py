@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from workbench.backends.sim.unit import unit_text
+from workbench.backends.sim.parts import build_parts, missing_cores
 from workbench.build.diagnostics import compile_findings
-from workbench.build.library import build_kernel
 from workbench.build.strict import strict_findings
 from workbench.chips import Chip
 from workbench.launch.binding import bind
@@ -24,11 +23,16 @@ def check(survey: Survey, chip: Chip, is_strict: bool, constants: Mapping[str, A
 def check_launch(launch: Launch, chip: Chip, is_strict: bool) -> list[Finding]:
     """The simulator's own build and then, if that passes, the strict pass."""
     binding, key = bind(launch, chip), launch.kernel.tiling_key
+    if refused := missing_cores(binding, chip):
+        return refused
     try:
-        build_kernel(binding, unit_text(binding, key), chip, debug=False)
+        parts = build_parts(binding, key, chip)
     except CompileFailed as failure:
         return compile_findings(str(failure), binding.tree)
     if not is_strict:
         return []
-    with tempfile.TemporaryDirectory() as folder:
-        return strict_findings(binding, key, chip, Path(folder))
+    found = []
+    for part in parts:
+        with tempfile.TemporaryDirectory() as folder:
+            found += strict_findings(binding, key, chip, Path(folder), part.flags)
+    return list(dict.fromkeys(found))

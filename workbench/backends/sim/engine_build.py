@@ -14,8 +14,8 @@ from workbench.toolchain.compiler import COMMON_FLAGS, FOLDER, INCLUDE, CompileF
 
 _NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
 _FLAGS = (*COMMON_FLAGS, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
-# Two translation units build side by side. The first holds the loops over lanes, which want the vectoriser; the second
-# the path that every call takes, which wants inlining across files.
+# Three translation units build side by side. The first has the loops over lanes, which want the vectoriser; the second
+# the path that every call takes, which wants inlining across files; the third the cube core.
 _NUMERIC = (
     *("arithmetic", "cast", "compare", "quantise", "reduce", "shuffle", "sort", "transpose", "types"),
     *("entry", "job", "print", "report"),
@@ -54,7 +54,7 @@ def _build(compiler: Compiler, flags: Sequence[str], recipe: str, folder: Path) 
     headers = sorted([*(FOLDER / "engine").rglob("*.h"), *(INCLUDE / "wbsim").glob("*.h")])
 
     def object_of(files: list[Path]) -> Path:
-        """Each unit is cached by itself, so an edit to one source file builds only half of the engine again."""
+        """Each unit is cached by itself, so an edit to one source file builds only part of the engine again."""
 
         def build(folder: Path) -> None:
             lines = [f'#include "{file.relative_to(FOLDER / "engine")}"\n' for file in files]
@@ -63,9 +63,11 @@ def _build(compiler: Compiler, flags: Sequence[str], recipe: str, folder: Path) 
 
         return built("engine-units", key_of(recipe, *map(Path.read_bytes, files + headers)), build) / "unit.o"
 
+    cube = [file for file in sources if file.parent.name == "cube"]
     units = [
-        [file for file in sources if file.stem in _NUMERIC],
-        [file for file in sources if file.stem not in _NUMERIC],
+        [file for file in sources if file.stem in _NUMERIC and file not in cube],
+        [file for file in sources if file.stem not in _NUMERIC and file not in cube],
+        cube,
     ]
     try:
         with ThreadPoolExecutor(len(units)) as pool:

@@ -10,12 +10,12 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any
 
 from workbench.backends.sim.engine_build import Engine
+from workbench.backends.sim.parts import Part
 from workbench.launch.arena import Arena, Contents, is_writable, size_of
-from workbench.launch.arguments import InOut
+from workbench.launch.arguments import InOut, Workspace
 from workbench.launch.binding import Binding
 from workbench.launch.findings import kinds_of
 from workbench.launch.plan import Launch, Options, tensors_of
@@ -43,7 +43,7 @@ class EngineDied(Exception):
 
 class Job:
     def __init__(
-        self, launches: Sequence[Launch], bindings: Sequence[Binding], libraries: Sequence[Path], options: Options
+        self, launches: Sequence[Launch], bindings: Sequence[Binding], parts: Sequence[Sequence[Part]], options: Options
     ) -> None:
         self.options = options
         buffers: list[Contents] = list(tensors_of(launches))
@@ -52,7 +52,7 @@ class Job:
         self.links: list[tuple[int, int, int, int]] = []
         """Addresses that the engine writes: into which buffer and where, and of which buffer and where."""
         self._launches = []
-        for launch, binding, library in zip(launches, bindings, libraries, strict=True):
+        for launch, binding, builds in zip(launches, bindings, parts, strict=True):
             arguments = []
             for argument, slot, value in zip(launch.args, binding.slots, binding.values, strict=True):
                 if isinstance(argument, TensorList):
@@ -68,8 +68,13 @@ class Job:
             for link in launch.links:
                 holder = arguments[link.holder] if isinstance(link.holder, int) else indices[id(link.holder)]
                 self.links.append((holder, link.at, indices[id(link.target)], link.offset))
+            if len(builds) > 1 and (staging_bytes := launch.blocks * builds[-1].staging_bytes):
+                buffers.append(Workspace(staging_bytes))
+                arguments.append(len(buffers) - 1)
+                self.buffer_names[arguments[-1]] = "system workspace"
             numbers = (launch.blocks, int(launch.kernel.auto_sync), len(arguments), *arguments)
-            self._launches += [f"launch {' '.join(map(str, numbers))}", f"part vector 1 {_quoted(str(library))}"]
+            self._launches += [f"launch {' '.join(map(str, numbers))}"]
+            self._launches += [f"part {one.kind} {one.cores} {_quoted(str(one.library))}" for one in builds]
             self._launches += [f"offset {position} {offset}" for position, offset in launch.offsets.items()]
         for holder, at, target, _ in self.links:
             self.buffer_names.setdefault(target, f"the pointer at byte {at} of {self.buffer_names[holder]}")

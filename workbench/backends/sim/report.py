@@ -59,7 +59,9 @@ class EngineReport:
 
     def findings(self) -> list[Finding]:
         return [
-            self._overflow(row[1], self.sites[row[3]]) if row[0] == "ub_overflow" else self._finding(*row)
+            self._overflow(row[1], self.sites[row[3]])
+            if row[0] in ("ub_overflow", "cube_overflow")
+            else self._finding(*row)
             for row in self._report["findings"]
         ]
 
@@ -119,6 +121,13 @@ class EngineReport:
             "hbm_gb_s": busy_ns["MTE2"] + busy_ns["MTE3"] - report["atomic_ns"],
             "launch_ns": chip.launch_ns * len(report["cores"]),
         }
+        of_cube = {
+            "cross_flag_ns": report["cross_flag_ns"],
+            "mmad_fractal_cycles": busy_ns["M"],
+            "l0b_fractal_cycles": busy_ns["MTE1"],
+            "cube_transfer_cost": busy_ns["FIX"],
+        }
+        spent_ns |= {name: time_ns for name, time_ns in of_cube.items() if time_ns}
         assumed = [time_ns for name, time_ns in spent_ns.items() if chip.is_assumed(name)]
         if len(assumed) == len(spent_ns):
             return 1.0
@@ -158,7 +167,8 @@ class EngineReport:
             f"the kernel needs {needed} B of {memory}, and {self._chip.name} has {use.capacity_bytes} B{select}: "
             f"{needed - use.capacity_bytes} B too many. Largest first: "
         ) + ", ".join(text for _, text in sorted(parts, key=lambda part: -part[0]))
-        fix = KINDS["ub_overflow"].fix
+        kind = "ub_overflow" if memory == "UB" else "cube_overflow"
+        fix = KINDS[kind].fix
         physical_bytes = -(-self._chip.ub_bytes // 1024) * 1024
         if memory == "UB" and needed <= physical_bytes and not select:
             fix += (
@@ -166,7 +176,7 @@ class EngineReport:
                 f' to use them, pass chip=wb.chip("{self._chip.name}", ub_bytes={physical_bytes}).'
             )
         largest = ranked[0].name if ranked else None
-        return finding("ub_overflow", message, file=site.file, line=site.line, buffer=largest, fix=fix)
+        return finding(kind, message, file=site.file, line=site.line, buffer=largest, fix=fix)
 
     def _local_name(self, index: int, nth: int) -> str:
         path, line = Path(self.sites[index].file), self.sites[index].line

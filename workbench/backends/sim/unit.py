@@ -22,7 +22,7 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
         *filling,
         "return &wb_scalar_ops; }",
         "WB_EXPORT void wb_launch(uint8_t* const* wb_arguments) {",
-        *["wbsim::declare_vector_only();"] * entry.is_vector_only,
+        *["wbsim::declare_no_scheduler();"] * (not binding.kernel_type.has_scheduler),
         f"{entry.expression}({', '.join(arguments)}); }}",
     ]
     return "\n".join(lines) + "\n"

@@ -142,7 +142,9 @@ def _explained(message: str, file: str, line: int) -> Finding:
             "If it belongs to a library such as atvoss or CATLASS, give that library's folder with -I or include_dirs."
         )
         return finding("compile_error", f"the header {missing[1]} is not found", file=file, line=line, fix=fix)
-    if cube := _MATMUL.search(message):
-        return finding("unsupported_call", f"Matmul's tiling ({cube[0]}) is not supported", file=file, line=line)
+    if _MATMUL.search(message):
+        return finding(
+            "unsupported_call", f"this part of Matmul's tiling is not supported: {message}", file=file, line=line
+        )
     fix = "Fix the source. If this is CANN's and we lack it, docs/projects.md lists what host code can use."
     return finding("compile_error", message, file=file, line=line, fix=fix)

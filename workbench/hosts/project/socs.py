@@ -18,14 +18,14 @@ class Soc:
     """The subfolders of op_host/ and op_kernel/ that are for this architecture."""
     short_name: str
     system_workspace_bytes: int
-    cube_memory_kib: tuple[int, int, int, int]
-    """L0A, L0B, L0C and L1."""
+    cube_memory_kib: tuple[int, ...] = ()
+    """L0A, L0B, L0C and L1, where hardware.toml has no cube core to give them."""
 
 
 # Workspaces are from platform_ascendc.cpp in asc-devkit, and memories from its guide to the architectures.
 SOCS: Mapping[str, Soc] = {
-    "A2": Soc(("ascend910b",), ("arch22", "arch32"), "Ascend910B", 16 << 20, (64, 64, 128, 512)),
-    "A3": Soc(("ascend910_93",), ("arch22", "arch32"), "Ascend910_93", 16 << 20, (64, 64, 128, 512)),
+    "A2": Soc(("ascend910b",), ("arch22", "arch32"), "Ascend910B", 16 << 20),
+    "A3": Soc(("ascend910_93",), ("arch22", "arch32"), "Ascend910_93", 16 << 20),
     "950": Soc(("ascend950", "ascend910_95"), ("arch35",), "Ascend950", 16 << 20, (64, 64, 256, 512)),
     "310P": Soc(("ascend310p",), ("arch20",), "Ascend310P", 2 << 20, (64, 64, 256, 1024)),
     "310B": Soc(("ascend310b",), ("arch30",), "Ascend310B", 2 << 20, (64, 64, 128, 1024)),
@@ -54,7 +54,9 @@ def platform_words(chip: Chip, ub_bytes: int | None, cores: int | None) -> list[
     soc = SOCS[chip.family]
     ub_bytes = _at_most("ub_bytes", ub_bytes, chip.ub_bytes, chip)
     cores = _at_most("cores", cores, chip.vector_cores, chip)
-    l0a, l0b, l0c, l1 = (kib << 10 for kib in soc.cube_memory_kib)
+    cube = chip.architecture.cores.get("cube")
+    simulated = [int(cube.memories[name]) for name in ("L0A", "L0B", "L0C", "L1")] if cube else []
+    l0a, l0b, l0c, l1 = simulated or (kib << 10 for kib in soc.cube_memory_kib)
     # The profiles do not give the sizes of device memory, the fixpipe buffer or the bias table.
     memories = l0a, l0b, l0c, l1 - _RESERVED_L1_BYTES.get(chip.arch, 0), chip.l2_bytes, ub_bytes, 0, 0, 0
     name = "".join(next(iter(chip.soc_names), "").split()) or soc.short_name

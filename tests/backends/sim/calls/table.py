@@ -30,6 +30,7 @@ DESCRIBED = {
     "Select": "half, float",
     **dict.fromkeys(("Compare", "CompareScalar", "Compares"), "half, float; int32 with EQ"),
 }
+ON_THE_CUBE_PAGE = ("cube", "matmul")
 Function = namedtuple("Function", "scope name parameters body")
 
 
@@ -60,7 +61,8 @@ def by_header(folder):
     parts, code = re.split(r'^# \d+ "(.*)".*', text, flags=re.M), defaultdict(str)
     for file, part in zip(parts[1::2], parts[2::2], strict=True):
         code[Path(file)] += re.sub(r'"(?:\\.|[^"\\\n])*"', '""', part)
-    return {file: list(functions(code[file])) for file in sorted(code) if INCLUDE / "ascendc" in file.parents}
+    ours = [file for file in sorted(code) if INCLUDE / "ascendc" in file.parents]
+    return {file: list(functions(code[file])) for file in ours if file.parent.name not in ON_THE_CUBE_PAGE}
 
 
 def is_high_level(file):

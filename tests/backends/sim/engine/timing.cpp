@@ -43,6 +43,8 @@ struct Script final : Work {
     }
     bool resume(unsigned) override { return false; }
     void end(unsigned) override { ++ended; }
+    void signal(uint64_t, double) override {}
+    bool await_signal(unsigned, uint64_t, double&) override { return false; }
     void leave_sync_all() override {}
 
     const Parameters chip;

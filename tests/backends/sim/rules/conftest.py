@@ -14,8 +14,10 @@ from workbench.launch.kernel import run_plan
 
 FOLDER = Path(__file__).with_name("cases")
 N = 256
+# The files whose cases need an entry of another kernel type.
+QUALIFIERS = {"cube.h": "__cube__", "mixed.h": "__mix__(1, 2)"}
 ENTRY = """
-extern "C" __global__ __aicore__ void cases(GM_ADDR x, GM_ADDR large, GM_ADDR y, GM_ADDR shown, GM_ADDR zeros,
+extern "C" __global__ %s void cases(GM_ADDR x, GM_ADDR large, GM_ADDR y, GM_ADDR shown, GM_ADDR zeros,
                                             GM_ADDR work, GM_ADDR words, uint32_t which, uint32_t faulty) {
     Gm gm;
     gm.x.SetGlobalBuffer((__gm__ float*)x);
@@ -45,7 +47,12 @@ class Case:
         options = {**self.options, **({} if faulty else self.options.get("twin", {})), **overrides}
         options.pop("twin", None)
         # Every file is one build on the default chip. The other chips build only what they run.
-        names = [name for name, case in CASES.items() if "chip" not in self.options or case.file == self.file]
+        is_apart = "chip" in self.options or self.file.name in QUALIFIERS
+        names = [
+            name
+            for name, case in CASES.items()
+            if (case.file == self.file if is_apart else case.file.name not in QUALIFIERS)
+        ]
         kernel = wb.Kernel(_source(*names), include_dirs=[FOLDER], auto_sync=options.pop("auto_sync", True))
         inputs = [np.arange(1, size + 1, dtype=np.float32) for size in (N, 4 * N)]
         outputs = [wb.Out(N, np.float32), wb.Out(N, np.float32), wb.InOut(np.zeros(N, np.float32))]
@@ -59,7 +66,8 @@ class Case:
 def _source(*names):
     includes = dict.fromkeys(f'#include "{CASES[name].file.name}"\n' for name in names)
     calls = "\n    ".join(f"if (which == {number}) Run<{name}>(gm);" for number, name in enumerate(names))
-    return wb.Kernel.from_source("".join(includes) + ENTRY % calls, include_dirs=[FOLDER]).path
+    qualifier = QUALIFIERS.get(CASES[names[0]].file.name, "__aicore__")
+    return wb.Kernel.from_source("".join(includes) + ENTRY % (qualifier, calls), include_dirs=[FOLDER]).path
 
 
 def _read(file):

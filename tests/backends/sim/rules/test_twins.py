@@ -21,11 +21,13 @@ STATUSES = {
         "leaked_flag",
         "reserved_event_id",
         "not_promised",
+        "operand_layout",
         "unsized_tensor",
         "unfinished_copy",
         "missing_scheduler",
     },
-    "ub_overflow": {"ub_overflow"},
+    "ub_overflow": {"ub_overflow", "cube_overflow"},
+    "compile_error": {"unsupported_call"},
     "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache"},
     "deadlock": {
         "unmatched_wait",
@@ -33,6 +35,8 @@ STATUSES = {
         "too_many_queue_buffers",
         "event_ids_exhausted",
         "barrier_deadlock",
+        "unit_flag_hang",
+        "flag_overflow",
     },
     "crash": {"crash"},
 }
@@ -95,14 +99,22 @@ def test_every_kind_that_the_engine_reports_has_a_twin(cases):
     assert set(re.findall(r'report\(\s*\{"(\w+)"', source)) <= set(KINDS)
     covered = {kind for case in cases.values() for kind, _, _ in case.marks}
     assert reported - covered == {"timeout", "missing_scheduler"}  # These need a deadline, or an entry of their own.
-    before_or_after_the_run = {"infeasible", "compile_error", "unsupported_call", "tiling_field_unset", "wrong_result"}
-    before_or_after_the_run |= {"missing_file"}
+    before_or_after_the_run = {"infeasible", "compile_error", "tiling_field_unset", "wrong_result", "missing_file"}
+    before_or_after_the_run |= {"unused_constant"}
     assert {name for name, kind in KINDS.items() if kind.severity != "advice"} - reported - {
         "aborted"
     } == before_or_after_the_run
 
 
-@pytest.mark.parametrize(("qualifier", "kinds"), [("__vector__", ["missing_scheduler"]), ("__mix__(0, 1)", [])])
+@pytest.mark.parametrize(
+    ("qualifier", "kinds"),
+    [
+        ("__vector__", ["missing_scheduler"]),
+        ("__mix__(0, 1)", []),
+        ("__cube__", ["missing_scheduler"]),
+        ("__mix__(1, 0)", []),
+    ],
+)
 def test_sync_all_needs_a_mixed_launch(qualifier, kinds):
     source = f'#include "kernel_operator.h"\n__global__ {qualifier} void k() {{ AscendC::SyncAll(); }}'
     assert [item.kind for item in wb.Kernel.from_source(source).run(blocks=2).findings] == kinds

@@ -32,6 +32,7 @@ import numpy as np
 from workbench import chips
 from workbench.backends.sim.engine_build import engine
 from workbench.backends.sim.job import EngineDied, Job
+from workbench.backends.sim.parts import Part
 from workbench.launch.arguments import InOut
 from workbench.launch.plan import Options
 from workbench.toolchain.compiler import compiler
@@ -177,7 +178,9 @@ class Card:
                 args=args, outputs=(), offsets={}, links=(), blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync)
             )
             binding = SimpleNamespace(slots=[SimpleNamespace(name="")] * len(args), values=[None] * len(args))
-            job = Job([launch], [binding], [library], Options(self.chip, "warm" if self.is_warm else "cold"))
+            builds = json.loads(Path(f"{library}.parts").read_text())
+            parts = [Part(kind, cores, Path(library).with_name(name)) for kind, cores, name in builds]
+            job = Job([launch], [binding], [parts], Options(self.chip, "warm" if self.is_warm else "cold"))
             job.links += links
             try:
                 report = job.run(self.engine)

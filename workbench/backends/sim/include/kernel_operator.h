@@ -8,6 +8,10 @@
 #include "ascendc/compare.h"
 #include "ascendc/composite/composites.h"
 #include "ascendc/copy_forms.h"
+#if __NPU_ARCH__ == 2201
+#include "ascendc/cube/cube.h"
+#include "ascendc/matmul/matmul.h"
+#endif
 #include "ascendc/data_copy.h"
 #include "ascendc/debug.h"
 #include "ascendc/elementwise.h"

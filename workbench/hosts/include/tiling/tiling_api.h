@@ -2,12 +2,10 @@
 #pragma once
 
 #include "tiling/maths.h"
+#include "tiling/matmul.h"
 #include "tiling/normalisation.h"
 #include "tiling/quantisation.h"
 #include "tiling/reduce.h"
 #include "tiling/reshape.h"
 #include "tiling/softmax.h"
 #include "wbhost/core.h"
-
-// Vector operators often open this namespace and use nothing in it. A use of Matmul's tiling is refused by name.
-namespace matmul_tiling {}

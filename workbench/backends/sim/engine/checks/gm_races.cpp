@@ -27,6 +27,14 @@ struct GmAccess {
     __attribute__((noinline)) bool require_order(GmStamp earlier, bool wrote, uint64_t offset) {
         const char *verb = verb_of(stamp, writes), *other_verb = verb_of(earlier, wrote);
         const Pipe from = earlier.pipe, to = stamp.pipe;
+        if (is_concurrent(core, earlier) && core.task.is_mixed) {
+            report({"core_race", {0, buffer.index}, earlier.site},
+                   "a %s core of block %u %s byte %lu of {buffer}, which a %s core (core %u) %s at {other} on %s, with "
+                   "no barrier or flag from that pipe between",
+                   core.kind.name, core.task.block, verb, offset, core.rendezvous.core(earlier.core).kind.name,
+                   earlier.core, other_verb, kPipeNames[from]);
+            return is_clean = false;
+        }
         if (is_concurrent(core, earlier)) {
             report({"core_race", {0, buffer.index}, earlier.site},
                    "block %u %s byte %lu of {buffer}, which another block (on core %u) %s at {other}, with no barrier "
@@ -128,7 +136,8 @@ struct GmAccess {
 
 bool is_concurrent(const Core& core, GmStamp stamp) {
     if (core.rendezvous.is_settled(stamp.core, stamp.epoch) || is_own(core, stamp)) return false;
-    return stamp.core >= core.acquired.size() || stamp.epoch > core.acquired[stamp.core];
+    const size_t place = place_in_clock(stamp.core, stamp.pipe);
+    return place >= core.acquired.size() || stamp.epoch > core.acquired[place];
 }
 
 __attribute__((noinline)) bool access_gm(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, Pipe pipe,

@@ -24,6 +24,14 @@ __attribute__((noinline)) void check_initialised(Core& core, Memory where, const
            bytes);
 }
 
+// Cube instructions take whole fractals, and Huawei's own examples size their tensors without that padding. So there an
+// overrun counts only where it destroys another buffer, or leaves the memory.
+bool is_harmless_overrun(const LocalMemory& memory, const LocalBuffer& own, uint64_t end, bool writes) {
+    const auto is_hit = [&](const LocalBuffer& other) { return other.begin >= own.end && other.begin < end; };
+    const auto& all = memory.buffers.list;
+    return memory.id != kUb && end <= memory.size && !(writes && std::any_of(all.begin(), all.end(), is_hit));
+}
+
 __attribute__((cold, noinline)) void report_operand(Core& core, Memory where, const char* call, LocalRef ref,
                                                     uint64_t bytes, uint32_t alignment, bool writes) {
     const LocalMemory &memory = core.memories[where], &holder = core.holder_of(ref.buffer);
@@ -39,6 +47,11 @@ __attribute__((cold, noinline)) void report_operand(Core& core, Memory where, co
                holder.name());
         stop();
     }
+    if (!memory.size) {
+        report({"wrong_core", name}, "%s uses {buffer}, which is in %s, and a %s core has none", call, memory.name(),
+               core.kind.name);
+        stop();
+    }
     const int64_t offset = int32_t(ref.address - buffer.begin);
     if (buffer.state == LocalBuffer::kFree) {
         report({"use_after_free", name, buffer.freed_at}, "%s uses a tensor of {buffer} that was freed at {other}",
@@ -50,8 +63,12 @@ __attribute__((cold, noinline)) void report_operand(Core& core, Memory where, co
                offset, memory.name(), ref.address, alignment);
         if (!core.findings.is_waived("misaligned")) stop();
     }
-    if (ref.address < buffer.begin || ref.address + bytes > buffer.end) {
-        report({writes ? "ub_write_out_of_bounds" : "ub_read_out_of_bounds", name},
+    if (ref.address < buffer.begin ||
+        (ref.address + bytes > buffer.end && !is_harmless_overrun(memory, buffer, ref.address + bytes, writes))) {
+        report({where != kUb ? "cube_out_of_bounds"
+                : writes     ? "ub_write_out_of_bounds"
+                             : "ub_read_out_of_bounds",
+                name},
                "%s %s bytes %ld to %ld of {buffer}, which holds %u B", call, writes ? "writes" : "reads", offset,
                offset + int64_t(bytes), buffer.end - buffer.begin);
     }
@@ -137,7 +154,8 @@ void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t b
             if (!kMemoryPaths[where].allows(from, wrote)) continue;
             // The scalar pipe runs in order, and auto-sync orders the vector pipe against itself. Scalar accesses that
             // auto-sync orders leave no mark.
-            if (from == pipe && (pipe == kS || (pipe == kV && auto_sync))) continue;
+            // No page asks for a barrier between two loads from L1.
+            if (from == pipe && (pipe == kS || pipe == kMte1 || (pipe == kV && auto_sync))) continue;
             const StampMap& earlier = shadow.of(from, wrote);
             if (earlier.may_be_newer(floors[from], begin, end))
                 require_order(core, earlier, from, wrote, pipe, ref, begin, end, writes);

@@ -79,8 +79,8 @@ void write_sites(Json& json, const Outcome& outcome) {
     PipeSet pipes = 0;
     for (const CoreKind* kind : outcome.kinds) pipes |= kind->pipes;
     table(json, "sites", outcome.sites.all(), [&](const SiteUse& use) {
-        json.open(use.file, use.line, use.calls, use.full_barriers, use.conflict_cycles, use.transfers,
-                  use.transfer_bytes);
+        json.open(use.file, use.line, use.calls, use.orders_cores ? 0 : use.full_barriers, use.conflict_cycles,
+                  use.transfers, use.transfer_bytes);
         json.open();
         use.needed_flags.for_each([&](PipePair pair) { json.row(kPipeNames[pair.from], kPipeNames[pair.to]); });
         json.close();
@@ -106,10 +106,16 @@ void write_instructions(Json& json, const Tally& tally) {
     json.key("instructions");
     json.open();
     for (int op = 0; op < int(Op::kCount); ++op) json.row(primitive_of(Op(op)).name, tally.instructions[op]);
+    for (int work = 0; work < int(cube::Work::kCount); ++work)
+        json.row(cube::kWorkNames[work], tally.cube_instructions[work]);
     json.row("Load", tally.loads);
     json.row("Store", tally.stores);
     json.row("AtomicStore", tally.atomic_stores);
     json.close();
+}
+
+const char* name_of(const Times::Span& span) {
+    return span.name ? span.name : span.pipe == kV ? primitive_of(span.op).name : cube::kWorkNames[int(span.op)];
 }
 
 }  // namespace
@@ -125,9 +131,11 @@ std::string json_of(const Outcome& outcome) {
     field("latency_ns", times.end_ns);
     field("read_bytes", outcome.tally.read_bytes);
     field("written_bytes", outcome.tally.written_bytes);
+    field("multiply_adds", outcome.tally.multiply_adds);
     field("shadow_bytes", outcome.shadow_bytes);
     field("atomic_ns", times.atomic_ns);
     field("gm_miss_ns", times.scalar_miss_ns);
+    field("cross_flag_ns", times.cross_flag_ns);
     field("sync_all_ns", times.sync_all_ns);
     field("timeline_truncated", times.timeline_truncated);
     field("log", outcome.tally.log);
@@ -149,8 +157,7 @@ std::string json_of(const Outcome& outcome) {
         json.close();
     });
     table(json, "timeline", times.timeline, [&](const Times::Span& span) {
-        json.row(span.core, kPipeNames[span.pipe], span.name ? span.name : primitive_of(span.op).name, span.start_ns,
-                 span.end_ns, span.site);
+        json.row(span.core, kPipeNames[span.pipe], name_of(span), span.start_ns, span.end_ns, span.site);
     });
     return json.text + "}";
 }

@@ -6,10 +6,16 @@
 
 namespace wbsim {
 
-constexpr const char* kPipeNames[] = {"S", "V", "MTE2", "MTE3", "ALL"};
+constexpr const char* kPipeNames[] = {"S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX", "ALL"};
 
 constexpr MemoryPaths kMemoryPaths[] = {
     {"UB", bit(kS) | bit(kV) | bit(kMte3), bit(kS) | bit(kV) | bit(kMte2)},
+    {"L1", bit(kMte3) | bit(kMte1) | bit(kFix), bit(kMte2) | bit(kFix)},
+    {"L0A", bit(kM), bit(kMte2) | bit(kMte1)},
+    {"L0B", bit(kM), bit(kMte2) | bit(kMte1)},
+    {"L0C", bit(kFix), bit(kM)},
+    {"BIAS", bit(kM), bit(kMte1)},
+    {"FIXBUF", bit(kFix), bit(kFix)},
 };
 
 // The figures of a chip profile.
@@ -52,6 +58,17 @@ struct Parameters {
     double ub_access_cycles;
     double gm_hit_cycles;
     double gm_miss_ns;
+    double mmad_fractal_cycles;
+    double mmad_latency_cycles;
+    double cube_issue_cycles;
+    double l0a_fractal_cycles;
+    double l0b_fractal_cycles;
+    double l0_load_latency_cycles;
+    double fixpipe_fractal_cycles;
+    double cube_transfer_cost;
+    double matmul_norm_step_cycles;
+    double matmul_mdl_step_cycles;
+    double cross_flag_ns;
 };
 
 constexpr NamedParameter kNamedParameters[] = {
@@ -93,6 +110,17 @@ constexpr NamedParameter kNamedParameters[] = {
     {"ub_access_cycles", &Parameters::ub_access_cycles},
     {"gm_hit_cycles", &Parameters::gm_hit_cycles},
     {"gm_miss_ns", &Parameters::gm_miss_ns},
+    {"mmad_fractal_cycles", &Parameters::mmad_fractal_cycles},
+    {"mmad_latency_cycles", &Parameters::mmad_latency_cycles},
+    {"cube_issue_cycles", &Parameters::cube_issue_cycles},
+    {"l0a_fractal_cycles", &Parameters::l0a_fractal_cycles},
+    {"l0b_fractal_cycles", &Parameters::l0b_fractal_cycles},
+    {"l0_load_latency_cycles", &Parameters::l0_load_latency_cycles},
+    {"fixpipe_fractal_cycles", &Parameters::fixpipe_fractal_cycles},
+    {"cube_transfer_cost", &Parameters::cube_transfer_cost},
+    {"matmul_norm_step_cycles", &Parameters::matmul_norm_step_cycles},
+    {"matmul_mdl_step_cycles", &Parameters::matmul_mdl_step_cycles},
+    {"cross_flag_ns", &Parameters::cross_flag_ns},
 };
 
 constexpr OpCycles kA2Cycles[] = {
@@ -163,7 +191,7 @@ struct Architecture {
     int arch;
     const OpCycles* cycles;
     unsigned atomic_types;  // a bit for each Type
-    CoreKind cores[1];  // the vector core first
+    CoreKind cores[2];  // the vector core first
     bool copy_pad;  // DataCopyPad
     bool atomic_max;  // SetAtomicMax and SetAtomicMin
     bool hardware_sync_all;  // SyncAll without a workspace
@@ -186,7 +214,8 @@ constexpr Architecture kArchitectures[] = {
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kBf16) | bit(Type::kI8) | bit(Type::kI16) | bit(Type::kI32),
         {
-            {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+            {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
+            {"cube", 1, false, bit(kS) | bit(kMte2) | bit(kMte3) | bit(kMte1) | bit(kM) | bit(kFix), {{0, nullptr}, {524288, nullptr}, {65536, nullptr}, {65536, nullptr}, {131072, nullptr}, {1024, nullptr}, {7168, nullptr}}},
         },
         /* copy_pad */ true,
         /* atomic_max */ true,
@@ -208,7 +237,7 @@ constexpr Architecture kArchitectures[] = {
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kBf16) | bit(Type::kI8) | bit(Type::kI16) | bit(Type::kI32),
         {
-            {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+            {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
         },
         /* copy_pad */ true,
         /* atomic_max */ true,
@@ -230,7 +259,7 @@ constexpr Architecture kArchitectures[] = {
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kI16),
         {
-            {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+            {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
         },
         /* copy_pad */ false,
         /* atomic_max */ false,
@@ -252,7 +281,7 @@ constexpr Architecture kArchitectures[] = {
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kI16) | bit(Type::kI32),
         {
-            {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}}},
+            {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
         },
         /* copy_pad */ true,
         /* atomic_max */ false,

@@ -2,6 +2,7 @@
 
 #include "machine/call.h"
 #include "memory/global_memory.h"
+#include "units/cube/unit_flags.h"
 #include "wbsim/engine.h"
 
 namespace wbsim {
@@ -14,10 +15,10 @@ namespace {
 // tensor page of the programming guide), which is then not the advice's to remove.
 void check_ending(Core& core) {
     if (core.declared.pipe) return;
-    const auto [epoch, site] = core.last_store;
+    const auto [epoch, site, pipe] = core.last_store;
     if (core.order.last_full_barrier_epoch() >= std::max(epoch, core.first_epoch)) {
         --core.sites[core.order.last_full_barrier()].full_barriers;
-    } else if (epoch >= core.first_epoch && epoch > core.order.known_to(kS).done[kMte3]) {
+    } else if (epoch >= core.first_epoch && epoch > core.order.known_to(kS).done[pipe]) {
         core.findings.add(site, {"unfinished_copy"},
                           "the kernel has no TPipe, and ends while this copy may still be running");
     }
@@ -27,6 +28,7 @@ void check_exit_state(Core& core) {
     for (Queue& queue : core.queues) {
         if (queue.is_live) retire_queue(core, queue);
     }
+    if (core.cube) return_pipe_flags(core), cube::report_full_units(core);
     report_leaked_flags(core);
     if (core.atomic.mode != Atomic::kNone) {
         core.site = core.atomic.set_at;
@@ -52,9 +54,12 @@ void run_task() {
 }  // namespace
 
 Core::Core(const Shared& shared, unsigned core_index, const CoreKind& core_kind)
-    : Shared(shared), index(core_index), kind(core_kind), memories(array_of<kMemories>([&](size_t memory) {
-          return LocalMemory(Memory(memory), chip.capacity_of(kind, Memory(memory)));
-      })) {}
+    : Shared(shared),
+      index(core_index),
+      kind(core_kind),
+      memories(array_of<kMemories>(
+          [&](size_t memory) { return LocalMemory(Memory(memory), chip.capacity_of(kind, Memory(memory))); })),
+      cube(kind.pipes & bit(kM) ? std::make_unique<cube::State>() : nullptr) {}
 
 void Core::start(const Task& next) {
     task = next;
@@ -65,9 +70,12 @@ void Core::start(const Task& next) {
     atomic = {};
     registers = {};
     acquired.clear();
-    cross_flags = {};
+    signals.begin_block(*this);
+    if (cube) cube->reset();
     failed_poll_at = 0;
-    for (LocalMemory& memory : memories) memory.reset();
+    for (LocalMemory& memory : memories) {
+        if (memory.size || memory.buffers.list.size() > 1) memory.reset();
+    }
     declared = {};
     queues.assign(1, {});
     release_all_events(*this);
@@ -88,7 +96,13 @@ void Core::end() {
     state = kIdle;
 }
 
-void declare_vector_only() { running->task.is_vector_only = true; }
+void skip_call(Core& core, const char* call) {
+    if (core.task.is_mixed) return;
+    report({"wrong_core"}, "%s does nothing on a %s core, and this kernel's blocks have no other", call,
+           core.kind.name);
+}
+
+void declare_no_scheduler() { running->task.has_scheduler = false; }
 
 int64_t block_index() { return running->task.block * running->task.sub_blocks + running->task.sub_block; }
 int64_t block_count() { return running->task.blocks; }

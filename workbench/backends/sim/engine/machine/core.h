@@ -13,8 +13,9 @@
 #include "sync/flags.h"
 #include "sync/order.h"
 #include "sync/queues.h"
-#include "sync/rendezvous.h"
+#include "sync/signals.h"
 #include "timing/records.h"
+#include "units/cube/state.h"
 
 namespace wbsim {
 
@@ -28,6 +29,7 @@ struct Shared {
     Tally& tally;
     GlobalMemory& gm;
     Rendezvous& rendezvous;
+    Signals& signals;
     Findings& findings;
 };
 
@@ -35,14 +37,17 @@ struct Shared {
 struct Task {
     uint64_t* scalar_ops;  // the kernel adds to it in every basic block
     bool auto_sync;
-    bool is_vector_only;  // declared `__vector__`
+    bool has_scheduler;  // without which cores cannot signal each other
+    bool is_mixed;       // the block has cores of both kinds
     unsigned block, blocks;
+    unsigned group;                  // of cores, which runs the block
     unsigned sub_block, sub_blocks;  // among the block's cores of this kind
     void (*entry)(uint8_t* const*);
+    uint8_t* last_argument;  // the system workspace, for a kernel that uses it
 };
 
 struct Core : Shared {
-    enum State { kIdle, kRunning, kAtBarrier, kFinishing, kStopped };
+    enum State { kIdle, kRunning, kAtBarrier, kAtFlag, kFinishing, kStopped };
 
     Core(const Shared& shared, unsigned core_index, const CoreKind& core_kind);
 
@@ -86,16 +91,21 @@ struct Core : Shared {
     struct {
         uint32_t epoch;
         SiteId site;
+        Pipe pipe = kMte3;
     } last_store{};  // to GM
     Events events;
     ScalarCache cache;
     CoreClock acquired;
-    CrossFlags cross_flags;
+    uint32_t awaited_flag = 0;
     uint64_t failed_poll_at = 0;
+    const std::unique_ptr<cube::State> cube;  // null on a vector core
 
     Fibre fibre;
     Ring ring;
 };
+
+// A call meant for the other kind of core compiles to nothing. That is a fault where the block has no such core.
+__attribute__((cold, noinline)) void skip_call(Core& core, const char* call);
 
 // The core whose kernel is calling the engine. A kernel's calls carry no context, so this one global stands for it.
 extern Core* running;

@@ -57,6 +57,9 @@ Launch::Launch(const Job::Launch& described, unsigned schedule_seed, const Share
         const CoreKind& kind = chip.kind_named(part.kind);
         Task task = load_kernel(part.library, shared.gm, arguments);
         task.auto_sync = described.auto_sync && kind.has_auto_sync;
+        task.has_scheduler = true;
+        task.last_argument = arguments.empty() ? nullptr : arguments.back();
+        task.is_mixed = described.parts.size() > 1;
         task.blocks = described.blocks;
         task.sub_blocks = part.cores;
         for (; task.sub_block < part.cores; ++task.sub_block) {
@@ -65,12 +68,18 @@ Launch::Launch(const Job::Launch& described, unsigned schedule_seed, const Share
                 groups_[group].push_back(cores.nth(kind, group * part.cores + task.sub_block).index);
         }
     }
+    std::vector<std::vector<Core*>> members(at_once);
+    for (unsigned group = 0; group < at_once; ++group) {
+        for (const unsigned core : groups_[group]) members[group].push_back(&cores[core]);
+    }
+    shared.signals.begin_launch(std::move(members));
 }
 
 bool Launch::start_block(const Group& group) {
     if (next_block_ == blocks()) return false;
     for (size_t place = 0; place < group.size(); ++place) {
         tasks_[place].block = block_order_[next_block_];
+        tasks_[place].group = unsigned(&group - groups_.data());
         cores_[group[place]].start(tasks_[place]);
     }
     ++next_block_;
@@ -82,7 +91,44 @@ bool Launch::resume(unsigned core) {
     return cores_[core].state != Core::kStopped;
 }
 
+bool Launch::await_signal(unsigned core, uint64_t id, double& until_ns) {
+    const auto& counter = shared_.signals.counter(core, uint32_t(id));
+    if (!counter.empty()) until_ns = std::max(until_ns, counter.front().at_ns);
+    return !counter.empty();
+}
+
+// One finding for each line at which cores wait.
+bool Launch::report_flag_waits() const {
+    bool has_any = false;
+    const Core* server = nullptr;
+    for (const Group& group : groups_) {
+        for (const unsigned index : group) {
+            const Core& core = cores_[index];
+            if (core.state != Core::kAtFlag) continue;
+            if (core.awaited_flag == Signals::kRequests) {
+                server = &core;
+                continue;
+            }
+            has_any = true;
+            shared_.findings.add(
+                core.site, {"barrier_deadlock"},
+                "a %s core of block %u waits for flag %u, which not every core that must set it sets "
+                "as often%s",
+                core.kind.name, core.task.block, core.awaited_flag,
+                blocks() > groups_.size() ? ": there are more blocks than the chip runs at a time" : "");
+        }
+    }
+    if (server && !has_any) {
+        shared_.findings.add(server->site, {"barrier_deadlock"},
+                             "the cube core of block %u serves Matmul for ever: a vector core of the block never "
+                             "reaches this line, or waits at SyncAll<false>",
+                             server->task.block);
+    }
+    return has_any || server;
+}
+
 void Launch::report_deadlock() const {
+    if (report_flag_waits()) return;
     unsigned waiting = 0;
     SiteId site = 0;
     for (const Group& group : groups_) {

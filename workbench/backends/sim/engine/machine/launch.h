@@ -18,11 +18,15 @@ class Launch final : public Work {
     bool resume(unsigned core) override;
     void end(unsigned core) override { cores_[core].end(); }
     void leave_sync_all() override { shared_.rendezvous.leave_sync_all(); }
+    void signal(uint64_t ticket, double at_ns) override { shared_.signals.arrive(ticket, at_ns); }
+    bool await_signal(unsigned core, uint64_t id, double& until_ns) override;
 
     // Names the blocks that wait for ever, once timing has nothing left to do.
     void report_deadlock() const;
 
   private:
+    bool report_flag_waits() const;
+
     const Shared& shared_;
     Cores& cores_;
     std::vector<Task> tasks_;  // for each core of a group

@@ -29,8 +29,9 @@ class Machine {
     Tally tally_;
     GlobalMemory gm_;
     Rendezvous rendezvous_;
+    Signals signals_;
     Findings findings_;
-    const Shared shared_{chip_, job_.what_if, sites_, tally_, gm_, rendezvous_, findings_};
+    const Shared shared_{chip_, job_.what_if, sites_, tally_, gm_, rendezvous_, signals_, findings_};
     Cores cores_{shared_};
     Timing timing_;
     bool is_finished_ = false;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "memory/local_memory.h"
+#include "units/cube/state.h"
 
 namespace wbsim {
 
@@ -18,7 +19,9 @@ struct Tally {
     void note_use(const LocalMemory& memory) {
         const Buffers& buffers = memory.buffers;
         MemoryPeak& peak = memories[memory.id];
-        const MemoryUse& use = buffers.peak;
+        MemoryUse touched;
+        if (buffers.is_claimed_whole) touched = memory.touched_use();
+        const MemoryUse& use = buffers.is_claimed_whole ? touched : buffers.peak;
         // Hidden scratch may use the top of UB, which Select keeps from declared buffers.
         const bool is_scratch_on_top = use.declared_bytes <= buffers.capacity && use.total_bytes() > buffers.capacity;
         const uint64_t capacity = is_scratch_on_top ? memory.capacity() : buffers.capacity;
@@ -30,6 +33,7 @@ struct Tally {
     }
 
     uint64_t instructions[int(Op::kCount)] = {}, loads = 0, stores = 0, atomic_stores = 0;
+    uint64_t cube_instructions[int(cube::Work::kCount)] = {}, multiply_adds = 0;
     uint64_t read_bytes = 0, written_bytes = 0;
     MemoryPeak memories[kMemories];
     std::string log;

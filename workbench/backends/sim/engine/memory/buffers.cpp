@@ -18,21 +18,17 @@ uint64_t top_of(const Buffers& buffers) { return std::max(buffers.pools[0].top, 
 
 Pool& pool_of(Core& core, uint32_t handle) { return core.holder_of(handle).buffers.pools[number_in(handle)]; }
 
-// Starts a call that declares something in the memory that `handle` names.
-Core& declare_at(Site site, uint32_t handle) {
+// Starts a call that declares something. Both kinds of core run the same declarations, so the memory may be absent.
+Core& declare_at(Site site) {
     Core& core = at(site);
     BufferName& name = core.declared.newest;
     name = {core.site, BufferName::kNotInGm, name.local_site == core.site ? name.nth + 1 : 0};
-    if (const LocalMemory& memory = core.holder_of(handle); memory.size == 0) {
-        report({"unsupported_on_chip", name}, "{buffer} is in %s, which a %s core does not have", memory.name(),
-               core.kind.name);
-        stop();
-    }
     return core;
 }
 
 void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
     Buffers& buffers = memory.buffers;
+    if (!memory.size || buffers.is_claimed_whole) return;
     const uint64_t declared = top_of(buffers);
     const bool fits = declared <= buffers.capacity && (!scratch_bytes || declared + scratch_bytes <= memory.capacity());
     // Buffers declared after a composite call reuse its scratch, so the peak is the largest sum at any one time.
@@ -42,7 +38,7 @@ void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
     buffers.overflowed = true;
     // The Python side writes the message from the memory's name, once it has the peak.
     if (!std::exchange(core.tally.memories[memory.id].has_overflowed, true))
-        report({"ub_overflow"}, "%s", memory.name());
+        report({memory.id == kUb ? "ub_overflow" : "cube_overflow"}, "%s", memory.name());
 }
 
 // Bump allocation, as TPipe does it. Returns the address of the first slot.
@@ -59,6 +55,11 @@ uint64_t carve(Core& core, uint32_t from_pool, uint32_t slots, uint64_t slot_byt
     if (is_pipe) {
         LocalMemory& memory = core.holder_of(from_pool);
         memory.buffers.allocations.push_back({core.site, address, slot_bytes, slots});
+        // Libraries for the cube, such as CATLASS, take each memory whole and divide it themselves.
+        const bool is_whole =
+            address == 0 && pool.top == memory.size && slots == 1 && (core.cube || core.task.is_mixed);
+        if (is_whole) memory.buffers.peak.allocations = memory.buffers.allocations;
+        memory.buffers.is_claimed_whole = is_whole;
         account(core, memory, 0);
     } else if (pool.top > pool.end) {
         report({"pool_overflow", core.declared.newest, pool.site},
@@ -111,6 +112,7 @@ void empty_pipe(Core& core) {
     }
     core.declared.pipe_buffers = 0;
     release_all_events(core);
+    if (core.cube && core.cube->holds_pipe_flags) core.events.reserved[kM][kMte1] = uint8_t(low_bits(kPipeFlags));
 }
 
 // A queue of depth 0 takes an id for each buffer at once. Other queues take one only while a flag is set.
@@ -173,12 +175,14 @@ void open_pipe(void* pipe, Site site) {
     Core& core = at(site);
     if (core.declared.pipes_open++) report({"second_pipe"}, "a TPipe is made while another is live");
     core.declared.pipe = pipe;
+    if (core.cube) take_pipe_flags(core);
     empty_pipe(core);
 }
 
 void close_pipe(bool waits) {
     Core& core = at_same_site();
     --core.declared.pipes_open;
+    if (core.cube) return_pipe_flags(core);
     empty_pipe(core);
     if (waits) settle(core);
 }
@@ -186,7 +190,7 @@ void close_pipe(bool waits) {
 void reset_pool(uint32_t pool, Site site) { pool ? empty_pool(at(site), pool) : empty_pipe(at(site)); }
 
 uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32_t most_buffers, Site site) {
-    Core& core = declare_at(site, parent);
+    Core& core = declare_at(site);
     const uint64_t size = slot_bytes_of(core, bytes);
     const Pool shared = pool_of(core, shared_with);
     // Huawei's example of TBufPool gives a pool all of UB, with the last bytes that the host keeps from a tiling.
@@ -218,14 +222,14 @@ void set_position(uint32_t id, bool is_queue, int32_t position) {
 }
 
 LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site) {
-    Core& core = declare_at(site, pool);
+    Core& core = declare_at(site);
     core.scalar_cycles += core.chip.queue_call_cycles;
     const uint64_t size = slot_bytes_of(core, bytes);
     return plain_buffer(core, core.holder_of(pool), carve(core, pool, 1, size, 1), size);
 }
 
 uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site) {
-    Core& core = declare_at(site, pool);
+    Core& core = declare_at(site);
     core.scalar_cycles += core.chip.queue_call_cycles;
     auto& queues = core.queues;
     LocalMemory& memory = core.holder_of(pool);
@@ -250,7 +254,7 @@ uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots
 }
 
 LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site site) {
-    Core& core = declare_at(site, handle_in(where, 0));
+    Core& core = declare_at(site);
     LocalMemory& memory = core.memories[where];
     Buffers& buffers = memory.buffers;
     const size_t known = buffers.list.size();
@@ -265,7 +269,7 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
 }
 
 LocalSpan rest_of_ub(uint32_t address, Site site) {
-    Core& core = declare_at(site, handle_in(kUb, 0));
+    Core& core = declare_at(site);
     return plain_buffer(core, core.ub(), address, core.ub().size - std::min(address, core.ub().size));
 }
 
@@ -284,6 +288,7 @@ LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site sit
 LocalSpan hidden_scratch(uint32_t least_bytes, Site site) {
     Core& core = at(site);
     LocalMemory& ub = core.ub();
+    if (core.cube) return plain_buffer(core, ub, 0, least_bytes);
     account(core, ub, round_up(least_bytes, kBlockBytes));
     const uint64_t top = top_of(ub.buffers), capacity = ub.capacity();
     if (top + least_bytes > capacity) stop();
@@ -294,6 +299,7 @@ LocalSpan hidden_scratch(uint32_t least_bytes, Site site) {
 
 void require_scratch(LocalSpan given, uint32_t least_bytes, Site site) {
     Core& core = at(site);
+    if (core.cube) return;
     check_operand(core, kUb, "The call", given.ref, 1, kBlockBytes, true);
     if (given.bytes >= least_bytes) return;
     report({"scratch_too_small", name_of(core, given.ref)},

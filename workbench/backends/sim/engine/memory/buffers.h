@@ -59,7 +59,7 @@ struct Buffers {
     std::vector<Allocation> allocations;
     uint64_t capacity;  // for declared buffers: it shrinks when Select takes the top
     uint64_t static_top = 0, pointers_taken = 0;
-    bool overflowed = false;
+    bool overflowed = false, is_claimed_whole = false;
     MemoryUse peak;
 };
 

@@ -37,6 +37,12 @@ class LocalMemory {
     void poison_from(uint32_t begin) {
         if (poisoned_to_ > begin && capacity_ > begin) std::memset(data() + begin, kPoison, poisoned_to_ - begin);
     }
+    // For a kernel that has taken the whole memory as one buffer: how far into it the block has reached.
+    MemoryUse touched_use() const {
+        MemoryUse use{std::min<uint64_t>(poisoned_to_, buffers.capacity), 0, buffers.peak.allocations};
+        for (Allocation& made : use.allocations) made.slot_bytes = std::min(made.slot_bytes, use.declared_bytes);
+        return use;
+    }
     // For a new block.
     void reset() {
         shadow.forget_written(poisoned_to_);

@@ -10,7 +10,7 @@ constexpr int kFirstReservedId = 6;
 
 uint64_t time_set(Core& core, Pipe pipe) {
     core.scalar_cycles += core.chip.flag_cycles;
-    emit(core, Record::kSet, pipe);
+    emit(core, Record::kSet, pipe).flags = pipe > kMte3 ? Record::kCube : 0;
     if (pipe == kV) core.vectors_finished = core.vectors_issued;
     return core.events.sets[pipe]++;
 }
@@ -21,6 +21,10 @@ void time_wait(Core& core, PipePair pair, uint64_t ordinal) {
     record.other = pair.from;
     record.ordinal = ordinal;
     if (pair.from == kV && pair.to == kS) core.vectors_seen_by_scalar = core.vectors_issued;
+}
+
+bool has_pipes(const Core& core, PipePair pair) {
+    return core.kind.pipes >> pair.from & core.kind.pipes >> pair.to & 1;
 }
 
 int lowest_free_event(Core& core, PipePair pair) {
@@ -115,6 +119,16 @@ void settle(Core& core) {
     drain(core, kPipes);
 }
 
+void take_pipe_flags(Core& core) {
+    if (std::exchange(core.cube->holds_pipe_flags, true)) return;
+    for (int id = 0; id < kPipeFlags; ++id) raise_flag(core, {kM, kMte1}, id);
+}
+
+void return_pipe_flags(Core& core) {
+    if (!std::exchange(core.cube->holds_pipe_flags, false)) return;
+    for (int id = 0; id < kPipeFlags; ++id) consume_flag(core, {kM, kMte1}, id);
+}
+
 void report_leaked_flags(Core& core) {
     core.events.extras.clear();
     for (int from = 0; from < kPipes; ++from) {
@@ -134,11 +148,13 @@ void report_leaked_flags(Core& core) {
 
 WB_HOT void set_flag(PipePair pair, int id, Site site) {
     Core& core = at(site);
+    if (!has_pipes(core, pair)) return skip_call(core, "This SetFlag");
     raise_flag(core, pair, checked_id(core, pair, id));
 }
 
 WB_HOT void wait_flag(PipePair pair, int id, Site site) {
     Core& core = at(site);
+    if (!has_pipes(core, pair)) return skip_call(core, "This WaitFlag");
     consume_flag(core, pair, checked_id(core, pair, id));
 }
 
@@ -157,7 +173,7 @@ void barrier(Pipe pipe, Site site) {
     if (pipe == kS) {
         report({"event_misuse"}, "PipeBarrier<PIPE_S> is not allowed");
     } else if (pipe != kPipes) {
-        order_pipe(core, pipe);
+        if (core.kind.pipes & bit(pipe)) order_pipe(core, pipe);
     } else if (core.composite_depth) {
         settle(core);
     } else {

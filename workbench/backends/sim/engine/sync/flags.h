@@ -8,6 +8,7 @@
 namespace wbsim {
 
 constexpr int kEventIds = 8;
+constexpr int kPipeFlags = 3;  // of M_MTE1, which a TPipe keeps set on a cube core
 
 struct Events {
     struct Raised {
@@ -42,6 +43,8 @@ void consume_flag(Core& core, PipePair pair, int id);
 void order_pipe(Core& core, Pipe pipe);
 // The scalar pipe waits for all the others.
 void settle(Core& core);
+void take_pipe_flags(Core& core);
+void return_pipe_flags(Core& core);
 void report_leaked_flags(Core& core);
 
 }  // namespace wbsim

@@ -19,13 +19,11 @@ const uint8_t* look_at(Core& core, GmRef first, uint32_t count, bool stores) {
     return first.pointer;
 }
 
-// Times a signal between cores, and lets the other cores catch up to that moment.
-void pass_signal(Core& core) {
-    Record& record = emit(core, Record::kTransfer, kS);
-    record.transfer = {0, 0, kBlockBytes, 1};
-    drain(core, kS);
-    core.fibre.yield();
+void note_settled(CoreClock& clock, const Core& core) {
+    std::fill_n(clock.begin() + ptrdiff_t(place_in_clock(core.index, kS)), kPipes, core.order.epoch() - 1);
 }
+
+}  // namespace
 
 void merge(CoreClock& into, const CoreClock& other) {
     into.resize(std::max(into.size(), other.size()));
@@ -33,13 +31,12 @@ void merge(CoreClock& into, const CoreClock& other) {
 }
 
 // The constraints on the SyncAll and CrossCoreSetFlag pages of the API docs. Some of Huawei's examples break it.
-void require_signals(Core& core, const char* call) {
-    if (!core.task.is_vector_only) return;
+void require_scheduler(const Core& core, const char* call) {
+    if (core.task.has_scheduler) return;
     report({"missing_scheduler"},
-           "%s may hang: the docs say that the cores of a __vector__ kernel cannot signal each other", call);
+           "%s may hang: the docs say that the cores of a __%s__ kernel cannot signal each other", call,
+           core.kind.name);
 }
-
-}  // namespace
 
 void Rendezvous::settle_all() {
     ++phase_;
@@ -59,15 +56,14 @@ void Rendezvous::leave_sync_all() {
 void Rendezvous::end_launch() {
     settle_all();
     words_.clear();
-    rounds_.clear();
 }
 
 void Rendezvous::post(Core& core, const uint8_t* word) {
     Word& posted = words_[word];
-    core.acquired.resize(cores_.size());
+    core.acquired.resize(cores_.size() * kPipes);
     posted.previous.swap(posted.clock);
     posted.clock = core.acquired;
-    posted.clock[core.index] = core.order.epoch() - 1;
+    note_settled(posted.clock, core);
     ++posts_;
 }
 
@@ -78,71 +74,38 @@ void Rendezvous::acquire(Core& core, const uint8_t* word, int32_t arrivals_await
 }
 
 void Rendezvous::add_to(Word& word, Core& core) {
-    core.acquired.resize(cores_.size());
+    core.acquired.resize(cores_.size() * kPipes);
     merge(word.clock, core.acquired);
-    word.clock[core.index] = core.order.epoch() - 1;
+    note_settled(word.clock, core);
     ++posts_;
 }
 
 void Rendezvous::add(Core& core, const uint8_t* word) { add_to(words_[word], core); }
 
-void Rendezvous::join_round(Core& core, uint32_t id, uint32_t nth) {
-    Word& round = rounds_[{id, nth}];
-    add_to(round, core);
-    ++round.arrivals;
-}
-
-bool Rendezvous::try_leave_round(Core& core, uint32_t id, uint32_t nth) {
-    const Word& round = rounds_[{id, nth}];
-    if (unsigned(round.arrivals) < core.task.blocks * core.task.sub_blocks) return false;
-    merge(core.acquired, round.clock);
-    return true;
-}
-
 bool Rendezvous::note_poll(Core& core, bool succeeded) {
     core.failed_poll_at = succeeded ? 0 : posts_ + 1;
     return std::any_of(cores_.begin(), cores_.end(), [&](const Core* other) {
         return other->state == Core::kFinishing ||
+               (other->state == Core::kAtFlag && other->signals.may_wake(other->index, other->awaited_flag)) ||
                (other->state == Core::kRunning && other->failed_poll_at != posts_ + 1);
     });
 }
 
-void set_cross_flag(Pipe pipe, uint32_t id, Site site) {
+void sync_all(bool with_other_kind, Site site) {
     Core& core = at(site);
-    require_signals(core, "CrossCoreSetFlag");
-    if (id >= CrossFlags::kIds) report_wrapped(id, id % CrossFlags::kIds, 4, site);
-    id %= CrossFlags::kIds;
-    drain(core, pipe);
-    core.order.signal(pipe);
-    pass_signal(core);
-    CrossFlags& flags = core.cross_flags;
-    if (flags.sets[id] - flags.waits[id] == CrossFlags::kMostPending)
-        report({"event_misuse"}, "flag %u between cores is set more than %u times with no wait", id,
-               CrossFlags::kMostPending);
-    core.rendezvous.join_round(core, id, flags.sets[id]++);
-}
-
-void wait_cross_flag(uint32_t id, Site site) {
-    Core& core = at(site);
-    id %= CrossFlags::kIds;
-    const uint32_t nth = core.cross_flags.waits[id]++;
-    for (bool is_raised = false; !is_raised;) {
-        pass_signal(core);
-        is_raised = core.rendezvous.try_leave_round(core, id, nth);
-        if (core.rendezvous.note_poll(core, is_raised)) continue;
-        report({"barrier_deadlock"}, "block %u waits for flag %u, which not every block sets as often", core.task.block,
-               id);
+    require_scheduler(core, "SyncAll");
+    if (with_other_kind && !core.task.is_mixed && core.chip.architecture.cores[0].in_group > 1) {
+        report({"barrier_deadlock"},
+               "SyncAll<false> waits for both kinds of core, and this kernel has only %s cores. Call SyncAll<true>",
+               core.kind.name);
         stop();
     }
-}
-
-void sync_all(bool with_cube, Site site) {
-    Core& core = at(site);
-    require_signals(core, "SyncAll");
-    if (with_cube && core.chip.architecture.cores[0].in_group > 1) {
-        report({"barrier_deadlock"},
-               "SyncAll<false> waits for the cube cores, and a vector kernel has none. Call SyncAll<true>");
-        stop();
+    if (core.task.is_mixed && !with_other_kind) {
+        constexpr uint32_t kOwnFlag = 14;
+        settle(core);
+        signal_cores(core, Signals::kAllOfKind, kMte3, kOwnFlag);
+        await_cores(core, kOwnFlag);
+        return;
     }
     if (!core.chip.architecture.hardware_sync_all) report_unsupported("SyncAll without a workspace", site);
     settle(core);

@@ -10,15 +10,12 @@ namespace wbsim {
 
 struct Core;
 
-// For each core, its last epoch that is known to have finished.
+// For each pipe of each core, its last epoch that is known to have finished.
 using CoreClock = std::vector<uint32_t>;
-
-// How often one core has set each of its flags between cores, and waited for it.
-struct CrossFlags {
-    static constexpr uint32_t kIds = 16, kMostPending = 15;
-
-    uint32_t sets[kIds] = {}, waits[kIds] = {};
-};
+constexpr size_t place_in_clock(unsigned core, Pipe pipe) { return size_t(core) * kPipes + pipe; }
+void merge(CoreClock& into, const CoreClock& other);
+// Reports a call that signals other cores in a kernel whose type cannot.
+void require_scheduler(const Core& core, const char* call);
 
 class Rendezvous {
   public:
@@ -40,9 +37,8 @@ class Rendezvous {
     void acquire(Core& core, const uint8_t* word, int32_t arrivals_awaited);
     // The count that a software SyncAll has reached in a word.
     int32_t& arrivals_at(const uint8_t* word) { return words_[word].arrivals; }
-    // The nth set of a flag is complete once every block has made it.
-    void join_round(Core& core, uint32_t id, uint32_t nth);
-    bool try_leave_round(Core& core, uint32_t id, uint32_t nth);
+    // Something has happened that may lead to a post.
+    void note_progress() { ++posts_; }
     // Notes what a look at some words found. Returns false if it failed, and no core is left to change them.
     bool note_poll(Core& core, bool succeeded);
 
@@ -59,7 +55,6 @@ class Rendezvous {
     uint64_t phase_ = 1, posts_ = 0;
     std::vector<Core*> cores_;
     std::map<const uint8_t*, Word> words_;
-    std::map<std::pair<uint32_t, uint32_t>, Word> rounds_;
 };
 
 }  // namespace wbsim

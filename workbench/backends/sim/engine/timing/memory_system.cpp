@@ -147,9 +147,11 @@ MemorySystem::Served MemorySystem::serve(unsigned core, const Record& record, do
     // A core has only so many requests in flight, and one for part of a line takes a slot as a whole line does.
     const double request_bytes = is_coalesced && traffic.requests ? bytes / double(traffic.requests) : kLineBytes;
     const double slow_requests = stores ? 0 : double(traffic.missed_requests);
-    const double streaming_ns = request_bytes * ((double(traffic.requests) - slow_requests) /
-                                                     (stores ? chip_.core_store_gb_s : chip_.core_l2_gb_s) +
-                                                 slow_requests / chip_.core_hbm_gb_s);
+    const double cost = record.flags & Record::kCube ? chip_.cube_transfer_cost : 1;
+    const double streaming_ns =
+        cost * request_bytes *
+        ((double(traffic.requests) - slow_requests) / (stores ? chip_.core_store_gb_s : chip_.core_l2_gb_s) +
+         slow_requests / chip_.core_hbm_gb_s);
     const double alone_ns = start_ns + std::max(streaming_ns, is_coalesced ? 0 : chip_.transfer_issue_ns) + atomic_ns +
                             double(traffic.shared_reads) * chip_.shared_line_read_ns;
     const double released_ns = std::max(

@@ -13,10 +13,13 @@ struct Record {
         kWait,     // for set number `ordinal` of pipe `other`
         kBarrier,  // `pipe` finishes its work before it starts more
         kDrain,    // the scalar pipe waits for `pipe`, or for all with kPipes
+        kSignal,   // `pipe` sets a flag between cores, whose ticket is `ordinal`
+        kAwait,    // the scalar pipe waits for flag `ordinal` from other cores
         kSyncAll,
         kEnd,
     };
-    enum Flag : uint8_t { kDependent = 1, kStore = 2, kAtomic = 4, kBypass = 8, kCoalesced = 16 };
+    // kCube: a transfer of a cube core, or a set on one of its own pipes, which later work does not wait for.
+    enum Flag : uint8_t { kDependent = 1, kStore = 2, kAtomic = 4, kBypass = 8, kCoalesced = 16, kCube = 32 };
 
     struct Compute {
         float cycles;          // until the pipe can start the next

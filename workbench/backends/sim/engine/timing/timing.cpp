@@ -30,7 +30,9 @@ Timing::End Timing::run(Work& work) {
     for (auto& state : states_) advance(*state);
     const size_t everyone = work.blocks() * groups[0].size();
     while (!is_stopped_) {
-        if (at_sync_all_ == everyone) {
+        if (has_new_signals_) {
+            wake_waiters();
+        } else if (at_sync_all_ == everyone) {
             leave_sync_all();
         } else if (events_.empty()) {
             return blocks_ended_ == work.blocks() ? End::kFinished : End::kDeadlocked;
@@ -88,6 +90,18 @@ bool Timing::await_set(CoreState& state, const Record& wait, double& until_ns) c
     return true;
 }
 
+__attribute__((noinline)) void Timing::send_signal(const Record& record, double at_ns) {
+    work_->signal(record.ordinal, at_ns + chip_.cross_flag_ns);
+    has_new_signals_ = true;
+}
+
+void Timing::wake_waiters() {
+    has_new_signals_ = false;
+    for (auto& state : states_) {
+        if (state->is_at_flag) advance(*state);
+    }
+}
+
 // Starts the next instruction of a pipe, unless it needs memory or a flag that has not been set.
 bool Timing::try_start(CoreState& state, const Record& record, double issued_ns) {
     PipeState& pipe = state.pipes[record.pipe];
@@ -97,6 +111,14 @@ bool Timing::try_start(CoreState& state, const Record& record, double issued_ns)
         pipe.awaits_memory = true;
         schedule(state, record.pipe, std::max(start_ns, pipe.arrived_ns[(pipe.transfers - depth_) % kDeepestQueue]));
         return false;
+    }
+    if (record.kind == Record::kSignal || record.flags & Record::kCube) {
+        // These follow the pipe's work, and do not hold it up.
+        pipe.started_ns[pipe.started++ % kDeepestQueue] = pipe.ready_ns = start_ns;
+        const double set_ns = std::max(start_ns, pipe.done_ns);
+        record.kind == Record::kSet ? void(pipe.set_ns[pipe.sets++ % kRememberedSets] = set_ns)
+                                    : send_signal(record, set_ns);
+        return true;
     }
     if (record.kind == Record::kWait) {
         if (!await_set(state, record, start_ns)) return false;
@@ -132,13 +154,18 @@ bool Timing::issue(CoreState& state, const Record& record) {
         state.is_charged = true;
     }
     if (record.kind == Record::kDrain) {
-        for (int which = 0; which < kPipes; ++which) {
+        for (int which = 0; which < state.pipes_used; ++which) {
             if (record.pipe != which && record.pipe != kPipes) continue;
             const PipeState& pipe = state.pipes[which];
             if (!pipe.is_idle()) return false;
             const double flag_ns = which == kS ? 0 : chip_.flag_latency_cycles * cycle_ns_;
             state.scalar_ns = std::max(state.scalar_ns, std::max(pipe.done_ns, pipe.ready_ns) + flag_ns);
         }
+    } else if (record.kind == Record::kAwait) {
+        const double since_ns = state.scalar_ns;
+        state.is_at_flag = !work_->await_signal(state.index, record.ordinal, state.scalar_ns);
+        if (state.is_at_flag) return false;
+        times_.cross_flag_ns += std::min(state.scalar_ns - since_ns, chip_.cross_flag_ns);
     } else if (record.kind == Record::kSyncAll) {
         state.is_parked = state.is_at_sync_all = true;
         state.sync_all_site = record.site;
@@ -150,6 +177,7 @@ bool Timing::issue(CoreState& state, const Record& record) {
         if (!await_set(state, record, state.scalar_ns)) return false;
     } else {
         PipeState& pipe = state.pipes[record.pipe];
+        state.pipes_used = std::max(state.pipes_used, record.pipe + 1);
         if (pipe.waiting == depth_) return false;
         state.scalar_ns =
             std::max(state.scalar_ns, pipe.started_ns[(pipe.started + pipe.waiting - depth_) % kDeepestQueue]);
@@ -175,7 +203,7 @@ WB_HOT void Timing::advance(CoreState& state) {
             }
         }
         moved = false;
-        for (int pipe = kS + 1; pipe < kPipes; ++pipe) moved |= work_through(state, Pipe(pipe));
+        for (int pipe = kS + 1; pipe < state.pipes_used; ++pipe) moved |= work_through(state, Pipe(pipe));
     }
 }
 

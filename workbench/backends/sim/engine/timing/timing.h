@@ -31,6 +31,9 @@ class Work {
     virtual void end(unsigned core) = 0;
     // Every core of every block has arrived.
     virtual void leave_sync_all() = 0;
+    // Flags between cores: one will be seen from this time on; and whether, and when, one is there for a core.
+    virtual void signal(uint64_t ticket, double at_ns) = 0;
+    virtual bool await_signal(unsigned core, uint64_t id, double& until_ns) = 0;
 
   protected:
     ~Work() = default;
@@ -55,6 +58,7 @@ struct Times {
     bool timeline_truncated = false;
     // Busy time that rests on one parameter each.
     double atomic_ns = 0, scalar_miss_ns = 0, sync_all_ns = 0;
+    double cross_flag_ns = 0;  // what cores have waited for flags that were on their way
 };
 
 class Timing {
@@ -99,7 +103,9 @@ class Timing {
         bool is_charged = false;  // whether the next record's scalar time is already counted
         bool is_parked = true;    // at SyncAll, or with no block
         bool is_at_sync_all = false;
+        bool is_at_flag = false;
         SiteId sync_all_site = 0;
+        int pipes_used = kMte3 + 1;  // one past the last that has had work
         PipeState pipes[kPipes];
     };
     struct Event {
@@ -122,6 +128,8 @@ class Timing {
     void serve(const Event& event);
     void end_part(CoreState& state, double at_ns);
     void leave_sync_all();
+    void send_signal(const Record& record, double at_ns);
+    void wake_waiters();
     void occupy(CoreState& state, Pipe pipe, SiteId site, const char* name, double start_ns, double end_ns, Op op = {});
     void keep(const Times::Span& span);
     void schedule(const CoreState& state, Pipe pipe, double at_ns);
@@ -142,7 +150,7 @@ class Timing {
     std::vector<size_t> unfinished_;  // for each group, the cores that are still in its block
     double dispatcher_ns_ = 0;
     size_t at_sync_all_ = 0, blocks_ended_ = 0;
-    bool is_stopped_ = false;
+    bool is_stopped_ = false, has_new_signals_ = false;
 };
 
 }  // namespace wbsim

@@ -1,4 +1,6 @@
 // Transfers between GM and a local memory.
+#include "units/copy.h"
+
 #include "checks/gm_races.h"
 #include "checks/local_access.h"
 #include "machine/call.h"
@@ -104,7 +106,9 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     // A gather's bytes are rarely in the host's cache. They can arrive while the checks run.
     for (uint32_t byte = 0; byte < std::min(call.burst_bytes, 1024u); byte += 64)
         __builtin_prefetch(call.gm.pointer + byte);
+    if (Core::memory_of(call.local.buffer) != kUb) return cube::copy_blocks(call, site);
     Core& core = at(site);
+    if (core.cube) return skip_call(core, "DataCopy of UB");
     const char* name = call.is_pad ? "DataCopyPad" : "DataCopy";
     const bool loads = call.pipe == kMte2;
     core.scalar_cycles += core.chip.call_cycles;
@@ -122,7 +126,7 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     const uint64_t local_pitch = padded + call.local_gap_blocks * kBlockBytes,
                    gm_pitch = call.burst_bytes + call.gm_gap_bytes;
     const uint64_t local_touched = loads ? padded : call.burst_bytes, later = call.bursts - 1;
-    const Memory where = Core::memory_of(call.local.buffer);
+    constexpr Memory where = kUb;
     check_operand(core, where, name, call.local, later * local_pitch + local_touched, kBlockBytes, loads);
 
     GmBuffer& buffer = core.gm.buffer_of(call.gm, name);
@@ -150,6 +154,23 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     }
     if (!loads) core.last_store = {core.order.epoch(), core.site};
     time_copy(core, call, buffer, inside, use);
+}
+
+void move_cube_bursts(Core& core, const CopyCall& call, const char* name, uint8_t* local, uint64_t local_pitch) {
+    const bool loads = call.pipe == kMte2;
+    GmBuffer& buffer = core.gm.buffer_of(call.gm, name);
+    const uint64_t gm_pitch = call.burst_bytes + call.gm_gap_bytes;
+    const bool inside =
+        core.gm.check_range(buffer, name, call.gm.pointer, (call.bursts - 1) * gm_pitch + call.burst_bytes, !loads);
+    const GmUse use = loads ? GmUse::kRead : core.atomic.mode == Atomic::kNone ? GmUse::kWrite : GmUse::kAtomic;
+    if (use == GmUse::kAtomic) check_atomic(core, call, buffer);
+    for (uint32_t burst = 0; burst < call.bursts; ++burst) {
+        move_burst(core, call, buffer, call.gm.pointer - buffer.data + int64_t(burst * gm_pitch),
+                   local + burst * local_pitch, use);
+    }
+    if (!loads) core.last_store = {core.order.epoch(), core.site, call.pipe};
+    time_copy(core, call, buffer, inside, use);
+    core.ring.records[core.ring.size - 1].flags |= Record::kCube;
 }
 
 uint32_t whole_bytes(uint64_t bytes, LocalRef tensor, Site site) {

@@ -1,7 +1,19 @@
-// Synchronisation between vector cores.
+// Synchronisation between cores.
 #pragma once
 
 #include "ascendc/sync.h"
+
+namespace wbsim {
+WB_INLINE int64_t cores_of_kind() { return block_count() * WB_SUB_BLOCKS; }
+
+// The calls that meet in GM do nothing on a cube core, unless they are asked to join both kinds.
+template <bool kIsAivOnly>
+WB_INLINE bool meets_in_gm(Site site) {
+    if (!kIsAivOnly && (WB_SUB_BLOCKS > 1 || AscendC::g_coreType == AscendC::AIC))
+        trap("joining cube and vector cores through a workspace is not simulated. Call SyncAll<false>()", site);
+    return AscendC::g_coreType == AscendC::AIV;
+}
+}  // namespace wbsim
 
 namespace AscendC {
 
@@ -13,9 +25,10 @@ WB_INLINE void SyncAll(WB_SITE) {
 // Each core counts its arrivals in its own block of `gm`, then polls until all have caught up.
 template <bool kIsAivOnly = true>
 inline void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t used_cores = 0, WB_SITE) {
+    if (!wbsim::meets_in_gm<kIsAivOnly>(site)) return;
     wbsim::Composite composite(site);
-    const uint32_t cores = used_cores ? uint32_t(used_cores) : uint32_t(GetBlockNum());
-    if (used_cores < 0 || used_cores > GetBlockNum())
+    const uint32_t cores = used_cores ? uint32_t(used_cores) : uint32_t(wbsim::cores_of_kind());
+    if (used_cores < 0 || used_cores > wbsim::cores_of_kind())
         wbsim::report_parameter("SyncAll's usedCores is more than the blocks that were launched", site);
     wbsim::require_scratch(ub, cores * ONE_BLK_SIZE, site);
     wbsim::await_words(gm.ref, cores, wbsim::count_arrival(gm[GetBlockIdx() * 8].ref, site), INT32_MAX, site);
@@ -25,8 +38,9 @@ inline void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&
 template <bool kIsAivOnly = true>
 inline void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
                   WB_SITE) {
+    if (!wbsim::meets_in_gm<kIsAivOnly>(site)) return;
     wbsim::Composite composite(site);
-    const wbsim::GmRef word = gm[(GetBlockNum() * event + block) * 8].ref;
+    const wbsim::GmRef word = gm[(wbsim::cores_of_kind() * event + block) * 8].ref;
     wbsim::require_scratch(ub, ONE_BLK_SIZE, site);
     wbsim::await_words(word, 1, 0, 0, site);
     wbsim::post_words(word, 1, 1, site);
@@ -34,8 +48,9 @@ inline void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& u
 template <bool kIsAivOnly = true>
 inline void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
                    WB_SITE) {
+    if (!wbsim::meets_in_gm<kIsAivOnly>(site)) return;
     wbsim::Composite composite(site);
-    const wbsim::GmRef word = gm[(GetBlockNum() * event + block) * 8].ref;
+    const wbsim::GmRef word = gm[(wbsim::cores_of_kind() * event + block) * 8].ref;
     wbsim::require_scratch(ub, ONE_BLK_SIZE, site);
     wbsim::await_words(word, 1, 1, 1, site);
     wbsim::post_words(word, 1, 0, site);
@@ -43,41 +58,40 @@ inline void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& 
 
 template <uint8_t kMode, pipe_t kPipe>
 WB_INLINE void CrossCoreSetFlag(uint16_t id, WB_SITE) {
-    if (kPipe == PIPE_S || kPipe == PIPE_ALL)
-        wbsim::report_parameter("CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL", site);
-    if (kMode != 0)
-        wbsim::trap("only mode 0 of CrossCoreSetFlag is simulated: the others need a launch with cube cores", site);
-    wbsim::set_cross_flag(wbsim::Pipe(kPipe), id, site);
+    wbsim::set_cross_flag(kMode, wbsim::Pipe(kPipe), id, site);
 }
 template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
 WB_INLINE void CrossCoreWaitFlag(uint16_t id, WB_SITE) {
     wbsim::wait_cross_flag(id, site);
 }
 
+// Where the device keeps its flags between cores. The simulator keeps them itself.
+WB_INLINE void SetSyncBaseAddr(uint64_t) {}
+
 // Blocks take turns. Each has a word in `gm`, which holds the number of the round once its turn is over, and the last
 // clears them all. The round is kept in `ub`, after a block for each core.
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, WB_SITE) {
     wbsim::Composite composite(site);
-    wbsim::require_scratch(ub, (GetBlockNum() + 1) * ONE_BLK_SIZE, site);
+    wbsim::require_scratch(ub, (wbsim::cores_of_kind() + 1) * ONE_BLK_SIZE, site);
     PipeBarrier<PIPE_ALL>();
-    if (GetBlockIdx() == 0) wbsim::post_words(gm.ref, GetBlockNum(), 0, site);
-    ub.SetValue(GetBlockNum() * 8, 1);
+    if (GetBlockIdx() == 0) wbsim::post_words(gm.ref, wbsim::cores_of_kind(), 0, site);
+    ub.SetValue(wbsim::cores_of_kind() * 8, 1);
 }
 inline void WaitPreBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, WB_SITE) {
     wbsim::Composite composite(site);
-    const int32_t round = ub.GetValue(GetBlockNum() * 8);
+    const int32_t round = ub.GetValue(wbsim::cores_of_kind() * 8);
     wbsim::await_words(gm.ref, GetBlockIdx(), round, round, site);
-    wbsim::await_words(gm[GetBlockIdx() * 8].ref, GetBlockNum() - GetBlockIdx(), 0, 0, site);
+    wbsim::await_words(gm[GetBlockIdx() * 8].ref, wbsim::cores_of_kind() - GetBlockIdx(), 0, 0, site);
 }
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, WB_SITE) {
     wbsim::Composite composite(site);
-    const int32_t round = ub.GetValue(GetBlockNum() * 8);
-    if (GetBlockIdx() + 1 == GetBlockNum()) {
-        wbsim::post_words(gm.ref, GetBlockNum(), 0, site);
+    const int32_t round = ub.GetValue(wbsim::cores_of_kind() * 8);
+    if (GetBlockIdx() + 1 == wbsim::cores_of_kind()) {
+        wbsim::post_words(gm.ref, wbsim::cores_of_kind(), 0, site);
     } else {
         wbsim::post_words(gm[GetBlockIdx() * 8].ref, 1, round, site);
     }
-    ub.SetValue(GetBlockNum() * 8, round + 1);
+    ub.SetValue(wbsim::cores_of_kind() * 8, round + 1);
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };

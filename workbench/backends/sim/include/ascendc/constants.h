@@ -41,6 +41,13 @@ constexpr uint32_t TMP_UB_OFFSET = (__NPU_ARCH__ == 2201 ? 184 : 248) * 1024;
 constexpr int32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 constexpr size_t RESERVED_WORKSPACE = (__NPU_ARCH__ == 2002 ? 2 : 16) * 1024 * 1024;
 
-constexpr int32_t MIX = 0, AIC = 1, AIV = 2, g_coreType = AIV;
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+#ifdef WB_CUBE_CORE
+constexpr int32_t g_coreType = AIC;
+#else
+constexpr int32_t g_coreType = AIV;
+#endif
 
 }  // namespace AscendC
+
+using AscendC::g_coreType;

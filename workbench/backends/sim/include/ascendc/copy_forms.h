@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/data_copy.h"
+#include "wbsim/cube.h"
 
 namespace AscendC {
 
@@ -45,7 +46,8 @@ struct Nd2NzParams {
           dstNzNStride(dst_row),
           dstNzMatrixStride(dst_matrix) {}
 
-    uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0;
+    uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0;
+    Field srcDValue = uint16_t(0);  // the one that large matrices overflow
     uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
 };
 
@@ -70,6 +72,13 @@ struct Nz2NdParamsFull {
 }  // namespace AscendC
 
 namespace wbsim {
+
+namespace cube {
+template <class T>
+WB_INLINE Global read_from(const AscendC::GlobalTensor<T>& tensor) {
+    return {tensor.ref, bool(tensor.bypass & uint8_t(AscendC::CacheRwMode::READ))};
+}
+}  // namespace cube
 
 // The rows of a slice: how many there are, and the element at which each starts.
 struct SliceRows {
@@ -127,9 +136,10 @@ WB_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, c
     wbsim::copy_slice<wbsim::kMte3>(src, dst, src_axes, dst_axes, axes, site);
 }
 
+namespace into_ub {
 // One copy for each strip of columns, and for each 255 rows. A strip is a block wide, or 16 floats.
 template <class T>
-inline void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& p, WB_SITE) {
+inline void copy_strips(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& p, WB_SITE) {
     constexpr uint32_t kBlock = 32 / sizeof(T), kStrip = std::is_same_v<T, float> ? 16 : kBlock;
     wbsim::Composite composite(site);
     if (p.ndNum != 1 || p.srcNdMatrixStride || p.dstNzMatrixStride > 1 || (p.srcDValue != p.dValue && p.nValue > 255))
@@ -150,6 +160,17 @@ inline void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, cons
             }
         }
     }
+}
+}  // namespace into_ub
+
+template <class T>
+WB_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& p, WB_SITE) {
+    if (wbsim::memory_in(dst.span.ref.buffer) == wbsim::kUb) return into_ub::copy_strips(dst, src, p, site);
+    constexpr uint32_t kSize = sizeof(T);  // int4 is described in bytes
+    wbsim::cube::load_as_nz({dst.span.ref, wbsim::cube::read_from(src), wbsim::kType<T>, p.ndNum, p.nValue,
+                             p.dValue * kSize, p.srcNdMatrixStride * kSize, p.srcDValue * kSize,
+                             p.dstNzMatrixStride * kSize, p.dstNzC0Stride, p.dstNzNStride},
+                            site);
 }
 template <class T>
 inline void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& p, WB_SITE) {

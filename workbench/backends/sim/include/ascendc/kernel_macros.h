@@ -26,9 +26,8 @@
 #endif
 #define __global__ __aicore__
 #define __vector__
-#define __mix__(cube, vector) WB_MIX_##cube
-#define WB_MIX_0
-#define WB_MIX_1 _Pragma("GCC error \"__mix__(1, n) uses cube cores, and only vector kernels are supported\"")
+#define __cube__
+#define __mix__(cube, vector)
 #define __schedmode__(mode)
 #define __forceinline__ inline
 #define __ubuf__
@@ -37,11 +36,25 @@
 #define __out_pipe__(...)
 #define GM_ADDR __gm__ uint8_t*
 
+// A kernel with cube cores is built once for each kind of core.
+#ifdef WB_CUBE_CORE
+#define __DAV_CUBE__ 1
+#define __DAV_C220_CUBE__ 1
+#define SPLIT_CORE_CUBE 1
+#elif __NPU_ARCH__ == 2201
+#define __DAV_VEC__ 1
+#define __DAV_C220_VEC__ 1
+#define SPLIT_CORE_VEC 1
+#endif
+#ifndef WB_SUB_BLOCKS
+#define WB_SUB_BLOCKS 1  // a block's cores of this kind
+#endif
+
 // Written without brackets: `if ASCEND_IS_AIV { ... }`.
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
+#define ASCEND_IS_AIV constexpr(::AscendC::g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(::AscendC::g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -55,10 +68,13 @@ template <int64_t (*kRead)()>
 struct BuiltIn {
     __attribute__((always_inline)) operator int64_t() const { return kRead(); }
 };
+
+// GetBlockIdx counts cores of one kind, and this counts blocks.
+WB_INLINE int64_t block_number() { return block_index() / WB_SUB_BLOCKS; }
 }  // namespace wbsim
 
 // Objects and not macros, since kernels often declare a `block_idx` of their own.
-constexpr wbsim::BuiltIn<wbsim::block_index> block_idx;
+constexpr wbsim::BuiltIn<wbsim::block_number> block_idx;
 constexpr wbsim::BuiltIn<wbsim::block_count> block_num;
 
 enum KernelMetaType {
@@ -72,6 +88,6 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_AIC_1_2,
     KERNEL_TYPE_MIX_VECTOR_CORE,
 };
-#define KERNEL_TASK_TYPE_DEFAULT(type) \
-    static_assert((type) <= KERNEL_TYPE_VECTORCORE, #type " uses cube cores, and only vector kernels are supported")
+// The workbench reads these itself.
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) < KERNEL_TYPE_MIX_VECTOR_CORE, #type " is not simulated")
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)

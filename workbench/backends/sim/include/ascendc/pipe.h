@@ -8,6 +8,20 @@ namespace wbsim {
 
 // The flag that EnQue sets and DeQue waits for. FreeTensor and AllocTensor use its reverse.
 constexpr PipePair pair_between(AscendC::TPosition from, AscendC::TPosition to) {
+    switch (memory_at(to) != kMemories ? memory_at(to) : memory_at(from)) {
+        case kL1:
+            return {kMte2, to == AscendC::TPosition::GM ? kMte3 : kMte1};
+        case kL0a:
+        case kL0b:
+        case kBias:
+            return {from == AscendC::TPosition::GM ? kMte2 : kMte1, kM};
+        case kL0c:
+            return {kM, kFix};
+        case kFixbuf:
+            return {kMte1, kFix};
+        default:
+            break;
+    }
     if (from == AscendC::TPosition::GM) return {kMte2, kV};
     return to == AscendC::TPosition::GM ? PipePair{kV, kMte3} : PipePair{kMte2, kMte3};
 }
@@ -155,7 +169,7 @@ class Allocator {
     WB_INLINE bool InitBuffer(AscendC::TQueBind<kFrom, kTo, kDepth, kConfig>& queue, Narrow<uint8_t> slots,
                               uint32_t bytes, WB_SITE) {
         constexpr Memory kMemory = memory_at(kTo) != kMemories ? memory_at(kTo) : memory_at(kFrom);
-        static_assert(kMemory != kMemories, "this queue is in cube memory, and only vector kernels are supported");
+        static_assert(kMemory != kMemories, "this queue's position, such as TSCM or CO2, is not simulated");
         queue.id = init_queue(handle_in(kMemory, pool), queue.kPair, kDepth, slots, bytes, site);
         set_position(queue.id, true, int32_t(memory_at(kTo) != kMemories ? kTo : kFrom));
         return true;
@@ -163,7 +177,7 @@ class Allocator {
     template <AscendC::TPosition kPosition>
     WB_INLINE bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t bytes, WB_SITE) {
         constexpr Memory kMemory = memory_at(kPosition);
-        static_assert(kMemory != kMemories, "this buffer is in cube memory, and only vector kernels are supported");
+        static_assert(kMemory != kMemories, "this buffer's position, such as TSCM or CO2, is not simulated");
         buffer.span = init_buffer(handle_in(kMemory, pool), bytes, site);
         if (int32_t(kPosition) != kDefaultPosition) set_position(buffer.span.ref.buffer, false, int32_t(kPosition));
         return true;
@@ -176,7 +190,7 @@ class Allocator {
     WB_INLINE bool InitBufPool(AscendC::TBufPool<kPosition, kMostBuffers>& made, uint32_t bytes,
                                const Allocator& shared, WB_SITE) {
         constexpr Memory kMemory = memory_at(kPosition);
-        static_assert(kMemory != kMemories, "this pool is in cube memory, and only vector kernels are supported");
+        static_assert(kMemory != kMemories, "this pool's position, such as TSCM or CO2, is not simulated");
         made.pool = init_pool(handle_in(kMemory, pool), bytes, shared.pool, kMostBuffers, site);
         return true;
     }
@@ -272,8 +286,7 @@ class TPipe : public wbsim::Allocator {
 // All UB above the last buffer.
 template <class T, TPosition kPosition>
 WB_INLINE bool PopStackBuffer(LocalTensor<T>& tensor, WB_SITE) {
-    static_assert(wbsim::memory_at(kPosition) == wbsim::kUb,
-                  "this buffer is in cube memory, and only vector kernels are supported");
+    static_assert(wbsim::memory_at(kPosition) == wbsim::kUb, "PopStackBuffer is simulated only for UB");
     tensor.span = wbsim::hidden_scratch(ONE_BLK_SIZE, site);
     return true;
 }
@@ -295,14 +308,18 @@ class LocalMemAllocator {
     }
     template <class T>
     WB_INLINE LocalTensor<T> Alloc(uint32_t elements, WB_SITE) {
-        return Alloc<TPosition::VECCALC, T>(elements, site);
+        return Alloc<kUsual, T>(elements, site);
     }
     template <class T, uint32_t kElements>
     WB_INLINE LocalTensor<T> Alloc(WB_SITE) {
-        return Alloc<TPosition::VECCALC, T>(kElements, site);
+        return Alloc<kUsual, T>(kElements, site);
     }
 
   private:
+    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                               TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition kUsual = kPositions[int(kMemory)];
+
     uint32_t top_ = 0;
 };
 

@@ -3,13 +3,14 @@
 
 #include "ascendc/types.h"
 
-// bisheng provides these unqualified. They are templates so that they sit beside <cmath>'s.
-template <class A, class B>
-WB_INLINE constexpr auto min(A a, B b) -> std::common_type_t<A, B> {
+// bisheng provides these unqualified. They are templates so that they sit beside <cmath>'s, and the empty pack
+// makes them yield to a library's own, such as CATLASS's.
+template <class A, class B, class... None>
+WB_INLINE constexpr auto min(A a, B b, None...) -> std::enable_if_t<!sizeof...(None), std::common_type_t<A, B>> {
     return b < a ? b : a;
 }
-template <class A, class B>
-WB_INLINE constexpr auto max(A a, B b) -> std::common_type_t<A, B> {
+template <class A, class B, class... None>
+WB_INLINE constexpr auto max(A a, B b, None...) -> std::enable_if_t<!sizeof...(None), std::common_type_t<A, B>> {
     return a < b ? b : a;
 }
 template <class T>

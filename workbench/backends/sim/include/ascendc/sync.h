@@ -21,10 +21,10 @@ constexpr Type atomic_type() {
 }
 }  // namespace wbsim
 
-WB_INLINE int64_t get_block_idx() { return wbsim::block_index(); }
+WB_INLINE int64_t get_block_idx() { return wbsim::block_number(); }
 WB_INLINE int64_t get_block_num() { return wbsim::block_count(); }
-WB_INLINE constexpr int64_t get_subblockid() { return 0; }
-WB_INLINE constexpr int64_t get_subblockdim() { return 1; }
+WB_INLINE int64_t get_subblockid() { return WB_SUB_BLOCKS > 1 ? wbsim::block_index() % WB_SUB_BLOCKS : 0; }
+WB_INLINE constexpr int64_t get_subblockdim() { return WB_SUB_BLOCKS; }
 // The system part of the workspace belongs to Matmul and the like. Kernels only test it against null.
 WB_INLINE GM_ADDR GetSysWorkSpacePtr() { return (GM_ADDR)uintptr_t(AscendC::ONE_REPEAT_BYTE_SIZE); }
 
@@ -40,9 +40,9 @@ namespace AscendC {
 
 WB_INLINE int64_t GetBlockIdx() { return wbsim::block_index(); }
 WB_INLINE int64_t GetBlockNum() { return wbsim::block_count(); }
-WB_INLINE constexpr int64_t GetSubBlockIdx() { return 0; }
-WB_INLINE constexpr int64_t GetSubBlockNum() { return 1; }
-WB_INLINE constexpr int64_t GetTaskRatio() { return 1; }
+WB_INLINE int64_t GetSubBlockIdx() { return get_subblockid(); }
+WB_INLINE constexpr int64_t GetSubBlockNum() { return WB_SUB_BLOCKS; }
+WB_INLINE constexpr int64_t GetTaskRatio() { return WB_SUB_BLOCKS; }
 WB_INLINE constexpr int64_t GetTaskRation() { return GetTaskRatio(); }
 
 template <HardEvent kEvent>

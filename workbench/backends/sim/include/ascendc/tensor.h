@@ -66,7 +66,7 @@ class LocalTensor : public wbsim::Shaped {
     WB_INLINE explicit LocalTensor(wbsim::LocalSpan whole) : span(whole) {}
     WB_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t elements, WB_SITE) {
         const wbsim::Memory memory = wbsim::memory_at(position);
-        if (memory == wbsim::kMemories) wbsim::trap("only positions in UB are supported", site);
+        if (memory == wbsim::kMemories) wbsim::trap("this position is not simulated", site);
         span = wbsim::static_buffer(memory, address, wbsim::bytes_in<T>(elements), site);
         if (position != TPosition::VECCALC) wbsim::set_position(span.ref.buffer, false, int32_t(position));
     }
@@ -99,6 +99,7 @@ class LocalTensor : public wbsim::Shaped {
     WB_INLINE uint32_t GetLength() const { return span.bytes; }
     WB_INLINE void SetSize(uint32_t elements) { span.bytes = wbsim::bytes_in<T>(elements); }
     WB_INLINE void SetBufferLen(uint32_t bytes) { span.bytes = bytes; }
+    WB_INLINE void SetAddr(wbsim::LocalSpan other) { span = other; }
     template <class U>
     WB_INLINE void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t offset) {
         span = {other[offset].span.ref, other.span.bytes};

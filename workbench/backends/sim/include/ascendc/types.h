@@ -187,6 +187,7 @@ enum class TPosition : uint8_t {
     LCM = VECCALC,
     SPM,
     TSCM,
+    C2PIPE2GM,
     MAX
 };
 using QuePosition = TPosition;

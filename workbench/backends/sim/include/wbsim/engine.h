@@ -59,9 +59,8 @@ int free_event(PipePair pair, bool reserve, Site site);
 void release_event(PipePair pair, int id);
 void sync_all(bool with_cube, Site site);
 // The kernel is `__vector__`, so it is launched without the unit that carries signals between cores.
-void declare_vector_only();
-// CrossCoreSetFlag and CrossCoreWaitFlag among all the vector cores of a launch.
-void set_cross_flag(Pipe pipe, uint32_t id, Site site);
+void declare_no_scheduler();
+void set_cross_flag(uint32_t mode, Pipe pipe, uint32_t id, Site site);
 void wait_cross_flag(uint32_t id, Site site);
 // Words in GM, 32 B apart, by which cores signal each other. Waiting acquires what the poster had done.
 void await_words(GmRef first, uint32_t count, int32_t at_least, int32_t at_most, Site site);

@@ -235,6 +235,7 @@ void forbid_overlap(Instruction& instruction, const Footprint& dst, const Footpr
 }
 
 uint64_t vector(const VectorCall& call, Site site) {
+    if (running->cube) return skip_call(at(site), "A vector call"), 0;
     Instruction instruction(begin_call(call.dst.ref, site), call.code.op);
     uint64_t result = 0;
     if (!execute_plain_reduce(instruction, call, result)) result = instruction.primitive.execute(instruction, call);
@@ -245,6 +246,7 @@ uint64_t vector(const VectorCall& call, Site site) {
 void vector_count(Opcode code, LocalRef dst, LocalRef a, uint64_t b_or_scalar, int64_t count, const char* file,
                   int line) {
     const Site site(file, line);
+    if (running->cube) return skip_call(at(site), "A vector call");
     if (count < 0) return report_parameter("the count is negative", site);
     Instruction instruction(begin_call(dst, site), code.op);
     if (!execute_plain_elementwise(instruction, code, dst, a, b_or_scalar, uint64_t(count))) {

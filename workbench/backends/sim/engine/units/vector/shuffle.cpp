@@ -3,6 +3,7 @@
 
 #include "checks/local_access.h"
 #include "machine/call.h"
+#include "units/copy.h"
 #include "units/vector/instruction.h"
 #include "wbsim/engine.h"
 
@@ -202,7 +203,10 @@ uint64_t execute_brcb(Instruction& instruction, const VectorCall& call) {
 
 void move_blocks(LocalRef to, LocalRef from, uint32_t bursts, uint32_t blocks, uint32_t source_gap, uint32_t dst_gap,
                  Site site) {
+    if (Core::memory_of(to.buffer) != kUb || Core::memory_of(from.buffer) != kUb)
+        return cube::move_table(to, from, bursts, blocks, source_gap, dst_gap, site);
     Core& core = at(site);
+    if (core.cube) return skip_call(core, "DataCopy of UB");
     core.scalar_cycles += core.chip.call_cycles;
     if (bursts == 0 || blocks == 0) return;
     if (bursts > kMostBursts)

@@ -65,6 +65,7 @@ uint64_t execute_sort32(Instruction& instruction, const VectorCall& call) {
 
 void merge_sort(const MergeCall& call, Site site) {
     Core& core = at(site);
+    if (core.cube) return skip_call(core, "MrgSort");
     core.scalar_cycles += core.chip.call_cycles;
     uint32_t lengths[4], total = 0;
     for (int list = 0; list < 4; ++list) total += lengths[list] = call.valid_bits >> list & 1 ? call.lengths[list] : 0;

@@ -44,6 +44,7 @@ uint64_t execute_transpose(Instruction& instruction, const VectorCall& call) {
 
 void turn_tiles(const TileCall& call, Site site) {
     Core& core = at(site);
+    if (core.cube) return skip_call(core, "TransDataTo5HD");
     core.scalar_cycles += 5 * core.chip.call_cycles;  // the addresses go into four registers first
     if (call.repeats == 0) return;
     const uint32_t size = bytes_of(call.type), bytes = size == 1 ? kBlockBytes / 2 : kBlockBytes;

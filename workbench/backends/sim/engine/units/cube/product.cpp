@@ -1,0 +1,101 @@
+#include "units/cube/product.h"
+
+namespace wbsim::cube {
+namespace {
+
+constexpr uint32_t kMostInFractal = kLines * line_of(Type::kI4);
+
+// HF32 keeps 11 bits of the mantissa.
+float to_hf32(float value, Product::Rounding rounding) {
+    const uint32_t bits = bit_cast<uint32_t>(value);
+    if (value != value) return value;
+    return bit_cast<float>((bits + 0x7ff + (rounding == Product::kTiesAway ? 1 : bits >> 12 & 1)) & ~0xfffu);
+}
+
+void unpack(const Product& product, const uint8_t* from, float* to, uint32_t count) {
+    widen(product.type, from, to, count);
+    if (product.rounding == Product::kExact) return;
+    for (uint32_t i = 0; i < count; ++i) to[i] = to_hf32(to[i], product.rounding);
+}
+
+// Unsigned, so that sums wrap.
+void unpack(const Product& product, const uint8_t* from, uint32_t* to, uint32_t count) {
+    if (product.type == Type::kI8) {
+        for (uint32_t i = 0; i < count; ++i) to[i] = uint32_t(int8_t(from[i]));
+    } else {
+        for (uint32_t i = 0; i < count; ++i) to[i] = uint32_t(((from[i / 2] >> i % 2 * 4 & 15) ^ 8) - 8);
+    }
+}
+
+// 16 columns of B, as a line of 16 for each k.
+template <class T>
+void unpack_columns(const Product& product, uint32_t strip, std::vector<T>& lines) {
+    const uint32_t line = line_of(product.type), spread = product.sparse_indices ? 2 : 1;
+    const uint32_t strips = uint32_t(divide_up(product.n, kLines)),
+                   steps = uint32_t(divide_up(product.k, line * spread));
+    lines.resize(steps * line * spread * kLines);
+    if (product.sparse_indices) std::fill(lines.begin(), lines.end(), T(0));
+    T fractal[kMostInFractal];
+    for (uint32_t step = 0; step < steps; ++step) {
+        const uint32_t offset = (step * strips + strip) * kFractalBytes;
+        unpack(product, product.b + offset, fractal, kLines * line);
+        T* to = lines.data() + step * line * spread * kLines;
+        for (uint32_t column = 0; column < kLines; ++column) {
+            const T* from = fractal + column * line;
+            if (!product.sparse_indices) {
+                for (uint32_t i = 0; i < line; ++i) to[i * kLines + column] = from[i];
+                continue;
+            }
+            // The first of a pair is one of the first three of its four, and the second one of the last three.
+            const uint8_t* indices = product.sparse_indices + (offset + column * line) / 4;
+            for (uint32_t i = 0; i < line; ++i) {
+                const uint32_t place = std::min(3u, (indices[i / 4] >> i % 4 * 2 & 3) + i % 2);
+                to[(i / 2 * 4 + place) * kLines + column] += from[i];
+            }
+        }
+    }
+}
+
+template <class T>
+void multiply_as(const Product& product) {
+    typedef T Line __attribute__((vector_size(kLines * sizeof(T))));
+    constexpr uint32_t kAtOnce = 8;
+    static std::vector<T> a, b;
+
+    // A stays in its fractals. With one row it is a plain vector, which is read as lines of one fractal each.
+    const uint32_t line = line_of(product.type), rows = uint32_t(round_up(product.m, kLines));
+    const uint32_t steps = uint32_t(divide_up(product.k, line));
+    const bool is_vector = product.m == 1;
+    const uint32_t row_pitch = is_vector ? 0 : line, step_pitch = is_vector ? line : kLines * line;
+    a.resize(is_vector ? steps * line : rows * product.a_fractals_across * line);
+    unpack(product, product.a, a.data(), uint32_t(a.size()));
+
+    for (uint32_t strip = 0; strip * kLines < product.n; ++strip) {
+        unpack_columns(product, strip, b);
+        const Line start = product.bias ? load<Line>(product.bias + strip * sizeof(Line)) : Line{};
+        for (uint32_t row = 0; row < product.m; row += kAtOnce) {
+            uint8_t* c = product.c + (strip * rows + row) * sizeof(Line);
+            Line sums[kAtOnce];
+            for (uint32_t i = 0; i < kAtOnce; ++i)
+                sums[i] = product.accumulates ? load<Line>(c + i * sizeof(Line)) : start;
+            const T* left = a.data() + row / kLines * product.a_fractals_across * step_pitch + row % kLines * row_pitch;
+            const T* right = b.data();
+            for (uint32_t done = 0; done < product.k; done += line, left += step_pitch) {
+                for (uint32_t k = 0, count = std::min(line, product.k - done); k < count; ++k, right += kLines) {
+                    const Line columns = load<Line>(right);
+#pragma GCC unroll 8
+                    for (uint32_t i = 0; i < kAtOnce; ++i) sums[i] += left[i * row_pitch + k] * columns;
+                }
+            }
+            for (uint32_t i = 0; i < kAtOnce; ++i) store(c + i * sizeof(Line), sums[i]);
+        }
+    }
+}
+
+}  // namespace
+
+void multiply(const Product& product) {
+    is_real(product.type) ? multiply_as<float>(product) : multiply_as<uint32_t>(product);
+}
+
+}  // namespace wbsim::cube

@@ -1,0 +1,6 @@
+// The cube core's calls. Only A2 and A3 have them here.
+#pragma once
+
+#include "ascendc/cube/fixpipe.h"
+#include "ascendc/cube/loads.h"
+#include "ascendc/cube/mmad.h"

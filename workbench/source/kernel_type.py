@@ -1,0 +1,75 @@
+"""Which cores run one block of an entry: its kernel type."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from workbench.errors import WorkbenchError
+from workbench.source.entries import Entry, find_entries
+from workbench.source.reading import Reading
+from workbench.source.text import calls
+from workbench.source.tree import SourceTree
+
+_CUBE_CALL = re.compile(r"\b(?:Mmad\w*|Fixpipe|LoadData\w*|REGIST_MATMUL_OBJ|MatmulImpl|__DAV_(?:C220_)?CUBE__)\b")
+
+
+@dataclass(frozen=True)
+class KernelType:
+    cube_cores: int
+    vector_cores: int
+    has_scheduler: bool = True
+    """Whether its cores can signal each other."""
+    is_stated: bool = True
+
+    @property
+    def name(self) -> str:
+        """What follows KERNEL_TYPE_ in the source."""
+        if not self.cube_cores:
+            return "AIV_ONLY"
+        return f"MIX_AIC_1_{self.vector_cores}" if self.has_scheduler else "AIC_ONLY"
+
+
+VECTOR = KernelType(0, 1)
+# KERNEL_TYPE_AIV_ONLY keeps its scheduler: the npu backend builds it as MIX_AIV_1_0 where it has a barrier.
+_BY_NAME = {
+    "AIC_ONLY": KernelType(1, 0, has_scheduler=False),
+    "MIX_AIC_1_0": KernelType(1, 0),
+    "MIX_AIC_1_1": KernelType(1, 1),
+    "MIX_AIC_1_2": KernelType(1, 2),
+}
+
+
+def mentions_cube(tree: SourceTree) -> bool:
+    return any(_CUBE_CALL.search(text.masked) for _, text in tree.texts())
+
+
+@lru_cache(maxsize=256)
+def kernel_type(reading: Reading, entry: Entry, tree: SourceTree, key: int) -> KernelType:
+    """`tree` is the code that the entry reaches. With cube calls there and no stated type, it is the compiler's 1:2."""
+    if entry.qualifier in ("__vector__", "__cube__"):
+        is_cube = entry.qualifier == "__cube__"
+        return KernelType(int(is_cube), int(not is_cube), has_scheduler=False)
+    if entry.qualifier:
+        cube, vector = (*reading.values(entry.qualifier.partition("(")[2].rstrip(")").split(",")), None, None)[:2]
+        if cube is None or vector is None or (cube, vector) not in ((0, 1), (1, 0), (1, 1), (1, 2)):
+            raise WorkbenchError(f"{entry.name} is {entry.qualifier}, which must be (0, 1), (1, 0), (1, 1) or (1, 2).")
+        return KernelType(cube, vector)
+
+    everything = re.sub(r"(?m)^\s*#.*", "", reading.expanded.text.code)
+    code = everything if "KERNEL_TASK_TYPE" not in entry.body and len(find_entries(reading)) == 1 else entry.body
+    for_keys = [words for _, words in calls(code, "KERNEL_TASK_TYPE") if len(words) == 2]
+    keys = reading.values([words[0] for words in for_keys]) if for_keys else []
+    names = [words[1] for words, one in zip(for_keys, keys, strict=True) if one == key]
+    names += [words[0] for _, words in calls(code, "KERNEL_TASK_TYPE_DEFAULT") if words]
+    if names:
+        return _BY_NAME.get(names[0].rpartition("KERNEL_TYPE_")[2], VECTOR)
+    if not mentions_cube(tree):
+        return VECTOR
+    written = "\n".join(text.masked for _, text in reading.tree.texts())
+    selected = set(re.findall(r"ASCENDC_TPL_KERNEL_TYPE_SEL\s*\(\s*ASCENDC_TPL_(\w+)", written))
+    if len(types := {_BY_NAME.get(name, VECTOR) for name in selected}) > 1:
+        raise WorkbenchError(
+            f"{entry.name} takes its kernel type from ASCENDC_TPL_KERNEL_TYPE_SEL, and a choice among several "
+            f"({', '.join(sorted(selected))}) is not supported. State it with KERNEL_TASK_TYPE_DEFAULT."
+        )
+    return types.pop() if types else KernelType(1, 2, is_stated=False)
