@@ -2,21 +2,25 @@
 
 python benchmarks/fidelity.py           scores the bundled profiles as they are
 python benchmarks/fidelity.py --refit   fits them again, scores each family left out, and rewrites
-                                        workbench/chips/fitted.toml and docs/fidelity.md
+                                        workbench/chips/{fitted,accuracy}.toml and docs/fidelity.md
 """
 
 import argparse
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 
-from workbench.calibration.cases import ProbeCase, table
+from workbench.calibration.cases import Forecast, ProbeCase, table
 from workbench.calibration.fitting import Fit
 from workbench.calibration.published import Published, published, refit, write_fitted
 from workbench.calibration.scores import Scores, score
-from workbench.chips import catalogue, chip
+from workbench.chips import Chip, accuracy, catalogue, chip
+from workbench.chips.accuracy import PastError
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/fidelity.md"
 GENERATED = "<!-- What follows is written by `python benchmarks/fidelity.py --refit`. -->\n"
@@ -26,42 +30,93 @@ READ_OFF = {
     "row_sum": ("shared_line_write_ns",),
 }
 
+KINDS = {
+    "Elementwise": ("add", "add4", "relu", "mul", "logical_not", "logical_or", "lerp"),
+    "Copies and reads": ("strided_read", "copy", "read_only"),
+    "Row by row, with scalar reads": ("row_div", "row_sum", "layernorm_tile"),
+    "Reductions of long rows": ("group_norm", "row_max"),
+    "Scalar loops": ("where_scalar",),
+    "Almost no work": ("tiny_store", "empty"),
+}
+
 Times = Mapping[str, float]
-Target = tuple[str, float, str, bool]
+Target = tuple[str, float, bool]
 
 
-def left_out_us(fit: Fit) -> tuple[Times, Times]:
+def left_out(fit: Fit) -> tuple[dict[str, Forecast], Times]:
     """Each family simulated on a fit to the others, and again with what was read off it set to 0."""
     families = np.array([row.case.family for row in fit.measurements])
     plain, strict = {}, {}
     for row in fit.measurements:
         blind = fit.chip_at(row.chip, fit.stepped(families != row.case.family))
         off = dict.fromkeys(READ_OFF.get(row.case.family, ()), 0)
-        times_us = row.case.simulate_us([blind, blind.model_copy(update=off)] if off else [blind])
-        plain[row.case.name], strict[row.case.name] = times_us[0], times_us[-1]
+        forecasts = row.case.forecasts([blind, blind.model_copy(update=off)] if off else [blind])
+        plain[row.case.name], strict[row.case.name] = forecasts[0], forecasts[-1].time_us
     return plain, strict
 
 
-def targets(rows: Sequence[Published], simulated_us: Times, left_out: Sequence[Times]) -> list[Target]:
-    def at_most(what: str, value: float, limit: float) -> Target:
-        return what, value, f"at most {limit:.0%}", value <= limit
+def times_of(forecasts: Mapping[str, Forecast]) -> Times:
+    return {name: forecast.time_us for name, forecast in forecasts.items()}
 
-    grade_a = [row for row in rows if row.grade == "A"]
-    best, every = score(grade_a, simulated_us), score(rows, simulated_us)
-    found = [
-        at_most(f"Grade A, {len(grade_a)} rows: median error", best.error_at(50), 0.10),
-        at_most("Grade A: 90th percentile", best.error_at(90), 0.25),
-        (
-            f"Pairs in order, mean of {len(every.ordered)} sweeps",
-            every.mean_ordered,
-            "at least 90%",
-            every.mean_ordered >= 0.9,
-        ),
+
+def targets(rows: Sequence[Published], simulated_us: Times) -> list[Target]:
+    def at_most(what: str, value: float, limit: float) -> Target:
+        return what, value, value <= limit
+
+    grade_a = score([row for row in rows if row.grade == "A"], simulated_us)
+    medians = {name: score(own, simulated_us).error_at(50) for name, own in grouped(rows, family_of).items()}
+    every, worst = score(rows, simulated_us), max(medians, key=medians.__getitem__)
+    pairs = f"Pairs in order, of {sum(every.pairs.values())} that differ by over 5%"
+    return [
+        at_most(f"Grade A, {len(grade_a.errors)} rows: median error", grade_a.error_at(50), 0.08),
+        at_most("Grade A: 90th percentile", grade_a.error_at(90), 0.18),
+        at_most(f"Median error of the worst family, {worst}", medians[worst], 0.2),
+        (pairs, every.share_ordered, every.share_ordered >= 0.9),
         at_most(f"Model's pick over the best, worst of {len(every.regrets)} sweeps", max(every.regrets.values()), 0.05),
     ]
-    for what, times_us in zip(("Each family left out", "The same, with nothing read off it"), left_out, strict=False):
-        found.append(at_most(f"{what}, all {len(rows)} rows: median error", score(rows, times_us).error_at(50), 0.15))
-    return found
+
+
+def grouped(rows: Iterable[Published], key: Callable[[Published], str]) -> dict[str, list[Published]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
+
+
+def family_of(row: Published) -> str:
+    return row.case.family
+
+
+def kind_of(row: Published) -> str:
+    family = "where_scalar" if row.case.knobs.get("scalar") else row.case.family
+    return next(kind for kind, families in KINDS.items() if family in families)
+
+
+def past_errors(groups: Mapping[str, Sequence[Published]], simulated_us: Times) -> dict[str, PastError]:
+    scores = {name: score(own, simulated_us) for name, own in groups.items()}
+    return {
+        name: PastError(len(one.errors), round(one.error_at(50), 3), round(one.error_at(90), 3))
+        for name, one in scores.items()
+    }
+
+
+def write_accuracy(errors: Mapping[str, PastError]) -> None:
+    header = (
+        "# Written by `python benchmarks/fidelity.py --refit`. Errors on A2 and A3, each family left out of the fit.\n"
+    )
+    tables = {bound: asdict(error) for bound, error in errors.items()}
+    accuracy.FILE.write_text(header + tomli_w.dumps(tables), encoding="utf-8")
+
+
+def error_table(title: str, errors: Mapping[str, PastError]) -> str:
+    rows = [(name, one.timings, f"{one.median:.0%}", f"{one.p90:.0%}") for name, one in errors.items()]
+    return markdown(title, ("", "Rows", "Median error", "90th percentile"), rows)
+
+
+def by_sweep(rows: Sequence[Published], simulated_us: Times) -> Iterable[Sequence[object]]:
+    scores, grades = score(rows, simulated_us), {row.sweep: row.grade for row in rows}
+    for name, pairs in scores.pairs.items():
+        yield name, grades[name], f"{round(scores.ordered[name] * pairs)} of {pairs}", f"{scores.regrets[name]:.1%}"
 
 
 def markdown(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -73,8 +128,7 @@ def by_family(rows: Sequence[Published], columns: Sequence[Times]) -> Iterable[S
     def spread(scores: Scores) -> str:
         return f"{scores.error_at(50):.0%}, {scores.error_at(100):.0%}"
 
-    for family in dict.fromkeys(row.case.family for row in rows):
-        own = [row for row in rows if row.case.family == family]
+    for family, own in grouped(rows, family_of).items():
         yield family, own[0].grade, len(own), *(spread(score(own, times_us)) for times_us in columns)
 
 
@@ -88,9 +142,9 @@ def by_row(rows: Sequence[Published], simulated_us: Times) -> Iterable[Sequence[
         yield case.name, row.chip.name, case.blocks, what, f"{row.measured_us:.2f}", f"{time_us:.2f}", marked
 
 
-def microbenchmarks() -> Iterable[Sequence[object]]:
+def microbenchmarks(chips: Mapping[str, Chip] | None) -> Iterable[Sequence[object]]:
     for row in table("microbenchmarks"):
-        case, profile = ProbeCase.from_row(row), chip(row["chip"])
+        case, profile = ProbeCase.from_row(row), chip(chips[row["chip"]] if chips else row["chip"])
         twice = ProbeCase.from_row({**row, "shape": str(2 * case.shape[0])})
         each_ns = 1e3 * (twice.simulate_us([profile])[0] - case.simulate_us([profile])[0]) / case.shape[0]
         yield (
@@ -107,36 +161,50 @@ def main() -> None:
     parser.add_argument("--refit", action="store_true")
     is_refit = parser.parse_args().refit
     chips = None
-    left_out: Sequence[Times] = ()
     if is_refit:
         fitted, fits = refit()
         write_fitted(fitted)
-        chips, left_out = catalogue.bundled_with(fitted), left_out_us(fits[0])
+        chips = catalogue.bundled_with(fitted)
 
     rows = published(chips)
-    simulated_us = {row.case.name: row.case.simulate_us([row.chip])[0] for row in rows}
     a2 = [row for row in rows if row.chip.family == "A2"]
-    found = targets(a2, simulated_us, left_out)
-    verdicts = [(what, f"{value:.1%}", limit, "met" if met else "**missed**") for what, value, limit, met in found]
-    columns = ("Fitted", "Left out", "Left out, nothing read off")[: 1 + len(left_out)]
+    forecasts = {row.case.name: row.case.forecasts([row.chip])[0] for row in rows}
+    columns: dict[str, Times] = {"Fitted": times_of(forecasts)}
+    if is_refit:
+        forecasts, strict_us = left_out(fits[0])
+        columns |= {"Left out": times_of(forecasts), "Left out, nothing read off": strict_us}
+    scored_us, how = times_of(forecasts), "each family left out" if is_refit else "as fitted"
+    found = targets(a2, scored_us)
+    by_bound = past_errors(grouped(a2, lambda row: forecasts[row.case.name].bound), scored_us)
     times = ("Measured, us", "Simulated, us", "Error")
     sections = [
-        markdown("Targets, on A2 and A3", ("", "Result", "Target", ""), verdicts),
+        markdown(f"On A2 and A3, {how}", ("", "Result"), [(what, f"{value:.1%}") for what, value, _ in found]),
+        error_table(f"By kind of kernel, {how}", past_errors(grouped(a2, kind_of), scored_us)),
+        error_table(f"By what bounds the run, {how}", by_bound),
+        markdown(
+            f"Sweeps that have a loser, {how}",
+            ("Sweep", "Grade", "Pairs in order", "Model's pick over the best"),
+            by_sweep(a2, scored_us),
+        ),
         markdown(
             "Median and worst error by family, on A2 and A3",
             ("Family", "Grade", "Rows", *columns),
-            by_family(a2, (simulated_us, *left_out)),
+            by_family(a2, list(columns.values())),
         ),
         markdown(
-            "Single operations", ("Operation", "Chip", "Measured, ns", "Simulated, ns", "Error"), microbenchmarks()
+            "Single operations", ("Operation", "Chip", "Measured, ns", "Simulated, ns", "Error"), microbenchmarks(chips)
         ),
-        markdown("Every kernel", ("ProbeCase", "Chip", "Blocks", "Problem", *times), by_row(rows, simulated_us)),
+        markdown(
+            "Every kernel, as fitted", ("Case", "Chip", "Blocks", "Problem", *times), by_row(rows, columns["Fitted"])
+        ),
     ]
     if is_refit:
+        write_accuracy(by_bound)
         introduction = PAGE.read_text(encoding="utf-8").partition(GENERATED)[0]
         PAGE.write_text(introduction + "\n".join([GENERATED, *sections]), encoding="utf-8")
     print("\n".join(reversed(sections)))
-    sys.exit(0 if all(met for *_, met in found) else 1)
+    if missed := [what for what, _, is_met in found if not is_met]:
+        sys.exit("Missed: " + "; ".join(missed))
 
 
 if __name__ == "__main__":

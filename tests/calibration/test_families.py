@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from scipy.special import softmax
+from scipy.stats import zscore
 
 import workbench as wb
 from workbench.calibration.cases import ProbeCase
@@ -17,6 +19,10 @@ def run(family, dtype, shape, **knobs):
     assert result.status == "ok"
     assert [finding for finding in result.findings if not finding.waived] == []
     return [argument.astype(float) for argument in launch.args if isinstance(argument, np.ndarray)], result
+
+
+def row_max(x):
+    return x.reshape(60, -1).max(1)
 
 
 def gelu(x):
@@ -37,6 +43,12 @@ def gelu(x):
         ("logical_not", "uint8", (200_000,), {"tile_elems": 8192}, lambda x: 1 - x),
         ("row_div", "float16", (500, 256), {"tile_bytes": 16384}, lambda x, y: x / y.repeat(256)),
         ("row_sum", "float16", (50, 384), {}, lambda x: x.reshape(50, 384).sum(1)),
+        ("add4", "float16", (100_000,), {"tile_bytes": 16384}, lambda a, b, c, d: a + b + c + d),
+        ("logical_or", "uint8", (100_000,), {"tile_elems": 8192}, np.maximum),
+        ("where_scalar", "float16", (9000,), {"tile_elems": 1024}, np.where),
+        ("softmax", "float32", (30, 256), {"rows_per_tile": 2}, lambda x: softmax(x.reshape(30, 256), 1).ravel()),
+        ("row_max", "float16", (60, 640), {"rows_per_tile": 4}, row_max),
+        ("row_max", "bfloat16", (60, 640), {"rows_per_tile": 4, "one_store_per_core": 1}, row_max),
         ("tiny_store", "int64", (100,), {"store_bytes": 16}, lambda: np.ones(200)),
         ("empty", "float32", (), {}, lambda: np.ones(7)),
         ("atomic_add", "float32", (5,), {"shared": 1}, lambda: 7.0 * (np.arange(640) % 128 < 8)),
@@ -45,6 +57,15 @@ def gelu(x):
 def test_probes_compute_what_they_stand_for(family, dtype, shape, knobs, reference):
     inputs, result = run(family, dtype, shape, **knobs)
     np.testing.assert_allclose(result.outputs[0], reference(*inputs), rtol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("family", "shape", "knobs"),
+    [("layernorm_tile", (100, 32), {"tile_elems": 256}), ("group_norm", (50, 800), {"rows_per_tile": 3})],
+)
+def test_normalising_probes_normalise(family, shape, knobs):
+    [x], result = run(family, "float16", shape, **knobs)
+    np.testing.assert_allclose(result.outputs[0], zscore(x.reshape(shape), 1).ravel(), atol=2e-3)
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,19 @@ def test_scaling_touches_only_what_is_assumed():
     assert wb.chip("310P").with_assumed_scaled(2).hbm_gb_s == wb.chip("310P").hbm_gb_s / 2
 
 
+@pytest.mark.parametrize("factor", [0.5, 2])
+@pytest.mark.parametrize("name", ["910B3", "950PR", "310P"])
+def test_scaling_moves_every_assumed_figure_and_no_other(name, factor):
+    chip = wb.chip(name)
+    before, after = (
+        chip.parameters(),
+        wb.Chip.model_validate(chip.with_assumed_scaled(factor).model_dump()).parameters(),
+    )
+    assumed = {key for key, value in before.items() if chip.is_assumed(key) and value}
+    assert {key for key in before if after[key] != before[key]} == assumed
+    assert after["queue_depth"] == before["queue_depth"] / factor
+
+
 @pytest.mark.parametrize(
     "saved",
     [

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from workbench.launch import backends
+from workbench.toolchain.clang import _system_headers, clang
 
 __all__ = ["card", "machine"]
 FOLDER = Path(__file__).resolve().parent
@@ -56,6 +57,7 @@ def machine(tmp_path_factory):
         patch.setenv("PATH", str(FOLDER / "cann" / "bin"), os.pathsep)
         patch.setenv("ASCEND_HOME_PATH", str(FOLDER / "cann"))
         patch.setenv("STAND_IN_CARD", str(stand_in.folder / "card.json"))
+        patch.setenv("STAND_IN_CLANG", json.dumps([*clang().command, *_system_headers(clang())]))
         patch.setenv("WORKBENCH_NPU_REPEATS", "7")
         yield stand_in
         backends.get("npu").close()

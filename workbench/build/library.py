@@ -19,12 +19,12 @@ from workbench.toolchain.spellings import kernel_include_flags
 _FLAGS = (
     *COMMON_FLAGS,
     *("-fno-exceptions", "-fno-rtti", "-fno-stack-protector", "-fno-threadsafe-statics"),
-    "-fno-verbose-asm",
-    "-fno-addrsig",  # the host's assembler lacks it
     # Unlike -w, this covers what clang has made errors of since the version that bisheng is built on. It covers
     # narrowing in braces too, which is for the strict pass to refuse.
     "-Wno-everything",
 )
+# From IR that is already optimised, to machine code.
+_CODE_FLAGS = ("-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-ffp-contract=off", "-w")
 _RECIPE = key_of(
     Path(__file__).read_bytes(),
     *(Path(module.__file__ or "").read_bytes() for module in (raw_pointers, scalar_weights)),
@@ -35,26 +35,20 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flag
     """Raises `CompileFailed`. A debug build is unoptimised, and so does not count the time of plain C++."""
     tree, compiler = binding.proved, clang()
     flags = [*_FLAGS, *chip_flags(chip), *core_flags]
-    flags += (
-        ["-O0", "-gdwarf-4"] if debug else ["-O1", "-fno-asynchronous-unwind-tables", scalar_weights.INSTRUMENTATION]
-    )
+    flags += ["-O0", "-gdwarf-4"] if debug else [*scalar_weights.OPTIMISATION, "-fno-asynchronous-unwind-tables"]
     key = key_of(_RECIPE, digest_of("include"), *compiler.identity, *flags, unit, *identity(tree))
 
     def build(folder: Path) -> None:
         arguments = [*flags, *write_unit(tree, unit, folder)]
-        if debug:
-            compiled = folder / "kernel.o"
-            compiler.run([*arguments, "-c", "-o", compiled], folder)
-        else:
-            compiled = folder / "kernel.s"
+        compiled, counted = folder / "kernel.o", folder / "kernel.ll"
+        if not debug:
             headers = compiler.precompiled(HEADERS, [*flags, *kernel_include_flags()], digest_of("include"))
-            code = compiler.run([*arguments, *headers, *raw_pointers.FLAGS, "-S", "-emit-llvm", "-o", "-"], folder)
-            (folder / "kernel.ll").write_text(raw_pointers.with_checks(code))
-            assembly = compiler.run(
-                [*_FLAGS, "-O1", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-S", "kernel.ll", "-o", "-"], folder
-            )
-            (folder / "kernel.ll").unlink()
-            compiled.write_bytes(os.fsencode(scalar_weights.count_blocks(assembly)))
+            module = compiler.run([*arguments, *headers, *raw_pointers.FLAGS, "-S", "-emit-llvm", "-o", "-"], folder)
+            # In this order, so that the checks do not count as the kernel's work.
+            counted.write_bytes(os.fsencode(raw_pointers.with_checks(scalar_weights.count_blocks(module))))
+            arguments = [*_CODE_FLAGS, counted.name]
+        compiler.run([*arguments, "-c", "-o", compiled], folder)
+        counted.unlink(missing_ok=True)
         # The engine's process already holds every library that a kernel can need.
         compiler.host.run([compiled, "-shared", "-nodefaultlibs", "-lgcc", "-o", "kernel.so"], folder)
         compiled.unlink()

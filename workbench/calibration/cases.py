@@ -4,17 +4,23 @@ import csv
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from workbench.calibration.families import FAMILIES, LINE_BYTES, Problem
 from workbench.chips import Chip
+from workbench.chips.accuracy import Bound
 from workbench.errors import WorkbenchError
 from workbench.launch.kernel import run_plan
 from workbench.launch.plan import Launch
 
-_DTYPES = {"fp16": "float16", "fp32": "float32", "": "float32"}
+_DTYPES = {"fp16": "float16", "bf16": "bfloat16", "fp32": "float32", "": "float32"}
+
+
+class Forecast(NamedTuple):
+    time_us: float
+    bound: Bound
 
 
 @dataclass(frozen=True)
@@ -56,17 +62,20 @@ class ProbeCase:
         )
 
     def simulate_us(self, chips: Sequence[Chip], scale: int | None = None) -> list[float]:
-        """The full-size time on each of these variants of one chip."""
+        return [forecast.time_us for forecast in self.forecasts(chips, scale)]
+
+    def forecasts(self, chips: Sequence[Chip], scale: int | None = None) -> list[Forecast]:
+        """At full size, on each of these variants of one chip."""
         scale = scale or self.scale
-        launch, times_us = self.launch(chips[0], scale), []
+        launch, forecasts = self.launch(chips[0], scale), []
         for chip in chips:
             small = chip.model_copy(update={"l2_bytes": max(LINE_BYTES, chip.l2_bytes // scale)})
             run = run_plan(launch, chip=small, l2=self.l2, waive=self.waive, advice=False, timeout_s=600)
-            if run.status != "ok" or run.latency_us is None:
+            if run.status != "ok" or run.latency_us is None or run.bound is None:
                 raise WorkbenchError(f"The probe {self.name} cannot run on {chip.name}: {run.findings[0]}")
             fixed_us = (chip.launch_ns + chip.launch_per_block_ns * launch.blocks / 2) / 1e3
-            times_us.append(fixed_us + (run.latency_us - fixed_us) * scale)
-        return times_us
+            forecasts.append(Forecast(fixed_us + (run.latency_us - fixed_us) * scale, run.bound))
+        return forecasts
 
 
 @dataclass(frozen=True)

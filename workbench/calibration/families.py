@@ -50,10 +50,10 @@ class Problem:
         typed = [np.uint32(argument) if isinstance(argument, int) else argument for argument in args]
         return Launch(Kernel(PROBES / f"{file}.cpp", f"probe_{entry}"), *typed, blocks=self.blocks)
 
-    def queued(self, entry: str, total: int, tile: int, *tensors: Argument) -> Launch:
+    def queued(self, file: str, entry: str, total: int, tile: int, *tensors: Argument) -> Launch:
         tiles = math.ceil(total / tile / self.blocks)
         tiling = Tiling("QueuedTiling", total=total, tile=tile, tilesPerBlock=tiles, columns=self.shape[-1])
-        return self.launch("queued", entry, *tensors, tiling)
+        return self.launch(file, entry, *tensors, tiling)
 
 
 def _numbers(count: int, dtype: DTypeLike, seed: int = 0) -> NDArray[Any]:
@@ -117,17 +117,40 @@ def _empty(p: Problem) -> Launch:
 
 
 def _queued(entry: str, inputs: int) -> Callable[[Problem], Launch]:
-    return lambda p: p.queued(entry, p.count, p.tile_elements(), *p.inputs(inputs), p.output())
+    return lambda p: p.queued("queued", entry, p.count, p.tile_elements(), *p.inputs(inputs), p.output())
+
+
+def _where_scalar(p: Problem) -> Launch:
+    # Its time is all in the loop over a tile, so the tiles shrink and each block keeps its number of them.
+    tensors = (_numbers(p.count, np.uint8, 2), *p.inputs(2), p.output())
+    return p.queued("queued", "where_scalar", p.count, p.tile_elements() // p.scale, *tensors)
+
+
+def _by_rows(entry: str) -> Callable[[Problem], Launch]:
+    return lambda p: p.queued(
+        "rows", entry, p.shape[0] // p.scale, p.tile_elements() // p.shape[1], *p.inputs(1), p.output()
+    )
+
+
+def _group_norm(p: Problem) -> Launch:
+    return p.launch("reductions", "group_norm", *p.inputs(1), p.output(), p.count, p.shape[1], p.tile_elements())
+
+
+def _row_max(p: Problem) -> Launch:
+    rows, columns = p.shape[0] // p.scale, p.shape[1]
+    knobs = (p.knobs["rows_per_tile"], p.knob("one_store_per_core"), int(p.dtype == np.float16))
+    return p.launch("reductions", "row_max", *p.inputs(1), Out(rows, p.dtype), rows, columns, *knobs)
 
 
 def _row_div(p: Problem) -> Launch:
     rows, columns = p.shape[0] // p.scale, p.shape[1]
-    return p.queued("row_div", rows, p.tile_elements() // columns, *p.inputs(1), _numbers(rows, p.dtype, 1), p.output())
+    tensors = (*p.inputs(1), _numbers(rows, p.dtype, 1), p.output())
+    return p.queued("rows", "row_div", rows, p.tile_elements() // columns, *tensors)
 
 
 def _row_sum(p: Problem) -> Launch:
     rows = p.shape[0] // p.scale
-    return p.queued("row_sum", rows, 1, *p.inputs(1), Out(rows, p.dtype))
+    return p.queued("rows", "row_sum", rows, 1, *p.inputs(1), Out(rows, p.dtype))
 
 
 def _atomic_add(p: Problem) -> Launch:
@@ -165,7 +188,7 @@ _LOADS = _LAUNCH | {"hbm_gb_s", "core_hbm_gb_s", "hbm_latency_ns", "hbm_queue_ns
 _STORES = _LAUNCH | {"core_store_gb_s", "store_latency_ns"}
 _STREAM = _LOADS | _STORES | {"hbm_write_cost"}
 _LINES = {"l2_gb_s", "core_l2_gb_s", "transfer_issue_ns", "misaligned_burst_bytes", "shared_line_read_ns"}
-_SCALAR = {"scalar_op_cycles", "ub_access_cycles"}
+_SCALAR = {"scalar_op_cycles", "ub_load_latency_cycles"}
 _ISSUE = {"call_cycles", "flag_latency_cycles", "vector_latency_cycles"}
 _QUEUED = _STORES | _SCALAR | _ISSUE | {"l2_gb_s", "core_l2_gb_s", "load_latency_ns", "queue_call_cycles"}
 _SHARED_STORES = _STORES | {"shared_line_write_ns"}
@@ -180,6 +203,13 @@ FAMILIES: Mapping[str, Family] = {
     "logical_not": Family(_queued("logical_not", 1), _QUEUED),
     "row_div": Family(_row_div, _QUEUED),
     "row_sum": Family(_row_sum, _QUEUED | _SHARED_STORES),
+    "add4": Family(_queued("add4", 4), _QUEUED),
+    "logical_or": Family(_queued("logical_or", 2), _QUEUED),
+    "where_scalar": Family(_where_scalar, _SCALAR),
+    "layernorm_tile": Family(_by_rows("layernorm_tile"), _LAUNCH | _SCALAR | _ISSUE | {"scalar_divide_cycles"}),
+    "softmax": Family(_by_rows("softmax"), _STREAM | _SCALAR | _ISSUE),
+    "group_norm": Family(_group_norm, _LOADS | _STORES | {"vector_latency_cycles"}),
+    "row_max": Family(_row_max, _LOADS | _SHARED_STORES | {"vector_latency_cycles"}),
     "copy": Family(_copy, _LOADS | _STORES),
     "lerp": Family(_lerp, _STREAM),
     "read_only": Family(_read_only, _LOADS),

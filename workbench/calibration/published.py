@@ -14,23 +14,24 @@ _UNCERTAINTY = {"A": 0.05, "B": 0.08}
 _MEASURED, _ROUGH, _GUESSED = 0.1, 0.3, 0.8
 
 # What the fit may move in each layer of the profiles, and the spread of its prior. A stage builds on the one before.
-# l2_gb_s stays as documented: the one row that shows it also depends on how far cores drift apart.
+# l2_gb_s of the larger parts stays as documented: the one row that shows it also depends on how far cores
+# drift apart.
 STAGES: Sequence[Mapping[str, Mapping[str, float]]] = (
     {
         "a2": {
             **dict.fromkeys(("hbm_gb_s", "core_l2_gb_s", "core_hbm_gb_s", "core_store_gb_s"), _MEASURED),
             **dict.fromkeys(("load_latency_ns", "store_latency_ns", "transfer_issue_ns"), _MEASURED),
-            **dict.fromkeys(("launch_ns", "launch_per_block_ns", "ub_access_cycles", "queue_call_cycles"), _ROUGH),
+            **dict.fromkeys(("launch_ns", "launch_per_block_ns", "queue_call_cycles"), _ROUGH),
             **dict.fromkeys(("misaligned_burst_bytes", "shared_line_read_ns", "shared_line_write_ns"), _ROUGH),
-            **dict.fromkeys(("scalar_op_cycles", "flag_latency_cycles"), _ROUGH),
+            **dict.fromkeys(("scalar_op_cycles", "ub_load_latency_cycles", "flag_latency_cycles"), _ROUGH),
             **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "hbm_queue_ns"), _GUESSED),
         },
-        "910b4": {"hbm_gb_s": _MEASURED},
+        "910b4": {"hbm_gb_s": _MEASURED, "l2_gb_s": _ROUGH},
     },
     {
         "950": {
             **dict.fromkeys(("hbm_gb_s", "core_hbm_gb_s", "core_l2_gb_s", "transfer_issue_ns"), _MEASURED),
-            **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "hbm_queue_ns", "ub_access_cycles"), _ROUGH),
+            **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "hbm_queue_ns", "ub_load_latency_cycles"), _ROUGH),
         }
     },
 )

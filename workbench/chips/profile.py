@@ -11,6 +11,10 @@ Family = Literal["A2", "A3", "950", "310P", "310B"]
 Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
+_LAYOUT = ("vector_cores", "ub_bytes", "ub_bytes_with_select", "ub_bank_groups")
+_CAPACITIES = {"l2_bytes": (512, 1 << 34), "l2_ways": (1, 128), "queue_depth": (1, 64)}
+"""Whole numbers, each with the limits of its field."""
+
 
 class Origin(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -35,6 +39,7 @@ class Chip(BaseModel):
     ub_bytes_with_select: int = Field(ge=1024, description="The same where Select works in the top of UB")
     ub_bank_groups: Literal[0, 8, 16, 32, 64] = Field(description="Bank groups in UB; 0 where the mapping is unknown")
     l2_bytes: int = Field(ge=512, le=1 << 34, description="L2 capacity")
+    l2_ways: int = Field(default=16, ge=1, le=128, description="Ways of L2: with more, hits fall off more sharply")
     queue_depth: int = Field(ge=1, le=64, description="Instructions that a pipe can have queued, or in flight")
 
     launch_ns: Cost = Field(description="Launching an empty kernel, less its blocks")
@@ -53,10 +58,13 @@ class Chip(BaseModel):
     hbm_queue_ns: Cost = Field(
         default=0, description="What a miss waits for its channel when device memory is half busy"
     )
+    hbm_load_window_ns: Rate = Field(default=2000, description="How far back device memory's load is averaged")
+    hbm_mixing_bytes: Cost = Field(default=4 << 20, description="Bytes read within which a write counts as among them")
     store_latency_ns: Cost = Field(description="A store")
     transfer_issue_ns: Cost = Field(description="Least time between two transfers of one pipe")
     misaligned_burst_bytes: Cost = Field(description="Extra traffic for a burst that crosses lines from an odd start")
     shared_line_read_ns: Cost = Field(description="Reading a 512 B line that another core has just read")
+    shared_line_window_ns: Cost = Field(default=1000, description="For how long a line counts as just read")
     shared_line_write_ns: Cost = Field(description="Writing part of a 512 B line after another core")
     atomic_ns: Cost = Field(description="What atomic mode adds to a burst")
 
@@ -65,12 +73,15 @@ class Chip(BaseModel):
     vector_issue_cycles: Cost = Field(description="Least time between two independent vector instructions")
     bank_write_conflict_cycles: Cost = Field(description="Added to a repeat that reads and writes one bank")
 
-    scalar_op_cycles: Cost = Field(description="One operation of plain C++")
+    scalar_op_cycles: Cost = Field(description="One step of plain C++: up to two operations that are independent")
+    scalar_divide_cycles: Cost = Field(default=16, description="A scalar division or square root")
     call_cycles: Cost = Field(description="Issuing a vector instruction or a transfer")
     flag_cycles: Cost = Field(description="Issuing a flag, a barrier or a mode")
     flag_latency_cycles: Cost = Field(description="From a flag being set to its waiter going on")
     queue_call_cycles: Cost = Field(description="The bookkeeping in a queue call or InitBuffer")
-    ub_access_cycles: Cost = Field(description="GetValue or SetValue on UB")
+    ub_access_cycles: Cost = Field(description="Issuing a GetValue on UB")
+    ub_load_latency_cycles: Cost = Field(default=12, description="From a GetValue on UB until its value can be used")
+    ub_store_cycles: Cost = Field(default=5, description="A SetValue on UB")
     gm_hit_cycles: Cost = Field(description="GetValue or SetValue on a cached line of GM")
     gm_miss_ns: Cost = Field(description="Filling a scalar cache line, beyond the time of a load")
 
@@ -113,12 +124,19 @@ class Chip(BaseModel):
         return parameter not in self.origins or self.origins[parameter].basis == "assumed"
 
     def with_assumed_scaled(self, factor: float) -> "Chip":
-        """The same chip with every assumed cost multiplied by `factor`, and every assumed bandwidth divided by it."""
-        scaled = {
-            name: value / factor if name.endswith("_gb_s") else value * factor
-            for name, value in self.parameters().items()
-            if self.is_assumed(name) and name.endswith(("_ns", "_cycles", "_gb_s"))
-        }
+        """The same chip with every assumed cost multiplied by `factor`, and every assumed rate or capacity divided.
+
+        The cores and the shape of UB stay, since they decide what a kernel may do.
+        """
+        scaled: dict[str, float] = {}
+        for name, value in self.parameters().items():
+            if name in _LAYOUT or not self.is_assumed(name):
+                continue
+            if name in _CAPACITIES:
+                least, most = _CAPACITIES[name]
+                scaled[name] = min(max(round(value / factor), least), most)
+            else:
+                scaled[name] = value / factor if name.endswith(("_gb_s", "_mhz")) else value * factor
         return self.model_copy(update=scaled)
 
     def lower_bound_us(self, read_bytes: int, written_bytes: int, l2: str = "cold") -> float:

@@ -33,6 +33,7 @@ def summary(study: Study, reused: int) -> dict[str, Any]:
         "holdout_speedup": study.speedup_on("holdout"),
         "pareto_front": [trial_summary(trial) for trial in study.pareto_front],
         "winner_holds": study.sensitivity.holds if study.sensitivity else None,
+        "beyond_doubt": study.doubt.is_beyond if study.doubt else None,
         "changes": [asdict(change) for change in study.gains.changes] if study.gains else None,
         "has_reference": study.has_reference,
         "own_faults": [asdict(fault) for fault in study.own_faults],
@@ -106,6 +107,8 @@ def print_summary(study: Study, reused: int) -> None:
             print(f"On the {role} workloads it is {speedup:.2f}x as fast.")
     for remark in filter(None, (study.gains and study.gains.headline, study.caveat, *study.remarks)):
         print(remark)
+    if study.doubt:
+        print(study.doubt)
     if study.sensitivity:
         print(study.sensitivity)
     if study.ties:

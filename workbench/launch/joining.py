@@ -27,11 +27,14 @@ def _both(first: Run, second: Run) -> Run:
     }
     run = replace(fullest, status=status_of(findings), findings=findings, log=first.log + second.log, memories=memories)
     if not (first.latency_us and second.latency_us):
-        return replace(run, latency_us=None, breakdown=None, measurement=None)
+        return replace(run, latency_us=None, breakdown=None, measurement=None, bound=None, past_error=None)
     times_us = first.latency_us, second.latency_us
+    longer = first if times_us[0] >= times_us[1] else second
     return replace(
         run,
         latency_us=sum(times_us),
+        bound=longer.bound,
+        past_error=longer.past_error,
         lower_bound_us=(first.lower_bound_us or 0) + (second.lower_bound_us or 0),
         breakdown=first.breakdown and second.breakdown and _breakdown(first.breakdown, second.breakdown, *times_us),
         measurement=first.measurement and second.measurement and _measurement(first.measurement, second.measurement),

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.chips.accuracy import BOUND_NAMES, Bound, PastError
 from workbench.errors import WorkbenchError
 from workbench.files import save
 
@@ -201,6 +202,23 @@ class Run:
     """What the simulator saw stored in the outputs. It gives a type to memory that a program holds as bytes."""
     files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """What a program wrote, by path from its working folder. None of it reaches the disk."""
+    bound: Bound | None = None
+    """For a simulated run, what takes longest: launching, or one pipe of the busiest core."""
+    past_error: PastError | None = field(default=None, repr=False)
+    """How far simulated runs with this bound have been from cards. None where that is not known for the chip."""
+
+    @property
+    def trust(self) -> str:
+        """`bound` and `past_error`, in words."""
+        if self.bound is None:
+            return ""
+        start, error = f"It is bound by {BOUND_NAMES[self.bound]}.", self.past_error
+        if error is None:
+            return f"{start} How far such runs are from this chip is not known."
+        return (
+            f"{start} Of {error.timings} such runs on cards, half were within {error.median:.0%} of the simulated "
+            f"time, and nine in ten within {error.p90:.0%}."
+        )
 
     @property
     def bandwidth_gb_s(self) -> float | None:

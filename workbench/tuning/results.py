@@ -16,8 +16,9 @@ from workbench.launch.run import Finding, Run
 from workbench.space.accepted import spots
 from workbench.space.space import Space
 from workbench.tuning.judging import agreement, scoring
+from workbench.tuning.judging.doubt import Doubt, doubt
 from workbench.tuning.judging.finals import Finals
-from workbench.tuning.judging.gains import Gains, distrust
+from workbench.tuning.judging.gains import TRUSTED_IN_SIMULATION, Gains, distrust
 from workbench.tuning.judging.sensitivity import Sensitivity
 from workbench.tuning.store.folder import DATABASE, MANIFEST, StudyFolder
 from workbench.tuning.store.manifest import Manifest
@@ -103,6 +104,14 @@ class Results:
             return None
         found = TypeAdapter(Sensitivity).validate_python(self.notes["sensitivity"])
         return found if (found.winner, found.trials) == (self.best.number, len(self.trials)) else None
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """Whether the gain is beyond the simulator's past errors. None if measured, or if there is next to no gain."""
+        best, speedup = self.best, self.speedup
+        if self.measured or best is None or speedup is None or speedup < TRUSTED_IN_SIMULATION:
+            return None
+        return doubt(self.space, self.trials[0], best, speedup)
 
     @property
     def gains(self) -> Gains | None:

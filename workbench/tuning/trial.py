@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from workbench.chips.accuracy import Bound
 from workbench.hosts.config import Value
 from workbench.launch.run import Finding, Run, Status
 
@@ -34,6 +35,7 @@ class Result:
     p90_us: float | None = None
     """Of a measured run, as is the time that its scout simulated."""
     simulated_us: float | None = None
+    bound: Bound | None = None
 
     @classmethod
     def of(cls, run: Run) -> "Result":
@@ -48,6 +50,7 @@ class Result:
             findings=tuple(errors_first[:MAX_FINDINGS]),
             p90_us=run.measurement.p90_us if run.measurement else None,
             simulated_us=run.measurement.simulated_us if run.measurement else None,
+            bound=run.bound,
         )
 
     @property

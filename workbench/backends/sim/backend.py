@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.backends.sim.advice import advise
+from workbench.backends.sim.bounds import bound_of
 from workbench.backends.sim.engine_build import engine, engine_version
 from workbench.backends.sim.job import EngineDied, Job
 from workbench.backends.sim.parts import build_parts, missing_cores
 from workbench.backends.sim.report import EngineReport
 from workbench.build.diagnostics import compile_findings
 from workbench.chips import Chip
+from workbench.chips.accuracy import past_error
 from workbench.errors import MachineFault
 from workbench.launch.binding import bind
 from workbench.launch.findings import finding, status_of, with_waivers
@@ -92,7 +94,10 @@ class Simulator:
             return run if run.status != "ok" else replace(run, status="crash")
         if run.status in ("ub_overflow", "deadlock"):
             return run
-        run = replace(run, latency_us=report.latency_us, breakdown=report.breakdown())
+        breakdown = report.breakdown()
+        bound = bound_of(breakdown, options.chip, launches)
+        error = past_error(options.chip.family, bound)
+        run = replace(run, latency_us=report.latency_us, breakdown=breakdown, bound=bound, past_error=error)
 
         is_quick = sum(site.calls for site in report.sites) <= QUICK_CALLS and job.arena.size <= QUICK_BYTES
         wants_advice = options.explain or is_quick if options.advice is None else options.advice

@@ -8,7 +8,7 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
     """It includes the kernel's main file by the macro `MAIN`."""
     entry = binding.entry
     lines = ['#include "kernel_operator.h"', '#include "wbsim/launch.h"', *source_lines(binding, tiling_key)]
-    lines += [f'#line 1 "{LAUNCHER}"', 'extern "C" { uint64_t wb_scalar_ops; }']
+    lines += [f'#line 1 "{LAUNCHER}"', 'extern "C" { wbsim::ScalarWork wb_scalar_work; }']
 
     filling, arguments = [], []
     for index, slot in enumerate(binding.slots):
@@ -16,11 +16,15 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
             lines.append(f"static {slot.struct} wb_tiling_{index};")
             filling += [assignment(index, member, "wbsim::read_as") for member in slot.members]
             filling.append(f"wbsim::adopt_tiling({index}, &wb_tiling_{index}, sizeof wb_tiling_{index});")
+        elif slot.kind == "scalar":
+            # Read before the launch, as the device passes it in a register, and no core loads it from GM.
+            lines.append(f"static {slot.members[0].type} wb_scalar_{index};")
+            filling.append(f"wb_scalar_{index} = wbsim::read_as<{slot.members[0].type}>(wb_arguments[{index}]);")
         arguments.append(_argument(index, slot))
     lines += [
-        "WB_EXPORT uint64_t* wb_prepare(uint8_t* const* wb_arguments) {",
+        "WB_EXPORT wbsim::ScalarWork* wb_prepare(uint8_t* const* wb_arguments) {",
         *filling,
-        "return &wb_scalar_ops; }",
+        "return &wb_scalar_work; }",
         "WB_EXPORT void wb_launch(uint8_t* const* wb_arguments) {",
         *["wbsim::declare_no_scheduler();"] * (not binding.kernel_type.has_scheduler),
         f"{entry.expression}({', '.join(arguments)}); }}",
@@ -30,5 +34,5 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
 
 def _argument(index: int, slot: Slot) -> str:
     if slot.kind == "scalar":
-        return f"wbsim::read_as<{slot.members[0].type}>(wb_arguments[{index}])"
+        return f"wb_scalar_{index}"
     return f"wbsim::Pointer{{wb_arguments[{index}]}}" if slot.is_pointer else f"wb_tiling_{index}"

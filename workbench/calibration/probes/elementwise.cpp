@@ -64,7 +64,8 @@ template <class T>
 __aicore__ inline void RunLerp(GM_ADDR start, GM_ADDR end, GM_ADDR weight, GM_ADDR out, Walk walk, uint32_t buffers) {
     TPipe pipe;
     const GlobalTensor<T> inputs[] = {Global<T>(start), Global<T>(end), Global<T>(weight)};
-    Stream<3>(pipe, inputs, Global<T>(out), walk, buffers, 0, LerpSteps{Local<float>(pipe, 3 * LerpSteps::PIECE)});
+    Stream<3, Author::COMPILER>(pipe, inputs, Global<T>(out), walk, buffers, 0,
+                                LerpSteps{Local<float>(pipe, 3 * LerpSteps::PIECE)});
 }
 
 }  // namespace probe

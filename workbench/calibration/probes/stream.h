@@ -58,6 +58,10 @@ __aicore__ inline void Order() {
     WaitFlag<EVENT>(0);
 }
 
+// A compiler that places flags itself, as TileLang's does, cannot tell that one tile's transfers miss the last tile's.
+// We take it to put a barrier between them, which a kernel written by hand does without.
+enum class Author { HAND, COMPILER };
+
 template <HardEvent EVENT>
 __aicore__ inline void SetEach(uint32_t buffers) {
     for (uint32_t slot = 0; slot < buffers; ++slot) SetFlag<EVENT>(slot);
@@ -70,7 +74,7 @@ __aicore__ inline void WaitEach(uint32_t buffers) {
 
 // `gap` elements lie between one operand's buffers and the next's in UB. The next loads wait for the computation alone,
 // so they overlap the store even with one buffer.
-template <uint32_t INPUTS, class T, class Compute>
+template <uint32_t INPUTS, Author AUTHOR = Author::HAND, class T, class Compute>
 __aicore__ inline void Stream(TPipe& pipe, const GlobalTensor<T>* inputs, const GlobalTensor<T>& output, Walk walk,
                               uint32_t buffers, uint32_t gap, const Compute& compute) {
     const uint32_t block = 32 / sizeof(T), room = (walk.tile + block - 1) / block * block, pitch = buffers * room + gap;
@@ -81,12 +85,14 @@ __aicore__ inline void Stream(TPipe& pipe, const GlobalTensor<T>* inputs, const 
         const uint32_t count = walk.CountAt(at);
         const LocalTensor<T> in = ub[slot * room], out = in[INPUTS * pitch];
         WaitFlag<HardEvent::V_MTE2>(slot);
+        if constexpr (AUTHOR == Author::COMPILER) PipeBarrier<PIPE_MTE2>();
         for (uint32_t i = 0; i != INPUTS; ++i) LoadTile(in[i * pitch], inputs[i][at], count);
         Order<HardEvent::MTE2_V>();
         WaitFlag<HardEvent::MTE3_V>(slot);
         compute.Run(out, in, pitch, count);
         SetFlag<HardEvent::V_MTE2>(slot);
         Order<HardEvent::V_MTE3>();
+        if constexpr (AUTHOR == Author::COMPILER) PipeBarrier<PIPE_MTE3>();
         StoreTile(output[at], out, count);
         SetFlag<HardEvent::MTE3_V>(slot);
     }

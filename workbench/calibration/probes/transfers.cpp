@@ -44,8 +44,10 @@ extern "C" __global__ __aicore__ void probe_copy_through(GM_ADDR x, GM_ADDR y, u
     probe::SetEach<HardEvent::MTE3_MTE2>(2);
     for (uint32_t at = walk.first, slot = 0; at < walk.end; at += walk.step, slot ^= 1) {
         WaitFlag<HardEvent::MTE3_MTE2>(slot);
+        PipeBarrier<PIPE_MTE2>();
         probe::LoadTile(ub[slot * tileBytes], from[at], walk.CountAt(at));
         probe::Order<HardEvent::MTE2_MTE3>();
+        PipeBarrier<PIPE_MTE3>();
         probe::StoreTile(to[at], ub[slot * tileBytes], walk.CountAt(at));
         SetFlag<HardEvent::MTE3_MTE2>(slot);
     }
@@ -62,6 +64,7 @@ extern "C" __global__ __aicore__ void probe_read_only(GM_ADDR x, GM_ADDR tokens,
     probe::SetEach<HardEvent::V_MTE2>(2);
     for (uint32_t at = walk.first, slot = 0; at < walk.end; at += walk.step, slot ^= 1) {
         WaitFlag<HardEvent::V_MTE2>(slot);
+        PipeBarrier<PIPE_MTE2>();
         probe::LoadTile(ub[slot * tileBytes], from[at], walk.CountAt(at));
         probe::Order<HardEvent::MTE2_V>();
         SetFlag<HardEvent::V_MTE2>(slot);
@@ -75,5 +78,6 @@ extern "C" __global__ __aicore__ void probe_read_only(GM_ADDR x, GM_ADDR tokens,
 extern "C" __global__ __aicore__ void probe_tiny_store(GM_ADDR y, uint32_t total, uint32_t piece) {
     TPipe pipe;
     const GlobalTensor<float> output = probe::Global<float>(y);
-    probe::Stream<0>(pipe, &output, output, probe::GridStride(total, piece), 2, 0, probe::FillSteps{});
+    probe::Stream<0, probe::Author::COMPILER>(pipe, &output, output, probe::GridStride(total, piece), 2, 0,
+                                              probe::FillSteps{});
 }

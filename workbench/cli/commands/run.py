@@ -98,6 +98,8 @@ def _row(workload: str, run: "Run", launches: "list[Launch]") -> dict[str, Any]:
         "latency_us": run.latency_us,
         "p90_us": run.measurement.p90_us if run.measurement else None,
         "lower_bound_us": run.lower_bound_us,
+        "bound": run.bound,
+        "past_error": run.past_error and asdict(run.past_error),
         "ub_bytes": run.ub_bytes,
         "scratch_bytes": run.scratch_bytes,
         "memories": {name: asdict(use) for name, use in run.memories.items()},

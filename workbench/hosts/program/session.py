@@ -75,6 +75,7 @@ class Session:
         findings = (*run.findings, *with_waivers(found, around.waive))
         run = replace(run, status=status_of(findings), findings=findings, log=run.log + printed, files=written)
         if not isinstance(ending, int) or not self._launches:
+            run = replace(run, bound=None, past_error=None)
             return replace(run, latency_us=None, lower_bound_us=None, breakdown=None, measurement=None)
         return replace(run, outputs=self._device.outputs, lower_bound_us=self._lower_bound_us(run))
 

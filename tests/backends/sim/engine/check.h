@@ -33,7 +33,9 @@ constexpr Pipe kLastPipe = Pipe(kPipes - 1);
 inline Parameters round_figures() {
     Parameters chip{};
     chip.vector_cores = 4, chip.clock_mhz = 1000, chip.queue_depth = 8, chip.ub_bytes = 4096;
-    chip.l2_bytes = 1 << 20, chip.hbm_write_cost = 1;
+    chip.l2_bytes = 1 << 20, chip.l2_ways = 16, chip.hbm_write_cost = 1;
+    chip.shared_line_window_ns = 1000;
+    chip.hbm_load_window_ns = 2000, chip.hbm_mixing_bytes = 4 << 20;
     chip.hbm_gb_s = 128, chip.l2_gb_s = 1024;
     chip.core_hbm_gb_s = 64, chip.core_l2_gb_s = 256, chip.core_store_gb_s = 256;
     return chip;

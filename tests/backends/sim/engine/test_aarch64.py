@@ -10,7 +10,7 @@ import pytest
 import workbench as wb
 from workbench.backends.sim import backend
 from workbench.backends.sim.engine_build import engine
-from workbench.build import library, scalar_weights
+from workbench.build import library
 from workbench.toolchain.clang import clang
 from workbench.toolchain.compiler import Compiler
 
@@ -34,14 +34,13 @@ def emulate(monkeypatch, folder):
     command = tuple(word.replace(f"={platform.machine()}", "=aarch64") for word in clang().command)
     monkeypatch.setattr(backend, "engine", lambda _: replace(built, runner=script))
     monkeypatch.setattr(library, "clang", partial(replace, clang(), command=command, host=CROSS))
-    monkeypatch.setattr(scalar_weights, "count_blocks", partial(scalar_weights.count_blocks, machine="aarch64"))
 
 
 @pytest.mark.parametrize(("name", "workload", "knobs"), CASES)
 def test_results_are_those_of_this_machine(name, workload, knobs, monkeypatch, tmp_path):
-    """Plain C++ is costed from the processor's own instructions, so times are equal only where it is free."""
+    """Plain C++ is costed from IR that follows the host's calling convention, so times are equal where it is free."""
     usual = wb.Space.load(name)
-    spaces = usual, wb.Space.load(name, wb.chip(usual.chip, scalar_op_cycles=0))
+    spaces = usual, wb.Space.load(name, wb.chip(usual.chip, scalar_op_cycles=0, ub_load_latency_cycles=0))
     here, free_here = (space.run(workload, **knobs) for space in spaces)
     emulate(monkeypatch, tmp_path)
     there, free_there = (space.run(workload, **knobs) for space in spaces)

@@ -82,6 +82,25 @@ TEST(a_chain_of_flags_makes_the_pipes_take_turns) {
     CHECK(run.ending == Timing::End::kFinished && near(run.times.end_ns, 10 * kLastPipe));
 }
 
+TEST(a_flag_waits_for_the_transfers_before_it_and_does_not_hold_up_the_next) {
+    Parameters chip = round_figures();
+    chip.load_latency_ns = 1000, chip.hbm_latency_ns = chip.hbm_queue_ns = 0;
+    const auto end_ns = [&](Record::Kind between) {
+        Record load = record_of(Record::kTransfer, kMte2);
+        load.transfer = {0, 0, 32, 1};
+        const std::vector records{load,
+                                  record_of(between, kMte2),
+                                  load,
+                                  record_of(Record::kSet, kMte2),
+                                  record_of(Record::kWait, kV, kMte2),
+                                  compute(kV, 500)};
+        return Script(
+                   1, {{0}}, [&](unsigned, unsigned) { return records; }, chip)
+            .times.end_ns;
+    };
+    CHECK(end_ns(Record::kSet) > 1500 && end_ns(Record::kSet) < 2000 && end_ns(Record::kBarrier) > 2500);
+}
+
 TEST(a_group_takes_its_next_block_when_its_slowest_core_is_done) {
     const Script run(3, {{0, 2, 3}, {1, 4, 5}}, [](unsigned block, unsigned place) {
         return std::vector{compute(kLastPipe, place != 1 ? 10 : block == 0 ? 500 : 100)};

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import workbench as wb
+from workbench.calibration.cases import ProbeCase
 from workbench.launch.kernel import run_plan
 
 KERNEL = wb.Kernel(Path(__file__).with_name("mechanisms.cpp"))
@@ -124,8 +125,9 @@ def test_one_core_has_its_own_limit_and_many_share_hbm():
 def test_a_miss_waits_longer_before_hbm_is_full():
     loads = {"count": 16, "bytes": 8 * KIB, "step": 8 * KIB, "blockStep": 256 * KIB, "wait": 1}
     busy_ns = each_ns("load", blocks=30, **loads)
-    assert busy_ns > 1.1 * each_ns("load", **loads)
-    assert 30 * 8 * KIB / busy_ns < 0.7 * CHIP.hbm_gb_s
+    load = 30 * 8 * KIB / busy_ns / CHIP.hbm_gb_s
+    assert load < 0.7
+    assert busy_ns - each_ns("load", **loads) == approx(CHIP.hbm_queue_ns * load / (1 - load), rel=0.25)
 
 
 def test_writes_alone_reach_the_bandwidth_of_reads():
@@ -166,15 +168,14 @@ def test_division_costs_by_type_and_halves_hide_a_conflict():
     assert [cycles_a_repeat(size, second) for size in (4, 2) for second in (0x10100, 0x10000)] == [2, 4, 4, 4]
 
 
-def test_unrolling_saves_the_loop_and_not_the_work():
-    rolled, unrolled = each_cycles("rolled"), each_cycles("unrolled")
-    assert 3 * CHIP.scalar_op_cycles <= unrolled < rolled < 2.5 * unrolled
+def test_the_loop_hides_beside_a_chain_of_three_operations_so_unrolling_saves_nothing():
+    assert [each_cycles("rolled"), each_cycles("unrolled")] == approx([3 * CHIP.scalar_op_cycles] * 2, rel=0.05)
 
 
 def test_floats_cost_more_than_integers_and_a_half_converts_in_one_operation():
     floats = each_cycles("floats")
     assert floats > 1.5 * each_cycles("rolled")
-    assert each_cycles("halves") - floats == approx(8 * CHIP.scalar_op_cycles, abs=2)
+    assert each_cycles("halves") - floats == approx(2 * 2 * CHIP.scalar_op_cycles, rel=0.05)
 
 
 def test_reading_a_vector_result_stalls_the_scalar_pipe():
@@ -196,3 +197,31 @@ def test_the_assumed_share_follows_atomics_and_unmeasured_chips():
     assert atomic.breakdown.assumed_share == approx(1000 * CHIP.atomic_ns / 1e3 / atomic.latency_us, rel=0.02)
     assert run("store", atomic=1, chip=CHIP.with_assumed_scaled(2), **stores).latency_us > 1.2 * atomic.latency_us
     assert run("store", chip="310B", **stores).breakdown.assumed_share == 1
+
+
+@pytest.mark.parametrize(
+    ("mode", "plan", "bound"),
+    [
+        ("idle", {}, "launch"),
+        ("load", {"bytes": 32 * KIB}, "transfers"),
+        ("store", {"bytes": 32 * KIB}, "transfers"),
+        ("vector", {"bytes": 16 * KIB, **CLEAN}, "vector"),
+        ("floats", {"count": 10_000}, "scalar"),
+    ],
+)
+def test_a_run_says_what_bounds_it_and_how_far_such_runs_have_been(mode, plan, bound):
+    result = run(mode, **{"count": 100, **plan})
+    assert result.bound == bound
+    assert 0 < result.past_error.median < result.past_error.p90
+    assert f"nine in ten within {result.past_error.p90:.0%}" in result.trust
+
+
+def test_no_error_is_claimed_for_a_chip_that_nobody_has_timed():
+    result = run("idle", chip="310B")
+    assert (result.bound, result.past_error) == ("launch", None)
+    assert "not known" in result.trust
+
+
+def test_scalar_arguments_are_not_loaded_from_gm():
+    empty = ProbeCase("empty", "empty", "float32", (), 1, {}, "cold").launch(CHIP)
+    assert not any(span.name == "Cache line" for span in run_plan(empty, chip=CHIP, explain=True).breakdown.timeline)

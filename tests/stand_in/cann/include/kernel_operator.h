@@ -102,11 +102,11 @@ std::index_sequence_for<Parameters...> indices(void (*)(Parameters...));
 
 }  // namespace stand_in
 
-#define STAND_IN_ENTRY(...)                                                                   \
-    extern "C" {                                                                              \
-    uint64_t wb_scalar_ops;                                                                   \
-    }                                                                                         \
-    WB_EXPORT uint64_t* wb_prepare(uint8_t* const*) { return &wb_scalar_ops; }                \
-    WB_EXPORT __attribute__((no_sanitize_coverage)) void wb_launch(uint8_t* const* buffers) { \
-        stand_in::call(&__VA_ARGS__, buffers, decltype(stand_in::indices(&__VA_ARGS__)){});   \
+#define STAND_IN_ENTRY(...)                                                                 \
+    extern "C" {                                                                            \
+    wbsim::ScalarWork wb_scalar_work;                                                       \
+    }                                                                                       \
+    WB_EXPORT wbsim::ScalarWork* wb_prepare(uint8_t* const*) { return &wb_scalar_work; }    \
+    WB_EXPORT void wb_launch(uint8_t* const* buffers) {                                     \
+        stand_in::call(&__VA_ARGS__, buffers, decltype(stand_in::indices(&__VA_ARGS__)){}); \
     }

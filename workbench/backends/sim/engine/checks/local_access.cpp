@@ -174,7 +174,7 @@ void mark_access(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t e
 }
 
 void scalar_access(Core& core, const char* call, LocalRef ref, uint32_t bytes, bool writes) {
-    core.scalar_cycles += core.chip.ub_access_cycles;
+    core.scalar_cycles += writes ? core.chip.ub_store_cycles : core.chip.ub_access_cycles;
     check_operand(core, kUb, call, ref, bytes, 1, writes);
     check_hazards(core, kUb, kS, ref, ref.address, ref.address + bytes, writes);
     mark_access(core, kUb, kS, ref.address, ref.address + bytes, writes);

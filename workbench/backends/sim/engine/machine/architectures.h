@@ -26,6 +26,7 @@ struct Parameters {
     double ub_bytes_with_select;
     double ub_bank_groups;
     double l2_bytes;
+    double l2_ways;
     double queue_depth;
     double launch_ns;
     double launch_per_block_ns;
@@ -40,10 +41,13 @@ struct Parameters {
     double load_latency_ns;
     double hbm_latency_ns;
     double hbm_queue_ns;
+    double hbm_load_window_ns;
+    double hbm_mixing_bytes;
     double store_latency_ns;
     double transfer_issue_ns;
     double misaligned_burst_bytes;
     double shared_line_read_ns;
+    double shared_line_window_ns;
     double shared_line_write_ns;
     double atomic_ns;
     double vector_latency_cycles;
@@ -51,11 +55,14 @@ struct Parameters {
     double vector_issue_cycles;
     double bank_write_conflict_cycles;
     double scalar_op_cycles;
+    double scalar_divide_cycles;
     double call_cycles;
     double flag_cycles;
     double flag_latency_cycles;
     double queue_call_cycles;
     double ub_access_cycles;
+    double ub_load_latency_cycles;
+    double ub_store_cycles;
     double gm_hit_cycles;
     double gm_miss_ns;
     double mmad_fractal_cycles;
@@ -78,6 +85,7 @@ constexpr NamedParameter kNamedParameters[] = {
     {"ub_bytes_with_select", &Parameters::ub_bytes_with_select},
     {"ub_bank_groups", &Parameters::ub_bank_groups},
     {"l2_bytes", &Parameters::l2_bytes},
+    {"l2_ways", &Parameters::l2_ways},
     {"queue_depth", &Parameters::queue_depth},
     {"launch_ns", &Parameters::launch_ns},
     {"launch_per_block_ns", &Parameters::launch_per_block_ns},
@@ -92,10 +100,13 @@ constexpr NamedParameter kNamedParameters[] = {
     {"load_latency_ns", &Parameters::load_latency_ns},
     {"hbm_latency_ns", &Parameters::hbm_latency_ns},
     {"hbm_queue_ns", &Parameters::hbm_queue_ns},
+    {"hbm_load_window_ns", &Parameters::hbm_load_window_ns},
+    {"hbm_mixing_bytes", &Parameters::hbm_mixing_bytes},
     {"store_latency_ns", &Parameters::store_latency_ns},
     {"transfer_issue_ns", &Parameters::transfer_issue_ns},
     {"misaligned_burst_bytes", &Parameters::misaligned_burst_bytes},
     {"shared_line_read_ns", &Parameters::shared_line_read_ns},
+    {"shared_line_window_ns", &Parameters::shared_line_window_ns},
     {"shared_line_write_ns", &Parameters::shared_line_write_ns},
     {"atomic_ns", &Parameters::atomic_ns},
     {"vector_latency_cycles", &Parameters::vector_latency_cycles},
@@ -103,11 +114,14 @@ constexpr NamedParameter kNamedParameters[] = {
     {"vector_issue_cycles", &Parameters::vector_issue_cycles},
     {"bank_write_conflict_cycles", &Parameters::bank_write_conflict_cycles},
     {"scalar_op_cycles", &Parameters::scalar_op_cycles},
+    {"scalar_divide_cycles", &Parameters::scalar_divide_cycles},
     {"call_cycles", &Parameters::call_cycles},
     {"flag_cycles", &Parameters::flag_cycles},
     {"flag_latency_cycles", &Parameters::flag_latency_cycles},
     {"queue_call_cycles", &Parameters::queue_call_cycles},
     {"ub_access_cycles", &Parameters::ub_access_cycles},
+    {"ub_load_latency_cycles", &Parameters::ub_load_latency_cycles},
+    {"ub_store_cycles", &Parameters::ub_store_cycles},
     {"gm_hit_cycles", &Parameters::gm_hit_cycles},
     {"gm_miss_ns", &Parameters::gm_miss_ns},
     {"mmad_fractal_cycles", &Parameters::mmad_fractal_cycles},

@@ -28,9 +28,11 @@ inline void drain(Core& core, Pipe pipe) {
 // Starts a call: charges the plain C++ since the last one, and lets timing catch up when the ring is full.
 inline Core& at_same_site() {
     Core& core = *running;
-    const uint64_t ops = *core.task.scalar_ops;
-    *core.task.scalar_ops = 0;
-    core.scalar_cycles += double(ops) * core.chip.scalar_op_cycles;
+    ScalarWork& work = *core.task.scalar_work;
+    core.scalar_cycles += work.cycles * core.chip.scalar_op_cycles +
+                          work.load_waits * core.chip.ub_load_latency_cycles +
+                          work.divisions * core.chip.scalar_divide_cycles;
+    work = {};
     make_room(core);
     return core;
 }

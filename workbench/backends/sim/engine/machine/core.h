@@ -16,6 +16,7 @@
 #include "sync/signals.h"
 #include "timing/records.h"
 #include "units/cube/state.h"
+#include "wbsim/scalar_work.h"
 
 namespace wbsim {
 
@@ -35,7 +36,7 @@ struct Shared {
 
 // One core's part in one block.
 struct Task {
-    uint64_t* scalar_ops;  // the kernel adds to it in every basic block
+    ScalarWork* scalar_work;
     bool auto_sync;
     bool has_scheduler;  // without which cores cannot signal each other
     bool is_mixed;       // the block has cores of both kinds

@@ -33,8 +33,8 @@ Task load_kernel(const std::string& path, GlobalMemory& gm, const std::vector<ui
     Task task{};
     task.entry = symbol_of<decltype(task.entry)>(library, "wb_launch");
     preparing = &gm;
-    task.scalar_ops = symbol_of<uint64_t* (*)(uint8_t* const*)>(library, "wb_prepare")(arguments.data());
-    *task.scalar_ops = 0;
+    task.scalar_work = symbol_of<ScalarWork* (*)(uint8_t* const*)>(library, "wb_prepare")(arguments.data());
+    *task.scalar_work = {};
     return task;
 }
 

@@ -6,12 +6,8 @@
 namespace wbsim {
 namespace {
 
-// How long after one core's read of a line another's still counts as simultaneous.
-constexpr double kSharingWindowNs = 1000;
-// How far back HBM's load is averaged, and the load from which its single queue accounts for all the waiting.
-constexpr double kLoadWindowNs = 2000, kSaturatedLoad = 0.9;
-// How many bytes of reads a write can come after and still count as mixed with them.
-constexpr double kMixingWindowBytes = 4 << 20;
+// The load from which HBM's single queue accounts for all the waiting.
+constexpr double kSaturatedLoad = 0.9;
 
 double take_turn(double& free_ns, double start_ns, double service_ns) {
     if (service_ns == 0) return start_ns;
@@ -32,22 +28,24 @@ MemorySystem::MemorySystem(const Parameters& chip, uint64_t gm_bytes)
     : chip_(chip),
       line_count_(gm_bytes / kLineBytes + 1),
       lines_(line_count_),
-      sets_(prime_from(uint32_t(divide_up(uint64_t(chip.l2_bytes), kWays * kLineBytes)))),
-      ways_(size_t(sets_) * kWays),
+      way_count_(uint32_t(chip.l2_ways)),
+      sets_(prime_from(uint32_t(divide_up(uint64_t(chip.l2_bytes), way_count_ * kLineBytes)))),
+      ways_(size_t(sets_) * way_count_),
       hands_(sets_),
       visits_(kWatchedLines, {~uint64_t(0), 0, 0}) {}
 
 void MemorySystem::inherit(const MemorySystem& earlier) {
     std::copy_n(earlier.lines_.data(), line_count_, lines_.data());
-    std::copy_n(earlier.ways_.data(), size_t(sets_) * kWays, ways_.data());
+    std::copy_n(earlier.ways_.data(), size_t(sets_) * way_count_, ways_.data());
     std::copy_n(earlier.hands_.data(), sets_, hands_.data());
 }
 
 void MemorySystem::admit(uint64_t number, Traffic& traffic) {
     lines_[number].is_resident = true;
     const uint32_t set = uint32_t(number) % sets_;
-    for (;;) {
-        uint32_t& way = ways_[size_t(hands_[set]++ % kWays) * sets_ + set];
+    for (uint8_t& hand = hands_[set];;) {
+        uint32_t& way = ways_[size_t(hand) * sets_ + set];
+        if (++hand == way_count_) hand = 0;
         if (way) {
             Line& old = lines_[way - 1];
             if (std::exchange(old.is_reused, false)) continue;
@@ -89,7 +87,7 @@ void MemorySystem::contend(uint64_t number, unsigned core, unsigned flags, bool 
     const bool is_known = visit.line == number, is_shared = is_known && visit.core != core;
     double busy_until_ns = start_ns;
     if (!(flags & Record::kStore)) {
-        traffic.shared_reads += is_shared && start_ns < visit.busy_until_ns + kSharingWindowNs;
+        traffic.shared_reads += is_shared && start_ns < visit.busy_until_ns + chip_.shared_line_window_ns;
         if (is_known) busy_until_ns = std::max(busy_until_ns, visit.busy_until_ns);
     } else if (is_partial || flags & Record::kAtomic) {
         const double turn_ns = is_known ? std::max(start_ns, visit.busy_until_ns) : start_ns;
@@ -103,12 +101,12 @@ void MemorySystem::contend(uint64_t number, unsigned core, unsigned flags, bool 
 // Reads alone and writes alone reach the same bandwidth. Mixed, they turn the bus round.
 double MemorySystem::use_hbm(double start_ns, double read_bytes, double written_bytes) {
     if (read_bytes + written_bytes == 0) return start_ns;
-    recent_read_bytes_ = std::min(recent_read_bytes_ + read_bytes, kMixingWindowBytes);
+    recent_read_bytes_ = std::min(recent_read_bytes_ + read_bytes, chip_.hbm_mixing_bytes);
     const double mixed_bytes = std::min(recent_read_bytes_, written_bytes);
     recent_read_bytes_ -= mixed_bytes;
     const double service_ns = (read_bytes + written_bytes + mixed_bytes * (chip_.hbm_write_cost - 1)) / chip_.hbm_gb_s;
     const double idle_ns = std::max(0.0, start_ns - hbm_free_ns_);
-    hbm_load_ = (hbm_load_ * kLoadWindowNs + service_ns) / (kLoadWindowNs + idle_ns + service_ns);
+    hbm_load_ = (hbm_load_ * chip_.hbm_load_window_ns + service_ns) / (chip_.hbm_load_window_ns + idle_ns + service_ns);
     return take_turn(hbm_free_ns_, start_ns, service_ns);
 }
 

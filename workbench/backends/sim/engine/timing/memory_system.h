@@ -28,7 +28,6 @@ class MemorySystem {
   private:
     static constexpr uint32_t kSectorBytes = 128;  // transfers split into pieces of 128, 256 or 512 B
     static constexpr uint32_t kWatchedLines = 4096;
-    static constexpr uint32_t kWays = 16;  // assumed: it sets how sharply hits fall off past the capacity
 
     struct Line {
         uint8_t valid : 4, dirty : 4;  // a bit for each sector
@@ -58,7 +57,7 @@ class MemorySystem {
     size_t line_count_;
     Pages<Line> lines_;
     // Lines leave a set in the order they came, with a second chance for those that were reused.
-    uint32_t sets_;
+    uint32_t way_count_, sets_;
     Pages<uint32_t> ways_;  // one more than the number of the line in each, or 0
     Pages<uint8_t> hands_;
     std::vector<Visit> visits_;

@@ -120,14 +120,15 @@ bool Timing::try_start(CoreState& state, const Record& record, double issued_ns)
                                     : send_signal(record, set_ns);
         return true;
     }
+    // A flag is set when the transfers before it have arrived, and those after it need not wait for that.
+    const bool follows_transfers = record.kind == Record::kSet && pipe.transfers;
     if (record.kind == Record::kWait) {
         if (!await_set(state, record, start_ns)) return false;
-    } else if (record.kind != Record::kCompute || record.flags & Record::kDependent) {
-        // A set holds up its pipe as a barrier does: published pipe times show no overlap across one.
+    } else if (record.kind == Record::kCompute ? record.flags & Record::kDependent : !follows_transfers) {
         start_ns = std::max(start_ns, pipe.done_ns);
     }
     pipe.started_ns[pipe.started++ % kDeepestQueue] = pipe.ready_ns = start_ns;
-    if (record.kind == Record::kSet) pipe.set_ns[pipe.sets++ % kRememberedSets] = start_ns;
+    if (record.kind == Record::kSet) pipe.set_ns[pipe.sets++ % kRememberedSets] = std::max(start_ns, pipe.done_ns);
     if (record.kind == Record::kCompute) {
         pipe.ready_ns += record.compute.cycles * cycle_ns_;
         occupy(state, record.pipe, record.site, nullptr, start_ns,

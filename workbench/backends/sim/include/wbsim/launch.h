@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/types.h"
+#include "wbsim/scalar_work.h"
 
 #define WB_EXPORT extern "C" __attribute__((visibility("default")))
 

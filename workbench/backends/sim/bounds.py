@@ -1,0 +1,17 @@
+"""What bounds a simulated run."""
+
+from collections.abc import Mapping, Sequence
+
+from workbench.chips import Chip
+from workbench.chips.accuracy import Bound
+from workbench.launch.plan import Launch
+from workbench.launch.run import Breakdown
+
+_COMPUTING: Mapping[str, Bound] = {"S": "scalar", "V": "vector"}
+
+
+def bound_of(breakdown: Breakdown, chip: Chip, launches: Sequence[Launch]) -> Bound:
+    """The longest of the launches' own cost and the busy time of any one pipe."""
+    busy_us, pipe = max((time_us, pipe) for core in breakdown.cores for pipe, time_us in core.busy_us.items())
+    launch_ns = sum(chip.launch_ns + chip.launch_per_block_ns * launch.blocks for launch in launches)
+    return "launch" if launch_ns > busy_us * 1e3 else _COMPUTING.get(pipe, "transfers")
