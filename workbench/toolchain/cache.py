@@ -73,7 +73,7 @@ def is_whole(folder: Path) -> bool:
     """Whether every file of an entry is as it was built."""
     try:
         contents = json.loads((folder / CONTENTS).read_bytes())
-        return all(_fingerprint(folder / name) == fingerprint for name, fingerprint in contents.items())
+        return all(_fingerprint(f"{folder}/{name}") == fingerprint for name, fingerprint in contents.items())
     except (OSError, ValueError, AttributeError):
         return False
 
@@ -109,7 +109,7 @@ def _build(folder: Path, build: Callable[[Path], None]) -> None:
         partial.mkdir()
         _fill(partial, build)
         files = (file for file in partial.rglob("*") if file.is_file())
-        contents = {str(file.relative_to(partial)): _fingerprint(file) for file in files}
+        contents = {str(file.relative_to(partial)): _fingerprint(str(file)) for file in files}
         (partial / CONTENTS).write_text(json.dumps(contents))
         with suppress(FileNotFoundError):
             folder.rename(scratch / "damaged")
@@ -137,17 +137,18 @@ def _scratch(folder: Path) -> Iterator[Path]:
         yield Path(scratch)
 
 
-def _fingerprint(file: Path) -> list[int]:
-    status = file.stat()
+def _fingerprint(file: str) -> list[int]:
+    """Every run asks this of hundreds of files, and making a `Path` of each would take longer than the rest."""
+    status = os.stat(file)  # noqa: PTH116
     version = (status.st_ino, status.st_size, status.st_ctime_ns)
     return [status.st_size, _checksum(file, version), status.st_mode & stat.S_IXUSR]
 
 
 @lru_cache(maxsize=8192)
-def _checksum(file: Path, version: tuple[int, ...]) -> int:
+def _checksum(file: str, version: tuple[int, ...]) -> int:
     """A process reads each version of a file once."""
     checksum = 0
-    with file.open("rb") as stream:
+    with Path(file).open("rb") as stream:
         while block := stream.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
     return checksum
