@@ -109,7 +109,7 @@ def test_the_strict_pass_finds_arithmetic_that_the_scalar_unit_lacks(check):
 
 def test_the_strict_pass_finds_constructs_that_the_device_lacks(check):
     check(
-        """struct Shape {  //! virtual
+        """struct Solid {  //! virtual
             __aicore__ virtual int Size() { return 1; }
         };
         __aicore__ inline int Even(int n);
@@ -118,7 +118,7 @@ def test_the_strict_pass_finds_constructs_that_the_device_lacks(check):
         template <int N> __aicore__ inline int Sum() { if constexpr (N) return N + Sum<N - 1>(); else return 0; }
         constexpr int Log2(int n) { return n > 1 ? 1 + Log2(n / 2) : 0; }
         __global__ __aicore__ void k(__gm__ float* x, int n, float f, bfloat16_t b) {
-            Shape shape;
+            Solid shape;
             auto plain = [&](int i) { return n + i; };  //! lambda
             auto marked = [&](int i) __aicore__ { return n + i; };
             constexpr int bits = Log2(8);

@@ -37,6 +37,7 @@ _FLAGS = (
     "-fcuda-allow-variadic-functions",
 )
 _HEADERS = """#include <stdlib.h>  // clang's own <new> needs it
+#include <tuple>
 #include <type_traits>
 #pragma clang force_cuda_host_device begin
 #include "kernel_operator.h"

@@ -30,7 +30,6 @@ _FLAGS = (
     "-fsigned-char",
     "-ftrivial-auto-var-init=zero",  # so that a variable which is never set gives the same result in every run
     "-fno-strict-return",
-    "-ftrivial-auto-var-init=zero",
     "-fdelayed-template-parsing",
     "-Wno-everything",
     "-fno-caret-diagnostics",

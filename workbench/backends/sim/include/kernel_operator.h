@@ -4,6 +4,7 @@
 
 #include "ascendc/kernel_macros.h"
 
+#include "ascendc/addresses.h"
 #include "ascendc/between_cores.h"
 #include "ascendc/compare.h"
 #include "ascendc/composite/composites.h"

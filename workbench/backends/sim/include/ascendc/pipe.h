@@ -223,7 +223,8 @@ class TPipe : public wbsim::Allocator {
   public:
     WB_INLINE TPipe(WB_SITE) { InitSocState(site), Init(site); }
     WB_INLINE ~TPipe() { Destroy(); }
-    TPipe(const TPipe&) = delete;
+    // Production code passes a TPipe by value. The copy allocates from the same UB, and leaves closing to the first.
+    WB_INLINE TPipe(const TPipe& other) : Allocator(other), spill_(other.spill_) {}
 
     WB_INLINE void Init(WB_SITE) {
         if (!is_open_) wbsim::open_pipe(this, site);

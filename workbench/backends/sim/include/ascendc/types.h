@@ -75,8 +75,8 @@ constexpr Type type_of() {
     if (std::is_same_v<Bare, half>) return Type::kF16;
     if (std::is_same_v<Bare, bfloat16_t>) return Type::kBf16;
     if (std::is_same_v<Bare, int4b_t>) return Type::kI4;
-    if (!std::is_integral_v<Bare>) return Type::kOther;
-    return Type(2 * __builtin_ctz(sizeof(T)) + std::is_signed_v<Bare>);
+    if constexpr (std::is_integral_v<Bare>) return Type(2 * __builtin_ctz(sizeof(T)) + std::is_signed_v<Bare>);
+    return Type::kOther;
 }
 template <class T>
 constexpr Type kType = type_of<T>();
