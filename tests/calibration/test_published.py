@@ -23,7 +23,9 @@ def test_the_profiles_meet_the_targets_on_the_rows_that_are_quick_to_simulate():
     assert scores.error_at(90) < 0.15
     assert scores.error_at(100) < 0.25
     assert ranked.share_ordered >= 0.9
-    assert max(ranked.regrets.values()) < 0.055  # the model picks lerp_03, 5.2% slower than lerp_02 on the card
+    # In that sweep the model picks lerp_03, 5.2% slower than lerp_02 on the card.
+    assert ranked.regrets["lerp_fp16_2^20"] < 0.053
+    assert max(regret for sweep, regret in ranked.regrets.items() if sweep != "lerp_fp16_2^20") <= 0.05
 
 
 def test_scaling_a_case_down_keeps_its_time():

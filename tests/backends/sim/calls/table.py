@@ -105,7 +105,8 @@ def vector_calls():
     """The basic calls that work on tensors in the vector pipe."""
     stems = ("cast", "compare", "elementwise", "reduce", "shuffle", "transpose", "vec_index", "whole_reduce")
     with tempfile.TemporaryDirectory() as folder:
-        found = [one for file, all_of in by_header(Path(folder)).items() if file.stem in stems for one in all_of]
+        headers = by_header(Path(folder))
+    found = [one for file in headers if file.stem in stems and not is_high_level(file) for one in headers[file]]
     return {one.name for one in found if one.scope == ("AscendC",) and "LocalTensor<" in one.parameters}
 
 
