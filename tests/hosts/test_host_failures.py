@@ -1,6 +1,7 @@
 """Host code that does not build, crashes or hangs gets one clear message."""
 
 import pytest
+import tomli_w
 
 import workbench as wb
 from tests.hosts.projects import EXAMPLE, copy_of_example, example_inputs, write
@@ -56,6 +57,17 @@ def test_a_hang_is_stopped_and_placed(faulty, place, monkeypatch):
         faulty.tile(example_inputs(), {"alpha": 4})
     assert raised.value.status == "timeout"
     assert str(raised.value) == f"The tiling function did not finish in 1.5 s, and was stopped at {place}."
+
+
+@pytest.mark.parametrize(("fault", "status"), [(2, "crash"), (4, "timeout")])
+def test_a_run_gives_advice_for_host_code(faulty, tmp_path, monkeypatch, fault, status):
+    monkeypatch.setattr(process, "DEADLINE_S", 1.5)
+    inputs = {"x1": "float16[8,64]", "x2": "float16[8,64]", "gamma": "float16[64]"}
+    workloads = [{"name": "w", "inputs": inputs, "attrs": {"alpha": fault}}]
+    (tmp_path / "s.toml").write_text(tomli_w.dumps({"operator": str(faulty.folder), "workloads": workloads}))
+    run = wb.Space.load(tmp_path / "s.toml").run("w")
+    assert run.status == status
+    assert run.findings[0].fix.startswith("It is host code, and not a kernel.")
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,15 @@ def test_fewer_cores(read):
     assert with_fewer_cores({FILE: text.encode("latin-1")}, 8) == {FILE: wanted.encode("latin-1")}
 
 
+def test_the_projects_own_functions_of_those_names_are_left_alone():
+    own = b"#include <algorithm>\nvoid GetCoreNum(); void A::GetCoreNum() { while (GetUbSize(rows_) > ub_) {} }\n"
+    text = own + b"GetCoreNum(); a = GetUbSize(ctx); b = p->\n  GetCoreNumAiv(); c = GetAivCoreNum(tilingContext_);"
+    assert with_fewer_cores(with_less_ub({FILE: text}, 0.5), 8)[FILE] == own + (
+        b"GetCoreNum(); a = (GetUbSize(ctx) / 2 / 256 * 256); b = std::min<uint32_t>(p->\n  GetCoreNumAiv(), 8);"
+        b" c = std::min<uint32_t>(GetAivCoreNum(tilingContext_), 8);"
+    )
+
+
 def test_a_figure_that_is_not_read_has_no_patch():
     with pytest.raises(wb.WorkbenchError, match="do not read the size of UB"):
         with_less_ub({FILE: b"p.GetCoreMemSize(CoreMemType::L1, n); /* p.GetCoreMemSize(UB, n); */"}, 0.5)

@@ -12,10 +12,15 @@ from workbench.hosts.config import Config, Value
 from workbench.hosts.operator import Infeasible, Operator
 from workbench.hosts.precision import ByType, Rule
 from workbench.hosts.workload import Workload
+from workbench.launch.findings import KINDS
 from workbench.launch.run import Status
 
 UNTOUCHED = Config({}, {}, {})
 """The config that leaves the source as it is."""
+_HOST_FIXES = {
+    "crash": "It is host code, and not a kernel. Check what it takes for granted of shapes, optional inputs and knobs.",
+    "timeout": "It is host code, and not a kernel. Look for a loop that these shapes or knobs never end.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class HostFailed(Infeasible):
     def __init__(self, message: str, status: Status = "crash") -> None:
         super().__init__(message)
         self.status = status
+
+    @property
+    def fix(self) -> str:
+        """The usual advice for these kinds is about kernels: neither `--debug` nor `timeout_s` reaches a tiling."""
+        return _HOST_FIXES.get(self.status, KINDS[self.status].fix)
 
 
 class NativeHost(Operator):

@@ -73,7 +73,7 @@ def write_space(
         if run.status != "ok":
             error = next(finding for finding in run.findings if finding.severity == "error")
             said = "\n".join(map(str, (*missing, error)))
-            raise WorkbenchError(f"The untouched source is {run.status} on {workload.name}.\n{said}")
+            raise WorkbenchError(f"The untouched source fails on the workload {workload.name!r}.\n{said}")
     found, untried = proved_knobs(space, lambda name: say(f"Trying {name}"))
     proved: dict[str, Proved] = {}
     for one in found:

@@ -194,8 +194,10 @@ class Space:
             run = run_on(**{"waive": [*self.waivers, *self._inherited(chosen)], **options})
             with self._operator_code():
                 return case.verified(run, lambda: original.untouched(chosen).answer(chosen.name))
+        except HostFailed as failure:
+            return self.failed_run(failure.status, str(failure), fix=failure.fix)
         except Infeasible as refusal:
-            return self.failed_run(_status_of(refusal), str(refusal))
+            return self.failed_run("infeasible", str(refusal))
         except MachineFault as fault:
             return self.failed_run("aborted", str(fault))
 
@@ -237,9 +239,9 @@ class Space:
         settings = {"l2": self.file.l2, "timeout_s": self.file.timeout_s, "waive": self.waivers}
         return run_plan(launches, **{"backend": self.backend, "chip": self.chip, **settings, **options})
 
-    def failed_run(self, status: Status, message: str) -> Run:
-        """The record of a run that never started."""
-        findings = (finding(status, message),)
+    def failed_run(self, status: Status, message: str, **fields: Any) -> Run:
+        """The record of a run that never started. `fields` are those of its finding."""
+        findings = (finding(status, message, **fields),)
         return Run(status, self.chip.name, self.backend, self.measured, findings=findings)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -49,6 +49,7 @@ def render_patch(verifier: Verifier, trial: Trial, notes: Sequence[str], *, trim
     kernels = [kernel for check in verifier.passed(trial, workloads).values() for kernel in check.plan.kernels]
     mains = list(dict.fromkeys(kernel.path.resolve() for kernel in kernels))
     notes = [*notes, *old_failures, *_drift(verifier, trial, results), *_bystanders(verifier, edits, mains)]
+    notes += [] if space.file.is_python else _limits(verifier, trial)
     waived = {one.kind for result in results.values() for one in result.findings if one.waived}
     config = tuned_config(verifier, trial, notes, Ranges(waived=waived))
     if warning := distrust(config.speedup, config.measured):
@@ -87,6 +88,17 @@ def _steps(edits: Edits, host_changes: Mapping[str, Value]) -> list[str]:
         when = "Build with" if edits.has_unwritten_flags else "If your build passes these flags, change them too"
         steps.append(f"{when}: {' '.join(sorted(edits.flags))}.")
     return steps
+
+
+def _limits(verifier: Verifier, trial: Trial) -> Iterator[str]:
+    """What suits a small shape can cost a large one several times over, and no probe is larger than the workloads."""
+    space = verifier.space
+    told = space.grid.config(trial.knobs).told_of(space.chip)
+    if told.vector_cores < space.chip.vector_cores:
+        yield (
+            f"The patch holds every shape to {told.vector_cores} of the {space.chip.vector_cores} cores. Shapes larger "
+            "than the workloads were not timed, and may get much slower. If you run any, add one and tune again."
+        )
 
 
 def _drift(verifier: Verifier, trial: Trial, patched: Mapping[str, Result]) -> Iterator[str]:

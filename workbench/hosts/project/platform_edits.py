@@ -14,8 +14,10 @@ _NOT_CODE = rb'//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"'
 _ARGUMENTS = rb"\((?:[^()]|\([^()]*\))*\)"
 _OWNER = rb"(?<![\w>.:])(?:\w+(?:" + _ARGUMENTS + rb")?\s*(?:\.|->|::)\s*)*"
 _UB_INTO = rb"\bGet(?:Core|Local)MemSize\s*\(\s*[\w:]*\bUB\s*,\s*(?P<name>[^();]+?)\s*\)\s*;(?P<rest>[^\r\n]*)"
-_UB_RETURNED = _OWNER + rb"GetUbSize\s*\(\s*\w+\s*\)(?!\s*\{)"
-_CORES = _OWNER + rb"(?:GetCoreNum(?:Aiv)?\s*\(\s*\)|GetAivCoreNum\s*\(\s*\w+\s*\))(?!\s*(?:const\s*)?\{)"
+# A project may have functions of its own with these names. opbase's take a context, and the platform's need an object.
+_OF_CONTEXT = rb"\s*\(\s*(?i:\w*(?:context|ctx)\w*)\s*\)"
+_UB_RETURNED = _OWNER + rb"GetUbSize" + _OF_CONTEXT
+_CORES = _OWNER + rb"(?:(?<=[.>])\s*GetCoreNum(?:Aiv)?\s*\(\s*\)|GetAivCoreNum" + _OF_CONTEXT + rb")"
 
 
 def for_config(files: Mapping[Path, bytes], config: Config, chip: Chip) -> dict[Path, bytes]:
