@@ -22,7 +22,7 @@ _ISSUE_WIDTH = 2
 _ACCESS_CYCLES, _LOAD_CYCLES = 3, 12
 
 
-class Kind(Enum):
+class Step(Enum):
     FREE = auto()
     INTEGER = auto()
     FLOAT = auto()
@@ -38,28 +38,28 @@ class Kind(Enum):
 
 # A multiply and a subtract take 8.5 cycles on a 910B4 (community design note for stbsv). A conversion's figure is read
 # off the published scalar loops of add, which has three, and where_scalar, which has one.
-_LATENCY_CYCLES = {Kind.FLOAT: 4, Kind.CONVERSION: 2}
+_LATENCY_CYCLES = {Step.FLOAT: 4, Step.CONVERSION: 2}
 
 _CALL = r"(?:\w+ )?call [^@]*@"
 # The first that matches decides.
 _PATTERNS = {
-    Kind.FREE: r"(?:load|store|phi|alloca|[sz]ext|trunc|bitcast|ptrtoint|inttoptr|freeze) "
+    Step.FREE: r"(?:load|store|phi|alloca|[sz]ext|trunc|bitcast|ptrtoint|inttoptr|freeze) "
     r"|(?:(?:insert|extract)(?:value|element)|shufflevector) "
     r"|getelementptr [^,]*, ptr [^,]*(?:, i\d+ -?\d+)*$"
     r"|(?:shl|lshr|ashr) [a-z ]*i64 \S+ 32$|or disjoint i64 |and i64 \S+ (?:255|65535|4294967295|-4294967296)$"
     rf"|{_CALL}llvm\.(?:lifetime|mem|assume|experimental|invariant|stack)",
-    Kind.LOAD: rf"{_CALL}_ZN5wbsim7ub_readE",
-    Kind.STORE: rf"{_CALL}_ZN5wbsim8ub_writeE",
-    Kind.DIVIDE: rf"f(?:div|rem) |[su](?:div|rem) .*, %\S+$|{_CALL}llvm\.sqrt",
+    Step.LOAD: rf"{_CALL}_ZN5wbsim7ub_readE",
+    Step.STORE: rf"{_CALL}_ZN5wbsim8ub_writeE",
+    Step.DIVIDE: rf"f(?:div|rem) |[su](?:div|rem) .*, %\S+$|{_CALL}llvm\.sqrt",
     # A division by a constant becomes a multiplication and some shifts.
-    Kind.FLOAT: r"(?:fadd|fsub|fmul|fcmp|fpto[su]i|[su]itofp|[su]div|[su]rem) "
+    Step.FLOAT: r"(?:fadd|fsub|fmul|fcmp|fpto[su]i|[su]itofp|[su]div|[su]rem) "
     rf"|{_CALL}llvm\.(?!fabs|copysign)[\w.]+\.f\d+\(",
     # The device converts a 16-bit float in one instruction, where the host calls a function.
-    Kind.CONVERSION: rf"fpext |fptrunc |{_CALL}_ZN5wbsim\d+(?:widen|narrow)_(?:half|bfloat)",
-    Kind.SELECT: r"select ",
-    Kind.CALL: r"(?:\w+ )?call (?![^@]*@llvm\.)",
-    Kind.BRANCH: r"(?:br i1|switch|indirectbr|callbr) ",
-    Kind.JUMP: r"(?:br|ret|unreachable)\b",
+    Step.CONVERSION: rf"fpext |fptrunc |{_CALL}_ZN5wbsim\d+(?:widen|narrow)_(?:half|bfloat)",
+    Step.SELECT: r"select ",
+    Step.CALL: r"(?:\w+ )?call (?![^@]*@llvm\.)",
+    Step.BRANCH: r"(?:br i1|switch|indirectbr|callbr) ",
+    Step.JUMP: r"(?:br|ret|unreachable)\b",
 }
 _INSTRUCTION = re.compile(
     r"  (?:(?P<result>%\S+) = )?(?:" + "|".join(f"(?P<{kind.name}>{text})" for kind, text in _PATTERNS.items()) + "|)"
@@ -72,7 +72,7 @@ _EMULATION = re.compile(r"@_ZN5wbsim\d+((widen|narrow)_(half|bfloat)|half_to_flo
 
 class Operation(NamedTuple):
     line: int
-    kind: Kind
+    kind: Step
     result: str | None
     operands: list[str]
 
@@ -102,17 +102,17 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[Operation]]:
             is_counted, in_ub = not _EMULATION.search(line), set()
         if not is_counted or line[2:3] in " ]" or not (match := _INSTRUCTION.match(line.partition(", !")[0])):
             continue
-        kind, result = Kind.__members__.get(match.lastgroup or "", Kind.INTEGER), match["result"]
+        kind, result = Step.__members__.get(match.lastgroup or "", Step.INTEGER), match["result"]
         operands = _VALUE.findall(line, max(match.end("result"), 0))
         if _UB_POINTER in line:
             in_ub.add(result)
-        elif in_ub and kind in (Kind.FREE, Kind.INTEGER, Kind.SELECT) and not in_ub.isdisjoint(operands):
+        elif in_ub and kind in (Step.FREE, Step.INTEGER, Step.SELECT) and not in_ub.isdisjoint(operands):
             if not (access := _RAW_ACCESS.match(line)):
                 in_ub.add(result)
             elif access[1] in in_ub:
-                kind = Kind.LOAD if result else Kind.STORE
+                kind = Step.LOAD if result else Step.STORE
         block.append(Operation(number, kind, result, [] if " = phi " in line else operands))
-        if kind in (Kind.BRANCH, Kind.JUMP):
+        if kind in (Step.BRANCH, Step.JUMP):
             yield block
             block = []
 
@@ -120,15 +120,15 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[Operation]]:
 def _charges(block: Sequence[Operation]) -> Iterator[tuple[int, Work]]:
     """What to add before each line that may reach the engine. The engine itself charges for issuing an access."""
     quick = slow = _schedule(block, 0)
-    if any(operation.kind is Kind.LOAD for operation in block):
+    if any(operation.kind is Step.LOAD for operation in block):
         slow = _schedule(block, _LOAD_CYCLES)
     charged = waited = divisions = 0
     for operation in block:
-        divisions += operation.kind is Kind.DIVIDE
+        divisions += operation.kind is Step.DIVIDE
         if (line := operation.line) in quick:
             cycles, waits = max(quick[line] - charged, 0), max(slow[line] - quick[line] - waited, 0)
             yield line, Work(cycles, waits / _LOAD_CYCLES, divisions)
-            charged += cycles + _ACCESS_CYCLES * (operation.kind in (Kind.LOAD, Kind.STORE))
+            charged += cycles + _ACCESS_CYCLES * (operation.kind in (Step.LOAD, Step.STORE))
             waited, divisions = waited + waits, 0
 
 
@@ -145,18 +145,18 @@ def _schedule(block: Sequence[Operation], load_cycles: int) -> dict[int, int]:
     floor = issued = finished = access_free = 0
     for line, kind, result, operands in block:
         at = max([floor, *[ready.get(operand, 0) for operand in operands]])
-        if kind is Kind.FREE:
+        if kind is Step.FREE:
             ready[result] = at
             # A store to the stack may be how the next call gets an argument.
             issued = issued if result else max(issued, at)
-        elif kind is Kind.CALL:
+        elif kind is Step.CALL:
             times[line] = floor = issued = max(at, issued)
-        elif kind is Kind.JUMP:
+        elif kind is Step.JUMP:
             times[line] = max(issued, finished)
-        elif kind is Kind.BRANCH:
+        elif kind is Step.BRANCH:
             times[line] = max(at + 1, issued + (slots.get(issued - 1) == _ISSUE_WIDTH), finished)
         else:
-            is_access = kind in (Kind.LOAD, Kind.STORE)
+            is_access = kind in (Step.LOAD, Step.STORE)
             at = max(at, access_free) if is_access else at
             while slots.get(at) == _ISSUE_WIDTH:
                 at += 1
@@ -164,7 +164,7 @@ def _schedule(block: Sequence[Operation], load_cycles: int) -> dict[int, int]:
             if is_access:
                 times[line], access_free = at, at + _ACCESS_CYCLES
             latency = _LATENCY_CYCLES.get(kind, 1)
-            ready[result] = at + (_ACCESS_CYCLES + load_cycles if kind is Kind.LOAD or line in reloads else latency)
+            ready[result] = at + (_ACCESS_CYCLES + load_cycles if kind is Step.LOAD or line in reloads else latency)
             issued, finished = max(issued, at + 1, access_free), max(finished, ready[result])
     return times
 
@@ -179,9 +179,9 @@ def _choices_of_loads(block: Sequence[Operation]) -> set[int]:
     loaded: set[str] = set()
     lines = set()
     for line, kind, result, operands in block:
-        if kind is Kind.SELECT and len(operands) == 3 and loaded.issuperset(operands[1:]):
+        if kind is Step.SELECT and len(operands) == 3 and loaded.issuperset(operands[1:]):
             lines.add(line)
-        is_loaded = kind is Kind.LOAD or (kind is Kind.FREE and len(operands) == 1 and operands[0] in loaded)
+        is_loaded = kind is Step.LOAD or (kind is Step.FREE and len(operands) == 1 and operands[0] in loaded)
         if is_loaded and result and uses[result] == 1:
             loaded.add(result)
     return lines

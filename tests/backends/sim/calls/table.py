@@ -62,6 +62,7 @@ def by_header(folder):
     for file, part in zip(parts[1::2], parts[2::2], strict=True):
         code[Path(file)] += re.sub(r'"(?:\\.|[^"\\\n])*"', '""', part)
     ours = [file for file in sorted(code) if INCLUDE / "ascendc" in file.parents]
+    ours.remove(INCLUDE / "ascendc" / "addresses.h")  # It only repeats the names of other calls.
     return {file: list(functions(code[file])) for file in ours if file.parent.name not in ON_THE_CUBE_PAGE}
 
 
