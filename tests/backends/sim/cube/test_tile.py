@@ -38,7 +38,7 @@ def multiply(name, a, b, *, out=None, mode="NoQuant", bias=None, scales=None, **
         np.resize(0 if scales is None else scales, 256).astype(np.uint64),
         wb.Out((m, n), out or sums),
         wb.Tiling(
-            "Shape",
+            "TileShape",
             type=list(TYPES).index(name),
             out=OUTPUTS.index(out),
             mode=MODES.index(mode),

@@ -5,7 +5,7 @@ using namespace AscendC;
 
 enum Load : uint32_t { kPlain, kTransposing, kImage };
 
-struct Shape {
+struct TileShape {
     uint32_t type, out, m, n, k;
     uint32_t loadA, loadB;  // all but kPlain take the operand stored the other way round, except kImage for A
     uint32_t hasBias, hf32, steps;
@@ -41,7 +41,7 @@ __aicore__ LoadData3DParamsV2<T> Whole(uint32_t rows, uint32_t columns) {
 }
 
 template <class T>
-__aicore__ void LoadA(const LocalTensor<T>& a, GM_ADDR gm, const Shape& s) {
+__aicore__ void LoadA(const LocalTensor<T>& a, GM_ADDR gm, const TileShape& s) {
     LocalTensor<T> l1(TPosition::A1, 0, 2048 * kLine<T>);
     const bool isTurned = s.loadA == kTransposing;
     const uint32_t rows = isTurned ? s.k : s.m, down = DivCeil(rows, 16), across = DivCeil(s.k, kLine<T>);
@@ -58,7 +58,7 @@ __aicore__ void LoadA(const LocalTensor<T>& a, GM_ADDR gm, const Shape& s) {
 }
 
 template <class T>
-__aicore__ void LoadB(const LocalTensor<T>& b, GM_ADDR gm, const Shape& s) {
+__aicore__ void LoadB(const LocalTensor<T>& b, GM_ADDR gm, const TileShape& s) {
     LocalTensor<T> l1(TPosition::B1, 262144, 2048 * kLine<T>);
     const uint32_t side = kLine<T> < 16 ? 16 : kLine<T>;
     if (s.loadB == kPlain) {
@@ -83,7 +83,7 @@ __aicore__ void LoadB(const LocalTensor<T>& b, GM_ADDR gm, const Shape& s) {
 }
 
 template <class Out, class Sum>
-__aicore__ void Drain(GM_ADDR to, const LocalTensor<Sum>& c, GM_ADDR scales, const Shape& s) {
+__aicore__ void Drain(GM_ADDR to, const LocalTensor<Sum>& c, GM_ADDR scales, const TileShape& s) {
     GlobalTensor<Out> gm;
     gm.SetGlobalBuffer((__gm__ Out*)to);
     GlobalTensor<uint64_t> words;
@@ -102,7 +102,7 @@ __aicore__ void Drain(GM_ADDR to, const LocalTensor<Sum>& c, GM_ADDR scales, con
 }
 
 template <class T, class Sum>
-__aicore__ void Multiply(GM_ADDR left, GM_ADDR right, GM_ADDR biases, GM_ADDR scales, GM_ADDR out, const Shape& s) {
+__aicore__ void Multiply(GM_ADDR left, GM_ADDR right, GM_ADDR biases, GM_ADDR scales, GM_ADDR out, const TileShape& s) {
     LocalTensor<T> a(TPosition::A2, 0, 2048 * kLine<T>);
     LocalTensor<T> b(TPosition::B2, 0, 2048 * kLine<T>);
     LocalTensor<Sum> c(TPosition::CO1, 0, 32768);
@@ -136,7 +136,7 @@ __aicore__ void Multiply(GM_ADDR left, GM_ADDR right, GM_ADDR biases, GM_ADDR sc
     PipeBarrier<PIPE_ALL>();
 }
 
-__global__ __cube__ void tile(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR scales, GM_ADDR c, Shape s) {
+__global__ __cube__ void tile(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR scales, GM_ADDR c, TileShape s) {
     if (s.type == 0) Multiply<half, float>(a, b, bias, scales, c, s);
     if (s.type == 1) Multiply<bfloat16_t, float>(a, b, bias, scales, c, s);
     if (s.type == 2) Multiply<float, float>(a, b, bias, scales, c, s);
