@@ -16,9 +16,10 @@ from workbench.launch.findings import KINDS, finding
 from workbench.launch.run import Breakdown, Buffer, CoreTime, Finding, LineTime, MemoryUse, Span, Stored
 from workbench.source import SourceTree, buffer_name
 
-# In the order of `Type` in wbsim/instructions.h. Any other type counts as bytes.
+# In the order of `Type` in wbsim/instructions.h. The last two, int4 and any other type, count as bytes.
 _DTYPES = [
-    np.dtype(one) for one in ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", ml_dtypes.bfloat16, "f4", "u1")
+    np.dtype(one)
+    for one in ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", ml_dtypes.bfloat16, "f4", "u1", "u1")
 ]
 _HIDDEN_SCRATCH = -2  # BufferName::kHiddenScratch
 

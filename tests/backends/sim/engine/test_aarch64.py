@@ -40,7 +40,10 @@ def emulate(monkeypatch, folder):
 def test_results_are_those_of_this_machine(name, workload, knobs, monkeypatch, tmp_path):
     """Plain C++ is costed from IR that follows the host's calling convention, so times are equal where it is free."""
     usual = wb.Space.load(name)
-    spaces = usual, wb.Space.load(name, wb.chip(usual.chip, scalar_op_cycles=0, ub_load_latency_cycles=0))
+    spaces = (
+        usual,
+        wb.Space.load(name, wb.chip(usual.chip, scalar_op_cycles=0, scalar_divide_cycles=0, ub_load_latency_cycles=0)),
+    )
     here, free_here = (space.run(workload, **knobs) for space in spaces)
     emulate(monkeypatch, tmp_path)
     there, free_there = (space.run(workload, **knobs) for space in spaces)
