@@ -13,6 +13,7 @@ def test_every_card_case_runs_and_is_short_enough_to_repeat():
     assert all(0.5 < case.simulate_us([CHIP])[0] < 1000 for case in CASES.values())
 
 
+@pytest.mark.slow
 def test_a_planted_profile_is_recovered():
     planted = {"launch_ns": 2000, "sync_all_ns": 700, "atomic_ns": 40, "gm_miss_ns": 90, "gm_hit_cycles": 12}
     card = wb.chip(CHIP, **planted)

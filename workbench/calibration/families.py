@@ -122,7 +122,7 @@ def _queued(entry: str, inputs: int) -> Callable[[Problem], Launch]:
 
 def _where_scalar(p: Problem) -> Launch:
     # Its time is all in the loop over a tile, so the tiles shrink and each block keeps its number of them.
-    tensors = (_numbers(p.count, np.uint8, 2), *p.inputs(2), p.output())
+    tensors: tuple[Argument, ...] = (_numbers(p.count, np.uint8, 2), *p.inputs(2), p.output())
     return p.queued("queued", "where_scalar", p.count, p.tile_elements() // p.scale, *tensors)
 
 
@@ -144,7 +144,7 @@ def _row_max(p: Problem) -> Launch:
 
 def _row_div(p: Problem) -> Launch:
     rows, columns = p.shape[0] // p.scale, p.shape[1]
-    tensors = (*p.inputs(1), _numbers(rows, p.dtype, 1), p.output())
+    tensors: tuple[Argument, ...] = (*p.inputs(1), _numbers(rows, p.dtype, 1), p.output())
     return p.queued("rows", "row_div", rows, p.tile_elements() // columns, *tensors)
 
 
@@ -188,7 +188,7 @@ _LOADS = _LAUNCH | {"hbm_gb_s", "core_hbm_gb_s", "hbm_latency_ns", "hbm_queue_ns
 _STORES = _LAUNCH | {"core_store_gb_s", "store_latency_ns"}
 _STREAM = _LOADS | _STORES | {"hbm_write_cost"}
 _LINES = {"l2_gb_s", "core_l2_gb_s", "transfer_issue_ns", "misaligned_burst_bytes", "shared_line_read_ns"}
-_SCALAR = {"scalar_op_cycles", "ub_load_latency_cycles"}
+_SCALAR = frozenset({"scalar_op_cycles", "ub_load_latency_cycles"})
 _ISSUE = {"call_cycles", "flag_latency_cycles", "vector_latency_cycles"}
 _QUEUED = _STORES | _SCALAR | _ISSUE | {"l2_gb_s", "core_l2_gb_s", "load_latency_ns", "queue_call_cycles"}
 _SHARED_STORES = _STORES | {"shared_line_write_ns"}

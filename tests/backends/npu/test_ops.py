@@ -4,7 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.stand_in.fixtures import FOLDER
+
+pytestmark = pytest.mark.slow
 
 
 def run_script(*names, **environment):

@@ -12,6 +12,8 @@ from workbench.launch import backends
 from workbench.launch.batch import Batcher
 from workbench.launch.kernel import run_plan
 
+pytestmark = pytest.mark.slow
+
 SCALES = {2: 1, 3: 3, 4: 9, 5: 27}
 
 
@@ -64,7 +66,6 @@ def test_a_run_that_takes_the_worker_down_is_the_only_one_to_fail(card, faults, 
     assert run_together(card, faults=faults) == statuses
 
 
-@pytest.mark.slow
 def test_each_device_takes_a_share(card, monkeypatch):
     monkeypatch.setenv("WORKBENCH_NPU_DEVICES", "0,1")
     card.replace(devices=2)

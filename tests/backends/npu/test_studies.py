@@ -9,6 +9,8 @@ from workbench.errors import BackendError
 from workbench.tuning.judging.finals import Finals
 from workbench.views import cards
 
+pytestmark = pytest.mark.slow
+
 
 def space_of(toy, blocks, backend="npu", **knobs):
     toy.space(knobs={"blocks": blocks, **knobs}, constraints=[], workloads=[{"name": "small", "size": 8192}])
@@ -68,7 +70,6 @@ def test_trials_share_a_profiler_session_and_so_do_the_finals(card, toy):
     assert card.sessions == 2 + 3
 
 
-@pytest.mark.slow
 def test_the_runs_that_verify_an_export_share_profiler_sessions(card, toy):
     toy.edit("host.py", 'x = inputs["x"]', 'if (x := inputs["x"]).size % 256: raise wb.WorkbenchError("unaligned")')
     toy.space(knobs={"blocks": [2]}, constraints=[], workloads=[{"name": str(n), "size": n} for n in (2048, 4096)])

@@ -168,6 +168,7 @@ def simulated_races(steps, blocks, auto_sync, seed):
     return {(item.kind, item.buffer, frozenset((item.line, item.other_line))) for item in errors}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("auto_sync", [True, False])
 @pytest.mark.parametrize(
     ("blocks", "between_cores"),
