@@ -13,7 +13,7 @@ INPUTS = {"x1": "float16[64,256]", "x2": "float16[64,256]", "gamma": "float16[25
 GOLDEN = "scaled_add_rms_norm/golden.py:scaled_add_rms_norm"
 KNOBS = {
     "ub_budget": {"values": [0.5, 0.01], "platform": "ub"},
-    "buffers": {"values": [2], "constant": ["host:BUFFER_NUM", "kernel:BUFFER_NUM"]},
+    "buffers": {"values": [2], "constant": ["scaled_add_rms_norm_tiling.cpp:BUFFER_NUM", "kernel:BUFFER_NUM"]},
 }
 
 

@@ -32,7 +32,8 @@ def _listed(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
-_ConstantName = Annotated[str, Field(pattern=r"^[A-Za-z_][\w:]*$")]
+# In a project, a side or a file may come first: `host:TILE`, `tiling.cpp:TILE`.
+_ConstantName = Annotated[str, Field(pattern=r"^([\w./+-]+:(::)?)?[A-Za-z_][\w:]*$")]
 
 
 class _Table(BaseModel):
