@@ -220,7 +220,7 @@ def test_a_new_number_is_built_without_reading_the_source_again(seen, monkeypatc
     monkeypatch.setattr(Compiler, "run", lambda *arguments: calls.append(arguments) or run(*arguments))
     number = int(np.random.default_rng().integers(1 << 30))  # one that is in no cache
     holds(seen(source, wb.Tiling("T", n=1), constants={"N": number}), number + 1)
-    assert len(calls) == 2  # to compile and to link
+    assert len(calls) == 3  # to optimise, to make machine code, and to link
 
 
 @pytest.mark.parametrize("opening", ["namespace a {", "namespace {", 'extern "C" {', "struct A {"])

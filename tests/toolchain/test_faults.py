@@ -83,11 +83,11 @@ def test_a_killed_engine_is_started_again(monkeypatch, kills, status):
 def test_a_library_that_is_damaged_just_before_it_is_loaded_is_built_again(monkeypatch):
     damaged, real = [], job.Job.__init__
 
-    def damage(self, launches, bindings, libraries, options):
+    def damage(self, launches, bindings, parts, options):
         if not damaged:
-            damaged.append(libraries[0])
-            os.truncate(libraries[0], 2000)
-        real(self, launches, bindings, libraries, options)
+            damaged.append(parts[0][0].library)
+            os.truncate(damaged[0], 2000)
+        real(self, launches, bindings, parts, options)
 
     monkeypatch.setattr(job.Job, "__init__", damage)
     assert run(uuid.uuid4()).outputs[0] == 7

@@ -73,7 +73,10 @@ def test_start_watch_stop_open_try_export_and_reload(home):
         expect(shown.locator(".wb-trials tr[tabindex] th").first).to_have_text(str(study.best.number))
         shown.get_by_role("button", name="Trial", exact=True).click()
         expect(shown.locator(".wb-trials tr[tabindex] th").first).to_have_text("0")
-        shown.locator(".wb-trials tr[tabindex]").nth(study.best.number).click()
+        pages_on, row = divmod(study.best.number, 12)  # On a busy machine, more than a page of trials ran.
+        for _ in range(pages_on):
+            shown.get_by_role("button", name="Next").click()
+        shown.locator(".wb-trials tr[tabindex]").nth(row).click()
         expect(shown).to_contain_text(f"Trial {study.best.number}")
 
         open_tab("Export")
