@@ -105,6 +105,7 @@ def test_only_what_affects_the_binary_rebuilds_it(tmp_path, monkeypatch):
     assert kernel.run(*arguments(X[:512]), blocks=3, chip="910B4").outputs[0][1] == 7
 
 
+@pytest.mark.slow
 def test_values_reach_the_sources_own_struct_and_scalars():
     kernel = wb.Kernel.from_source(ECHO)
     run = kernel.run(wb.Tiling("Own", ratio=1.5, small=7, list=[1, -2, 3]), 1 << 40, np.float16(0.25), None)

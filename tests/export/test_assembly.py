@@ -47,6 +47,7 @@ def test_a_range_whose_config_fails_between_shapes_falls_back(two_regimes, scrip
     assert "ub_overflow on large with size=16385" in config.notes[0]
 
 
+@pytest.mark.slow
 def test_where_no_config_passes_between_shapes_only_the_tuned_ones_match(toy):
     """The real kernel copies whole 32 B blocks, so it is wrong at odd sizes."""
     config = prepare(toy.tune(1)).config

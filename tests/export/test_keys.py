@@ -31,6 +31,7 @@ def printed(toy, study, body):
     return subprocess.check_output([toy.folder / "main"], text=True).splitlines()
 
 
+@pytest.mark.slow
 def test_ranges_are_cut_exactly_where_the_key_changes(toy, script):
     study = study_with(toy, "tiling_key=27 if x.size <= 3000 else 1 if x.size < 50_001 else 2 ** 63")
     assert spans(prepare(study).config) == [(1032, 3000, 27), (3001, 50_000, 1), (50_001, 65536, 2**63)]

@@ -12,6 +12,7 @@ def git(folder, *arguments):
     subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_repository", [False, True])
 def test_git_applies_it_and_only_the_constant_changes(toy, script, in_repository):
     toy.folder = toy.folder.rename(toy.folder.with_name("my 算子"))
@@ -78,6 +79,7 @@ def test_a_value_is_known_however_it_is_spelt(tmp_path, spelling, value, same):
     assert has_value(SourceTree.load(tmp_path / "k.cpp"), "X", value) == same
 
 
+@pytest.mark.slow
 def test_derived_constants_are_written_unless_they_follow_by_themselves(toy, script):
     with_line(toy, "constexpr int BYTES = 1024, FOLLOWS = 2 * BYTES, HELD = TILE / 2;\nconstexpr float SAME = 0.50f;")
     derived = '"FOLLOWS": 8 * config["tile"], "BYTES": 4 * config["tile"], "HELD": 128, "SAME": 0.5'

@@ -69,6 +69,7 @@ def test_every_family_is_tested(name):
     assert {wb.chip(chip).family for chip in CHIPS[name]} == set(wb.Space.load(name).operator.chips)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "chip"), PAIRS)
 def test_every_workload_is_clean(name, chip):
     space = wb.Space.load(name, chip)

@@ -31,6 +31,7 @@ def cluster(tmp_path):
         yield running
 
 
+@pytest.mark.slow
 def test_a_sweep_survives_a_killed_worker_and_reads_none_of_the_coordinators_files(toy, cluster):
     knobs = {"blocks": [2, 1, 4, 8], "fault": ["none", "crash"]}
     (toy.folder / "factor.txt").write_text("2")

@@ -34,6 +34,7 @@ def test_an_exhausted_space_stops_and_has_tried_each_legal_config_once(toy, scri
     assert len(script.calls) == len(set(script.calls))
 
 
+@pytest.mark.slow
 def test_resuming_repeats_nothing_and_gives_the_study_of_one_sitting(toy, script):
     toy.tune(12, seed=5)
     resumed = toy.tune(16, seed=5)

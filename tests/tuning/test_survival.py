@@ -55,6 +55,7 @@ def test_a_signal_loses_nothing_and_leaves_no_worker(toy, request, ending):
     assert [call.size for call in calls_so_far[-1]].count(4096) == 3
 
 
+@pytest.mark.slow
 def test_a_full_disk_ends_the_search_with_a_message_and_loses_nothing(toy, script, monkeypatch):
     toy.tune(1)
     connect, reported = sqlite3.connect, []

@@ -23,6 +23,7 @@ FAULTS = {
 TILES = {96: ("compile_error", "96 is unlucky"), 32768: ("ub_overflow", "262144")}
 
 
+@pytest.mark.slow
 def test_every_kind_of_failure_is_recorded_and_the_search_goes_on(toy, monkeypatch):
     deadline = property(lambda task: 1.5 if task.knobs["fault"] == "host_hangs" else 300)
     monkeypatch.setattr(Task, "deadline_s", deadline)

@@ -136,6 +136,7 @@ def test_a_slider_reruns(view, script):
     assert "breaks the constraint" in tryout.inside.errors.value
 
 
+@pytest.mark.slow
 def test_export_saves_what_it_previews(view, toy):
     search(view)
     view._open_trial(1)
@@ -150,6 +151,7 @@ def test_export_saves_what_it_previews(view, toy):
     assert json.loads((toy.folder / "results/double.json").read_text())["knobs"] == view.study.trials[1].knobs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("format", "suffix", "shown"), [("header", ".h", "namespace"), ("patch", ".patch", "TILE")])
 def test_each_format_has_a_preview_and_a_file_name(view, format, suffix, shown):
     search(view)

@@ -23,6 +23,7 @@ def run(tmp_path):
     return run_task
 
 
+@pytest.mark.slow
 def test_host_code_between_launches_sees_the_first_ones_result(run):
     one, two = run("once"), run("dependent")
     assert (two.status, two.findings) == ("ok", ())
