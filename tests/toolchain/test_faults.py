@@ -1,6 +1,5 @@
 """Real compilers and engines, killed, starved and given damaged files."""
 
-import os
 import shutil
 import signal
 import subprocess
@@ -33,6 +32,14 @@ def run(note=""):
 def build(folder, text, *command):
     (folder / "a.cpp").write_text(text)
     Compiler(command, "any").run(["-pipe", "-shared", "a.cpp"], folder)
+
+
+def cut_short(file, size_bytes):
+    """As a new file, because the engine of the last run may still be ending, and a running program is not writable."""
+    kept, mode = file.read_bytes()[:size_bytes], file.stat().st_mode
+    file.unlink()
+    file.write_bytes(kept)
+    file.chmod(mode)
 
 
 @pytest.mark.parametrize("child", ["cc1plus", "as", "ld"])
@@ -86,7 +93,7 @@ def test_a_library_that_is_damaged_just_before_it_is_loaded_is_built_again(monke
     def damage(self, launches, bindings, parts, options):
         if not damaged:
             damaged.append(parts[0][0].library)
-            os.truncate(damaged[0], 2000)
+            cut_short(damaged[0], 2000)
         real(self, launches, bindings, parts, options)
 
     monkeypatch.setattr(job.Job, "__init__", damage)
@@ -98,8 +105,8 @@ def test_a_library_that_is_damaged_just_before_it_is_loaded_is_built_again(monke
 def test_a_cache_in_which_every_file_is_truncated_heals(tmp_path, monkeypatch):
     monkeypatch.setenv("WORKBENCH_CACHE", str(tmp_path))
     run()
-    for file in tmp_path.glob("*/*/[!.]*"):
+    for file in list(tmp_path.glob("*/*/[!.]*")):
         if file.is_file():
-            os.truncate(file, file.stat().st_size // 2)
+            cut_short(file, file.stat().st_size // 2)
     assert run().outputs[0] == 7
     shutil.rmtree(tmp_path)
