@@ -14,6 +14,7 @@ SPACES = {
     ("colonywise_scale", "310B"): (["odd_slices"], []),
     ("fused_bias_softmax", "910B3"): (["small", "s100"], ["variant", "softmax"]),
     ("graph_softmax", "910B3"): (["reference_3334", "runs64_dense", "shuffled_dense"], ["variant"]),
+    ("matmul", "910B3"): (["ragged", "heads"], ["unit_flag"]),
     ("softmax", "910B3"): (["1x1024", "16x512"], ["variant"]),
     ("softmax", "310P"): (["16x512"], []),
     ("spmm", "950PR"): (["mostly_empty"], ["algorithm"]),

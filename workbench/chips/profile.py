@@ -1,6 +1,6 @@
 """A chip profile: the few physical figures that the simulator runs on, each with where it comes from."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -116,6 +116,23 @@ class Chip(BaseModel):
     @property
     def architecture(self) -> Architecture:
         return HARDWARE.architectures[self.arch]
+
+    @property
+    def cube_cores(self) -> int:
+        """The cube cores that run at once. 0 where the simulator lacks this chip's."""
+        cores = self.architecture.cores
+        return max(1, self.vector_cores // cores["vector"].in_group) * cores["cube"].in_group if "cube" in cores else 0
+
+    @property
+    def memory_bytes(self) -> dict[str, int]:
+        """The size of each memory inside a core, by name."""
+        sizes = (item for core in self.architecture.cores.values() for item in core.memories.items())
+        return {name: getattr(self, size) if isinstance(size, str) else size for name, size in sizes}
+
+    def figures(self) -> dict[str, Any]:
+        """What a space's expressions can name: the fields, `cube_cores`, and memories such as `l1_bytes`."""
+        sizes = {f"{name.lower()}_bytes": self.memory_bytes.get(name, 0) for name in HARDWARE.memories}
+        return self.model_dump() | sizes | {"cube_cores": self.cube_cores}
 
     def parameters(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in PARAMETERS}

@@ -76,7 +76,7 @@ class Space:
         with _blame(str(path)):
             chip_file = beside if chip is None else Path(chip).expanduser() if isinstance(chip, str | Path) else None
             host = None if file.is_python else open_host(path, file, profile)
-            space = cls.of(path, file, profile, backend, host if isinstance(host, NativeHost) else None)
+            space = cls._unchecked(path, file, profile, backend, host if isinstance(host, NativeHost) else None)
             if chip_file and chip_file.is_file():
                 space = replace(space, chip_file=chip_file.resolve())
             if missing := [file for file in space.data_files if not file.is_file()]:
@@ -87,12 +87,17 @@ class Space:
                 f"{space.name} runs on {', '.join(supported)} chips, and {space.chip.name} is of the "
                 f"{space.chip.family} family."
             )
-        return space
+        with _blame(str(path)):
+            return space._checked()
 
     @classmethod
     def of(cls, path: Path, file: SpaceFile, chip: Chip, backend: str, source: NativeHost | None = None) -> "Space":
         """The space that a parsed file describes. `source` gives knobs their defaults; no other operator code runs."""
-        figures = chip.model_dump()
+        return cls._unchecked(path, file, chip, backend, source)._checked()
+
+    @classmethod
+    def _unchecked(cls, path: Path, file: SpaceFile, chip: Chip, backend: str, source: NativeHost | None) -> "Space":
+        figures = chip.figures()
         knobs = {}
         for name, table in file.knobs.items():
             with _blame(f"knob {name!r}"):
@@ -104,7 +109,7 @@ class Space:
         _refuse_repeats("knobs set the constant", [name for knob in knobs.values() for name in knob.constants])
         _refuse_repeats("knobs set the platform's", [knob.platform for knob in knobs.values() if knob.platform])
         check_waivers([*file.waive, *(one.kind for one in file.accept)])
-        return cls(path, file, chip, backend, grid, workloads_of(file), file.objective)._checked()
+        return cls(path, file, chip, backend, grid, workloads_of(file), file.objective)
 
     def narrow(
         self, knobs: Mapping[str, object] | None = None, workloads: Iterable[str] | None = None, **objective: Any
