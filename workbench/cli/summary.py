@@ -45,8 +45,8 @@ def summary(study: Study, reused: int) -> dict[str, Any]:
 
 
 def print_summary(study: Study, reused: int) -> None:
-    label, default, best = timing_label(study.measured), study.trial(0), study.best
-    statuses = Counter(trial.status for trial in study.trials)
+    label, default, best = timing_label(study.measured), study.default_and_trials[0], study.best
+    statuses = Counter(trial.outcome for trial in study.trials)
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     print(f"{study.space.name} on {study.space.chip.name}: {len(study.trials)} trials, {reused} reused ({counts}).")
     if study.exhausted:
@@ -126,5 +126,5 @@ def _latency(trial: Trial, workload: str) -> float | None:
 def trial_summary(trial: Trial | None) -> dict[str, Any] | None:
     if trial is None:
         return None
-    fields = ("number", "knobs", "status", "latency_us", "ub_bytes", "reason", "waived", "confirmed")
+    fields = ("number", "knobs", "status", "latency_us", "ub_bytes", "reason", "waived", "confirmed", "outcome")
     return {name: getattr(trial, name) for name in fields}

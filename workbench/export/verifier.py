@@ -56,7 +56,7 @@ class Verifier:
     """Each config is planned, and run, at most once on each workload."""
 
     def __init__(self, study: Results) -> None:
-        self.study, self.default = study, study.trial(0)
+        self.study, self.default = study, study.default or study.trial(0)
         self.versions = dict(backends.get(study.space.backend).versions())
         has_moved = study.space.path != Path(study.manifest.space_path)
         # Only in a checkout are the bundled files the user's to edit. Anywhere else, a release has changed them.
@@ -73,6 +73,7 @@ class Verifier:
             today = read_space_file(space.path)
             places = {"operator": today.operator, "files": today.files, "knobs": today.knobs | space.file.knobs}
             space = Space.of(space.path, space.file.model_copy(update=places), space.chip, space.backend)
+            space = self.study.manifest.with_real_defaults(space)
         self.space = replace(space)
 
     def plan(self, trial: Trial, workload: Workload) -> Plan | None:

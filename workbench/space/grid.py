@@ -28,6 +28,10 @@ def never_stop() -> None:
     pass
 
 
+def _setting(knob: Knob, given: object) -> Value:
+    return knob.left_out if knob.left_out is not None and given == knob.left_out else knob.value_of(given)
+
+
 class _OutOfSteps(Exception):
     pass
 
@@ -42,7 +46,7 @@ class Grid:
         for name in given:
             if name not in self.knobs:
                 raise unknown_name("knob", name, self.knobs)
-        chosen = {name: self.knobs[name].value_of(value) for name, value in given.items()}
+        chosen = {name: _setting(self.knobs[name], value) for name, value in given.items()}
         values: dict[str, Value] = {}
         applying = set()
         for knob in self.order:
@@ -57,6 +61,15 @@ class Grid:
             {constant: knob.codes.get(value, value) for knob, value in active for constant in knob.constants},
             {knob.platform: float(value) for knob, value in active if knob.platform},
         )
+
+    @property
+    def real_default(self) -> Config:
+        """What speed-ups are against. Narrowing may have left it out of the grid."""
+        return self.config({name: knob.real_default for name, knob in self.knobs.items()})
+
+    def holds(self, active: Mapping[str, Value]) -> bool:
+        """Whether a search of this grid may take these values."""
+        return all(name in self.knobs and self.index_of(name, value) is not None for name, value in active.items())
 
     def broken_constraint(self, config: Config) -> str | None:
         return next((constraint.text for constraint in self.constraints if not constraint.holds(config)), None)
@@ -99,7 +112,8 @@ class Grid:
                 raise WorkbenchError(f"Keep at least one value of the knob {name!r}.")
             values = tuple(value for value in knobs[name].values if value in kept)
             default = knobs[name].default if knobs[name].default in kept else values[0]
-            knobs[name] = replace(knobs[name], values=values, default=default)
+            left_out = None if knobs[name].real_default in kept else knobs[name].real_default
+            knobs[name] = replace(knobs[name], values=values, default=default, left_out=left_out)
         return replace(self, knobs=knobs)
 
     def __getstate__(self) -> dict[str, object]:

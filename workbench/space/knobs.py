@@ -21,6 +21,12 @@ class Knob:
     """What the constant is set to, for values that are only names."""
     platform: Platform | None = None
     """What it makes the host think that the chip has less of."""
+    left_out: Value | None = None
+    """The real default, where narrowing has left it out. `default` is then only where a search starts."""
+
+    @property
+    def real_default(self) -> Value:
+        return self.default if self.left_out is None else self.left_out
 
     @property
     def constant(self) -> str | None:

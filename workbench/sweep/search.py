@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from optuna.samplers import BaseSampler
 
@@ -166,7 +167,7 @@ class Search:
             raise WorkbenchError("This search is already running.")
         space = self.space.for_study()
         restart: Restart = "never" if self.out is not None else "if_stale"
-        out = self.out if self.out is not None else Path("studies", f"{space.name}-{space.chip.name}-{space.backend}")
+        out = self.out if self.out is not None else default_folder(space)
         if given := self.start_from or self.confirm or self.guide:
             earlier = given if isinstance(given, Study) else Study.open(given)
             self._first = best_configs(earlier, space, int(self.trials or 0) if self.confirm else CONFIGS)
@@ -183,6 +184,7 @@ class Search:
             self._ledger, self._reused = ledger, len(ledger.study.trials)
             self.fresh, self.error, self._started, self._phase = False, None, time.monotonic(), "searching"
             self._counted_from = self._started if self._reused else None
+            _latest[path] = self
             return resources.pop_all(), ledger, workers
 
     def _workers(self, space: Space) -> Workers:
@@ -198,9 +200,16 @@ class Search:
                 space = ledger.study.space
                 proposer = Proposer(space.grid, 2 if space.objective.pareto else 1, self.seed, self.sampler)
                 now = datetime.now(UTC).isoformat(timespec="seconds")
-                sampler = proposer.sampler_name
                 ledger.begin(
-                    Sweep(started=now, first_trial=self._reused, seed=self.seed, jobs=workers.count, sampler=sampler)
+                    Sweep(
+                        started=now,
+                        first_trial=self._reused,
+                        seed=self.seed,
+                        jobs=workers.count,
+                        sampler=proposer.sampler_name,
+                        trials=self.trials,
+                        time_s=self.time_s,
+                    )
                 )
                 coordinator = self._coordinator = Coordinator(ledger, workers, proposer, self._stop)
                 for trial in coordinator.search(self._may_start, self._first, self._spared, bool(self.confirm)):
@@ -231,6 +240,19 @@ class Search:
 
     def _may_start(self, count: int) -> bool:
         return self._time_left_s > 0 and count <= (self.trials or limits.MAX_TRIALS)
+
+
+_latest: WeakValueDictionary[Path, Search] = WeakValueDictionary()
+"""By folder. A search that is running is kept alive by its thread."""
+
+
+def running_searches() -> dict[Path, Search]:
+    """Those of this process, by folder."""
+    return {path: search for path, search in _latest.copy().items() if search.running}
+
+
+def default_folder(space: Space) -> Path:
+    return Path("studies", f"{space.name}-{space.chip.name}-{space.backend}")
 
 
 def tune(

@@ -14,7 +14,7 @@ from workbench.tuning.judging.sensitivity import FACTORS, Rematch, Sensitivity, 
 from workbench.tuning.ledger import Ledger
 from workbench.tuning.results import PROVED
 from workbench.tuning.sampler.proposer import Proposer
-from workbench.tuning.trial import Result, Trial
+from workbench.tuning.trial import OUTSIDE, Result, Trial
 from workbench.tuning.workers.evaluation import Outcome, Task
 from workbench.tuning.workers.local import Workers
 
@@ -41,7 +41,7 @@ class Coordinator:
         self._standings = Standings()
         self._telling: set[str] = set()
         self.checks = (0, 0)
-        for trial in ledger.study.trials:
+        for trial in ledger.study.default_and_trials:
             self._standings = self._standings.after(trial)
 
     def search(
@@ -63,9 +63,10 @@ class Coordinator:
             if not may_start(0):
                 raise _OutOfTime
 
+        self._run_outside_default()
         self._try_again(self._workers.count, check)
         self._standings = Standings()  # The sampler hears of each trial as it stood then, as in one sitting.
-        for trial in self._ledger.study.trials:
+        for trial in self._ledger.study.default_and_trials:
             self._learn(trial)
         if not self._ledger.study.trials:
             # The default runs alone, spread over the workers: every later trial is held against it.
@@ -117,7 +118,7 @@ class Coordinator:
             study = self._ledger.study
             if not study.measured or study.best is None or study.finals is not None or self._lacks_baseline:
                 return
-            self._run_heat(finals.finalists(study.trials))
+            self._run_heat(finals.finalists(study.trials, study.default_and_trials[0]))
             self.confirm()
 
     def vary_assumed_costs(self) -> None:
@@ -149,7 +150,16 @@ class Coordinator:
     @property
     def _lacks_baseline(self) -> bool:
         """No leader can be shown not to regress until the default has run."""
-        return self._space.objective.max_regression is not None and self._ledger.study.trial(0).aborted
+        return self._space.objective.max_regression is not None and self._ledger.study.default_and_trials[0].aborted
+
+    def _run_outside_default(self) -> None:
+        """Where narrowing has left out the default, it still runs first, since speed-ups are against it."""
+        knobs, known = self._space.grid.real_default.active, self._ledger.study.default
+        if not self._space.grid.holds(knobs) and (known is None or known.number != OUTSIDE or known.aborted):
+            outcomes = self.run_all([Task(self._space, knobs, (name,)) for name in self._searched])
+            self._withdraw("gains", "finals")
+            self._standings = Standings(default_number=OUTSIDE)
+            self._amend(self._unjudged(OUTSIDE, knobs, outcomes))
 
     def _try_again(self, at_once: int, check: Callable[[], None]) -> None:
         """Each aborted trial keeps its number, and starts afresh."""
@@ -220,7 +230,7 @@ class Coordinator:
         first = [name for name in others if name in self._telling]
         results, relapses = dict(trial.results), {}
         for names in (first, [name for name in others if name not in first]):
-            if not trial.number or self._passes(results):
+            if trial.number == self._standings.default_number or self._passes(results):
                 results |= _joined(
                     self.run_all([Task(self._space, trial.knobs, (n,), strict=not trial.number) for n in names])
                 )
@@ -233,7 +243,8 @@ class Coordinator:
 
     def _amend(self, trial: Trial, has_relapsed: bool = False) -> None:
         # The default gains times when it is tried again, and when it is confirmed.
-        adds_baseline = not trial.number and bool(scoring.latencies(trial.results).keys() - self._standings.default_us)
+        is_default = trial.number == self._standings.default_number
+        adds_baseline = is_default and bool(scoring.latencies(trial.results).keys() - self._standings.default_us)
         trial = self._standings.judge(self._space, trial)
         if trial.aborted:
             trial = replace(trial, confirmed=False)
@@ -247,8 +258,8 @@ class Coordinator:
     def _judge_again(self) -> None:
         """Trials that ran while the default was aborted have not been held against its times."""
         standings = Standings()
-        for trial in self._ledger.study.trials:
-            judged = standings.judge(self._space, trial) if trial.number and trial.status == "ok" else trial
+        for place, trial in enumerate(self._ledger.study.default_and_trials):
+            judged = standings.judge(self._space, trial) if place and trial.status == "ok" else trial
             if judged.can_win != trial.can_win:
                 self._ledger.amend(judged)
             standings = standings.after(judged)
@@ -292,7 +303,8 @@ class Coordinator:
 
     def _learn(self, trial: Trial) -> None:
         self._standings = self._standings.after(trial)
-        self._proposer.tell(trial.knobs, self._standings.feedback(self._space, trial))
+        if trial.number != OUTSIDE:
+            self._proposer.tell(trial.knobs, self._standings.feedback(self._space, trial))
 
 
 def _joined(outcomes: Sequence[Outcome]) -> dict[str, Result]:

@@ -57,5 +57,5 @@ def _within(guide: Results, space: Space) -> Iterator[Trial]:
             config = space.grid.config(trial.knobs)
         except WorkbenchError:
             continue
-        if dict(config.active) == dict(trial.knobs) and space.grid.is_legal(config):
+        if dict(config.active) == dict(trial.knobs) and space.grid.holds(trial.knobs) and space.grid.is_legal(config):
             yield trial

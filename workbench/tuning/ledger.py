@@ -5,15 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-import filelock
-
 from workbench.errors import WorkbenchError
 from workbench.space.space import Space
-from workbench.tuning.results import Results, StaleStudy
-from workbench.tuning.store.folder import DATABASE, LOCK, MANIFEST, SOURCES, StudyFolder
+from workbench.tuning.results import OUTSIDE_DEFAULT, Results, StaleStudy
+from workbench.tuning.store.folder import DATABASE, MANIFEST, SOURCES, StudyFolder, dump
 from workbench.tuning.store.manifest import Manifest, Sweep
 from workbench.tuning.store.sources import Sources
-from workbench.tuning.trial import Trial
+from workbench.tuning.trial import OUTSIDE, Trial
 
 Restart = Literal["never", "if_stale", "always"]
 _log = logging.getLogger("workbench")
@@ -28,13 +26,7 @@ class Ledger:
         except OSError as error:
             raise WorkbenchError(f"Cannot make the study folder {path}: {error.strerror}.") from None
         self._folder = StudyFolder(path)
-        self._lock = filelock.FileLock(path / LOCK, timeout=0, thread_local=False)
-        try:
-            self._lock.acquire()
-        except filelock.Timeout:
-            raise WorkbenchError(
-                f"Another search is already running in {path}. Stop it, or use another folder."
-            ) from None
+        self._lock = self._folder.locked()
         try:
             now = Manifest.of(space, versions, path)
             self.study = self._open(space, now, restart)
@@ -63,6 +55,9 @@ class Ledger:
         self.study = replace(self.study, trials=(*self.study.trials, trial))
 
     def amend(self, trial: Trial) -> None:
+        if trial.number == OUTSIDE:
+            self.note(OUTSIDE_DEFAULT, dump(trial))
+            return
         self._folder.amend(trial)
         trials = tuple(trial if old.number == trial.number else old for old in self.study.trials)
         self.study = replace(self.study, trials=trials)

@@ -1,7 +1,7 @@
 """A sweep's results."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -20,13 +20,15 @@ from workbench.tuning.judging.doubt import Doubt, doubt
 from workbench.tuning.judging.finals import Finals
 from workbench.tuning.judging.gains import TRUSTED_IN_SIMULATION, Gains, distrust
 from workbench.tuning.judging.sensitivity import Sensitivity
-from workbench.tuning.store.folder import DATABASE, MANIFEST, StudyFolder
+from workbench.tuning.store.folder import DATABASE, MANIFEST, StudyFolder, load
 from workbench.tuning.store.manifest import Manifest
-from workbench.tuning.trial import Trial
+from workbench.tuning.trial import OUTSIDE, Trial
 
 PROVED = "proved"
+OUTSIDE_DEFAULT = "outside_default"
 
 NO_REFERENCE = "There is no `reference`, so outputs are held to the untouched source's, which may themselves be wrong."
+SLOWER = "The best trial is slower than the default, whose values the search leaves out."
 
 
 class StaleStudy(WorkbenchError):
@@ -36,6 +38,7 @@ class StaleStudy(WorkbenchError):
         shown = [*changes[:8], *([f"and {len(changes) - 8} more"] if len(changes) > 8 else [])]
         listing = "".join(f"\n  - {change}" for change in shown)
         super().__init__(f"The study in {folder} is stale. What changed since it ran:{listing}\n{advice}")
+        self.changes = shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +65,17 @@ class Results:
 
     @property
     def default(self) -> Trial | None:
-        return self.trials[0] if self.trials else None
+        """What speed-ups are against. It is trial 0, unless narrowing left it out: then it is not among `trials`."""
+        return self._outside_default or (self.trials[0] if self.trials else None)
+
+    @property
+    def default_and_trials(self) -> tuple[Trial, ...]:
+        return (outside, *self.trials) if (outside := self._outside_default) else self.trials
+
+    @property
+    def _outside_default(self) -> Trial | None:
+        record = self.notes.get(OUTSIDE_DEFAULT)
+        return load(record) if record and record["knobs"] == self.space.grid.real_default.active else None
 
     @property
     def best(self) -> Trial | None:
@@ -74,8 +87,9 @@ class Results:
         """What to say beside `best` while it is unconfirmed."""
         if self.best is None or self.best.confirmed:
             return ""
+        cap = "" if self.space.objective.ub_cap_bytes is None else " need more than the cap,"
         return (
-            f"Trial {self.best.number} leads, but is unconfirmed: it may yet fail, or be slower, on the other "
+            f"Trial {self.best.number} leads, but is unconfirmed: it may yet fail,{cap} or be slower, on the other "
             "workloads. Resume the search to confirm it. An export confirms it first."
         )
 
@@ -111,7 +125,7 @@ class Results:
         best, speedup = self.best, self.speedup
         if self.measured or best is None or speedup is None or speedup < TRUSTED_IN_SIMULATION:
             return None
-        return doubt(self.space, self.trials[0], best, speedup)
+        return doubt(self.space, self.default_and_trials[0], best, speedup)
 
     @property
     def gains(self) -> Gains | None:
@@ -129,6 +143,7 @@ class Results:
         others = ", ".join(kind for kind in waived if kind not in own)
         remarks = (
             distrust(self.speedup, self.measured),
+            self.default is not None and self.default.number == OUTSIDE and (self.speedup or 1) < 1 and SLOWER,
             "" if self.has_reference else NO_REFERENCE,
             own and f"It has errors, and the untouched source has these too: {', '.join(own)}.",
             others and f"It passes only because the space waives: {others}.",
@@ -194,6 +209,8 @@ class Results:
         if chosen is None:
             raise WorkbenchError(f"No trial in {self.path} passed, so there is no best one.")
         number = chosen.number if isinstance(chosen, Trial) else chosen
+        if number == OUTSIDE and (outside := self._outside_default):
+            return outside
         if not 0 <= number < len(self.trials):
             raise WorkbenchError(f"There is no trial {number}: the study has {len(self.trials)}, counted from 0.")
         return self.trials[number]
@@ -206,13 +223,17 @@ class Results:
         name = workload or next(failed, next(iter(chosen.results)))
         return self.space.evaluate(name, self.space.grid.config(chosen.knobs), **{"explain": True, **options})
 
-    def require_current(self, *, bundled_may_differ: bool = False) -> None:
-        """Raise `StaleStudy` if the space, its chip profile or a source file is not as the trials found it."""
+    def edits(self, *, bundled_may_differ: bool = False, ignored: Collection[str] = ()) -> list[str]:
+        """How the space, the chip profile and the sources differ from what the trials ran. `ignored` are space keys."""
         root, changes = self.space.path.parent, self.manifest.chip_edits()
         if not (bundled_may_differ and bundled.holds(self.space.path)):
             sources = self.manifest.sources.only(lambda name: not (bundled_may_differ and bundled.holds(root / name)))
-            changes += [*self.manifest.space_edits(self.space.path), *sources.changes(root)]
-        if changes:
+            changes += [*self.manifest.space_edits(self.space.path, ignored), *sources.changes(root)]
+        return changes
+
+    def require_current(self, *, bundled_may_differ: bool = False) -> None:
+        """Raise `StaleStudy` if there are any `edits`."""
+        if changes := self.edits(bundled_may_differ=bundled_may_differ):
             raise StaleStudy(self.path, changes, "Undo that, or tune again.")
 
     def require_writable(self, target: Path) -> None:

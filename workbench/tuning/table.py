@@ -31,6 +31,7 @@ def trial_table(study: Results) -> pd.DataFrame:
         "waived": pd.Series([" ".join(trial.waived) for trial in trials], dtype=str),
         "reason": pd.Series([trial.reason for trial in trials], dtype=str),
         "confirmed": pd.Series([trial.confirmed for trial in trials], dtype=bool),
+        "outcome": pd.Series([trial.outcome for trial in trials], dtype=str),
     }
     return pd.DataFrame(columns)
 

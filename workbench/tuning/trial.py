@@ -11,6 +11,8 @@ from workbench.launch.run import Finding, Run, Status
 
 TrialStatus = Status | Literal["pruned"]
 MAX_FINDINGS = 10
+OUTSIDE = -1
+"""The number of a default that narrowing has left out. It is run to compare with, and is not one of the trials."""
 # Studies from before the status `aborted` hold the machine's faults as compile errors and crashes, in these words.
 _ABORTED_BEFORE = re.compile(
     r"killed by signal|signal terminated program|terminated with signal|unable to execute command|failed due to signal"
@@ -95,6 +97,11 @@ class Trial:
     @property
     def can_win(self) -> bool:
         return self.status == "ok" and not self.reason
+
+    @property
+    def outcome(self) -> str:
+        """The status, except that a correct trial which cannot win is not called `ok`."""
+        return "ruled out" if self.status == "ok" and not self.can_win else self.status
 
     @property
     def aborted(self) -> bool:

@@ -24,4 +24,4 @@ def weigh_changes(ledger: Ledger, run_all: Callable[[Sequence[Task]], list[Outco
         return [outcome.results for outcome in outcomes]
 
     with suppress(MachineFault):
-        ledger.note("gains", asdict(weigh(study.space, study.trials, study.best, run)))
+        ledger.note("gains", asdict(weigh(study.space, study.default_and_trials, study.best, run)))

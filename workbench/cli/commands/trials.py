@@ -26,7 +26,7 @@ def command(
     else:
         print_table(
             ["Trial", "Status", f"Latency, us ({timing_label(study.measured)})", "UB, bytes", "Knobs", "Reason"],
-            [[t.number, t.status, t.latency_us, t.ub_bytes, describe(t.knobs), t.reason] for t in study.trials],
+            [[t.number, t.outcome, t.latency_us, t.ub_bytes, describe(t.knobs), t.reason] for t in study.trials],
         )
     if study.caveat and not as_json:
         print(study.caveat)

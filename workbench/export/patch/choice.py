@@ -40,7 +40,7 @@ def _gains(verifier: Verifier, winner: Trial) -> Gains:
         return study.gains
     return weigh(
         verifier.space,
-        study.trials if is_current else (),
+        study.default_and_trials if is_current else (),
         winner,
         lambda jobs: [verifier.results(replace(winner, knobs=k), map(space.workload, names)) for k, names in jobs],
     )

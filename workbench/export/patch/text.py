@@ -59,7 +59,7 @@ def render_patch(verifier: Verifier, trial: Trial, notes: Sequence[str], *, trim
     files = dict(sorted(edits.files.items())) or {own: own.read_bytes()}
     root = root_of(files, space.path)
     knobs = host_knobs(space, trial.knobs) if space.file.is_python else {}
-    steps = _steps(edits, {name: value for name, value in knobs.items() if value != space.knobs[name].default})
+    steps = _steps(edits, {name: value for name, value in knobs.items() if value != space.knobs[name].real_default})
     if edits.files:
         title = "Tuned values, written by `workbench export`, and verified on a patched copy of the source."
         steps.insert(0, f"Run `git apply` on it in {root}.")

@@ -35,10 +35,10 @@ class Finals:
         ]
 
 
-def finalists(trials: Sequence[Trial]) -> list[Trial]:
+def finalists(trials: Sequence[Trial], default: Trial) -> list[Trial]:
     """The leaders, and the default that their speed-up is over."""
-    chosen = [trial for place, trial in enumerate(scoring.ranked(trials)) if place < FINALISTS or not trial.number]
-    return sorted(chosen, key=lambda trial: trial.number)
+    chosen = {trial.number: trial for trial in (*scoring.ranked(trials)[:FINALISTS], default) if trial.status == "ok"}
+    return [chosen[number] for number in sorted(chosen)]
 
 
 def turns(trials: Sequence[Trial]) -> list[Trial]:

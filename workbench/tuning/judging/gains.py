@@ -1,12 +1,12 @@
 """What each of the winner's changes bought, and the smallest config that keeps the gain."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from workbench.hosts.config import Value, spell
 from workbench.space.space import Space
 from workbench.tuning.judging import scoring
-from workbench.tuning.trial import Result, Trial
+from workbench.tuning.trial import OUTSIDE, Result, Trial
 
 WORTH_A_CHANGE = 1.01
 TRUSTED_IN_SIMULATION = 1.05
@@ -26,12 +26,17 @@ class Change:
     speedup: float | None
     """The winner's over the same config with this change undone. None where that config is illegal or fails."""
     is_kept: bool
+    is_forced: bool = False
+    """Narrowing left out the knob's default."""
 
     @property
     def bought(self) -> str:
+        left_out = f"the search leaves out {spell(self.before)}"
         if self.speedup is None:
-            return "the other changes need it"
-        figure = f"{self.speedup:.2f}x" if self.speedup >= 1.1 else f"{self.speedup - 1:z.1%}"
+            return left_out if self.is_forced else "the other changes need it"
+        figure = f"{self.speedup - 1:z.1%}" if 0.9 < self.speedup < 1.1 else f"{self.speedup:.2f}x"
+        if self.is_forced:
+            return f"{figure}, and {left_out}"
         if self.is_kept:
             return figure if self.speedup >= WORTH_A_CHANGE else f"{figure} alone, and more with the others"
         return f"{figure}, so a patch leaves it at {spell(self.before)}"
@@ -65,8 +70,8 @@ class Gains:
 
 
 def weigh(space: Space, trials: Sequence[Trial], winner: Trial, run: Runner) -> Gains:
-    """Undo each change in turn. Configs that the study has tried are not run again."""
-    scores, default = _Scores(space, trials, run), space.config()
+    """Undo each change in turn. Configs that the study has tried are not run again. `trials` has the default first."""
+    scores, default = _Scores(space, trials, run), space.grid.real_default
     changed = [name for name, value in winner.knobs.items() if value != default[name]]
 
     def undone(knobs: Knobs, name: str) -> Knobs:
@@ -76,7 +81,8 @@ def weigh(space: Space, trials: Sequence[Trial], winner: Trial, run: Runner) -> 
     speedups = {name: us / own_us if us and own_us else None for name, us in zip(changed, undone_us, strict=True)}
     # Changes may stand in for each other, so each is weighed again without those that have gone.
     least, least_us = winner.knobs, own_us
-    for name in sorted(changed, key=lambda name: speedups[name] or WORTH_A_CHANGE):
+    free = [name for name in changed if space.grid.holds(undone(winner.knobs, name))]
+    for name in sorted(free, key=lambda name: speedups[name] or WORTH_A_CHANGE):
         if (speedups[name] is None and least == winner.knobs) or (speedups[name] or 0) >= WORTH_A_CHANGE:
             continue
         (without_us,) = scores.of([without := undone(least, name)])
@@ -84,10 +90,17 @@ def weigh(space: Space, trials: Sequence[Trial], winner: Trial, run: Runner) -> 
             speedups[name] = speedups[name] or without_us / least_us
             least, least_us = without, without_us
     (default_us,) = scores.of([default.active])
-    if default_us and least_us and default_us / least_us < WORTH_A_CHANGE:
+    if default_us and least_us and default_us / least_us < WORTH_A_CHANGE and space.grid.holds(default.active):
         least, speedups = default.active, {name: one or default_us / least_us for name, one in speedups.items()}
     changes = [
-        Change(name, default[name], winner.knobs[name], speedups[name], least.get(name, default[name]) != default[name])
+        Change(
+            name,
+            default[name],
+            winner.knobs[name],
+            speedups[name],
+            is_kept=least.get(name, default[name]) != default[name],
+            is_forced=name not in free,
+        )
         for name in sorted(changed, key=lambda name: -(speedups[name] or WORTH_A_CHANGE))
     ]
     return Gains(winner.number, default_us / own_us if default_us and own_us else None, tuple(changes), dict(least))
@@ -104,7 +117,9 @@ class _Scores:
     def __init__(self, space: Space, trials: Sequence[Trial], run: Runner) -> None:
         self._space, self._run = space, run
         self._standings = scoring.Standings().after(trials[0]) if trials else scoring.Standings()
-        settled = (trial for trial in trials if trial.status != "pruned" and not trial.aborted)
+        # A default that is outside the search cannot win, but its time counts here.
+        judged = (self._judged(trial.results, trial.knobs) if trial.number == OUTSIDE else trial for trial in trials)
+        settled = (trial for trial in judged if trial.status != "pruned" and not trial.aborted)
         self._known = {_key(trial.knobs): trial.latency_us if trial.can_win else None for trial in settled}
         self._begun = {_key(trial.knobs): trial.results for trial in trials if trial.status == "pruned"}
 
@@ -115,12 +130,12 @@ class _Scores:
         begun, searched = {key: self._begun.get(key, {}) for key in new}, scoring.weights(self._space)
         jobs = [(knobs, tuple(name for name in searched if name not in begun[key])) for key, knobs in new.items()]
         for key, results in zip(new, self._run(jobs), strict=True):
-            trial = self._standings.judge(self._space, replace(_BLANK, results={**begun[key], **results}))
+            trial = self._judged({**begun[key], **results}, new[key])
             self._known[key] = trial.latency_us if trial.can_win else None
         return [self._known.get(_key(one)) for one in configs]
 
-
-_BLANK = Trial(number=-1, knobs={}, status="ok", measured=False)
+    def _judged(self, results: Mapping[str, Result], knobs: Knobs) -> Trial:
+        return self._standings.judge(self._space, Trial(0, knobs, "ok", measured=False, results=results))
 
 
 def _key(knobs: Knobs) -> str:

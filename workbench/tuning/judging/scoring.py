@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from workbench.hosts.workload import Role
 from workbench.space.space import Space
-from workbench.tuning.trial import Result, Trial
+from workbench.tuning.trial import OUTSIDE, Result, Trial
 
 HOPELESS_RATIO = 1.3
 """A trial stops once it would be this much slower than the best even if it set the record on every workload left."""
@@ -53,13 +53,17 @@ class Standings:
     record_us: Mapping[str, float] = field(default_factory=dict)
     """The least latency that any trial has had on each workload."""
     best_us: float | None = None
+    default_number: int = 0
 
     def after(self, trial: Trial) -> "Standings":
         times = latencies(trial.results)
+        if trial.number == OUTSIDE:
+            return replace(self, default_us=times, default_number=OUTSIDE)
         records = {name: min(time, self.record_us.get(name, time)) for name, time in times.items()}
         scores = [score for score in (self.best_us, trial.latency_us if trial.can_win else None) if score]
-        return Standings(
-            default_us=times if trial.number == 0 else self.default_us,
+        return replace(
+            self,
+            default_us=times if trial.number == self.default_number else self.default_us,
             record_us={**self.record_us, **records},
             best_us=min(scores, default=None),
         )
@@ -99,7 +103,8 @@ class Standings:
         if searched.keys() - trial.results.keys():
             return replace(trial, status="pruned")
         score = geometric_mean(latencies(trial.results), searched)
-        return replace(trial, status="ok", latency_us=score, reason=self.objection(space, trial.results))
+        left_out = "The search leaves out its values." if trial.number == OUTSIDE else ""
+        return replace(trial, status="ok", latency_us=score, reason=self.objection(space, trial.results) or left_out)
 
     def feedback(self, space: Space, trial: Trial) -> Sequence[float] | None:
         """What the sampler learns from a trial: None for a failure, and an estimate for one that cannot win."""

@@ -2,13 +2,15 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import filelock
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, IntDistribution
 from optuna.study import StudyDirection
@@ -29,6 +31,7 @@ DATABASE = "study.db"
 SOURCES = "sources"
 LOCK = "study.lock"
 PARTIAL = ".partial"
+EARLIER = "earlier"
 
 _STUDY_ID = 1
 _RECORD = "workbench"
@@ -87,7 +90,7 @@ class StudyFolder:
         finalists = {key: notes.pop(key) for key in list(notes) if key.startswith(_FINALIST)}
         latest = (finalists.get(f"{_FINALIST}{number}", records[key]) for number, key in enumerate(sorted(records)))
         with self._database_errors("read"):
-            return [_TRIAL.validate_python(record) for record in latest], notes
+            return [load(record) for record in latest], notes
 
     def has_trials(self) -> bool:
         """Also true of a database that some other program filled."""
@@ -102,7 +105,7 @@ class StudyFolder:
             values=values if trial.can_win else None,
             params=dict(trial.knobs),
             distributions={name: _distribution(space.knobs[name]) for name in trial.knobs},
-            user_attrs={"status": trial.status, "ub_bytes": trial.ub_bytes, _RECORD: _dump(trial)},
+            user_attrs={"status": trial.status, "ub_bytes": trial.ub_bytes, _RECORD: dump(trial)},
         )
         stored.datetime_start = datetime.now() - timedelta(seconds=trial.duration_s)
         with self._writing() as storage:
@@ -110,7 +113,7 @@ class StudyFolder:
 
     def amend(self, trial: Trial) -> None:
         """Optuna's trials are final, so what confirmation adds to one is kept beside it."""
-        self.note(f"{_FINALIST}{trial.number}", _dump(trial))
+        self.note(f"{_FINALIST}{trial.number}", dump(trial))
 
     def note(self, key: str, value: object) -> None:
         with self._writing() as storage:
@@ -119,7 +122,7 @@ class StudyFolder:
     def set_aside(self) -> Path:
         """Move the study into `earlier/N` inside its folder, leaving room for a new one."""
         self.close()
-        earlier = self.path / "earlier"
+        earlier = self.path / EARLIER
         kept = earlier / str(max((int(old.name) for old in earlier.glob("*") if old.name.isdigit()), default=0) + 1)
         kept.mkdir(parents=True)
         write_atomically(kept / MANIFEST, (self.path / MANIFEST).read_text(encoding="utf-8"))
@@ -127,6 +130,35 @@ class StudyFolder:
             entry.rename(kept / entry.name)
         (self.path / MANIFEST).unlink()
         return kept
+
+    def bring_back(self, kept: Path) -> None:
+        """Put a study that was set aside in the place of this one, which is set aside in its turn."""
+        manifest = StudyFolder(kept).read_manifest()
+        with ExitStack() as locks:
+            for folder in (self, StudyFolder(kept)):
+                locks.callback(folder.locked().release)
+            if self.exists:
+                self.set_aside()
+            # Copied, so that a kill leaves it whole where it was.
+            shutil.copytree(kept, self.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(MANIFEST, LOCK))
+            self.write_manifest(manifest)
+            shutil.rmtree(kept)
+
+    def earlier(self) -> list[Path]:
+        """The studies that were set aside, the latest first."""
+        kept = (file.parent for file in self.path.glob(f"{EARLIER}/*/{MANIFEST}") if file.parent.name.isdigit())
+        return sorted(kept, key=lambda folder: -int(folder.name))
+
+    def locked(self) -> filelock.BaseFileLock:
+        """Taken, for as long as the study is written."""
+        lock = filelock.FileLock(self.path / LOCK, timeout=0, thread_local=False)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise WorkbenchError(
+                f"Another search is already running in {self.path}. Stop it, or use another folder."
+            ) from None
+        return lock
 
     def close(self) -> None:
         if self._storage is not None:
@@ -193,8 +225,12 @@ def _disconnect(storage: optuna.storages.RDBStorage) -> None:
     storage.engine.dispose()
 
 
-def _dump(trial: Trial) -> Any:
+def dump(trial: Trial) -> Any:
     return _TRIAL.dump_python(trial, mode="json", exclude_defaults=True)
+
+
+def load(record: Any) -> Trial:
+    return _TRIAL.validate_python(record)
 
 
 def _distribution(knob: Knob) -> BaseDistribution:

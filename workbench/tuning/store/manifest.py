@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from pydantic import BaseModel
 from workbench import bundled, chips
 from workbench.chips import Chip
 from workbench.formats.documents import read_toml
+from workbench.hosts.config import Value
 from workbench.space.file import NATIVE_KEYS, SpaceFile, read_space_file
 from workbench.space.space import Space
 from workbench.tuning.store.sources import Sources
@@ -28,6 +30,9 @@ class Sweep(BaseModel):
     seed: int
     jobs: int
     sampler: str
+    trials: int | None = None
+    time_s: float | None = None
+    """The budget. The first release did not record it."""
 
 
 class Manifest(BaseModel):
@@ -47,6 +52,8 @@ class Manifest(BaseModel):
     chip_file: str | None = None
     as_written: dict[str, dict[str, Any]] = {}
     """What the space's file and the chip's file said, before any narrowing."""
+    left_out: dict[str, tuple[Value, Value]] = {}
+    """By knob, a default that narrowing left out, and what that value sets the knob's constant to."""
     sources: Sources = Sources()
     sweeps: list[Sweep] = []
 
@@ -64,6 +71,11 @@ class Manifest(BaseModel):
             libraries={name: metadata.version(name) for name in ("numpy", "optuna", "scipy")},
             chip_file=str(space.chip_file) if space.chip_file else None,
             as_written=_as_written(space.path, space.chip_file),
+            left_out={
+                name: (knob.left_out, knob.codes.get(knob.left_out, knob.left_out))
+                for name, knob in space.knobs.items()
+                if knob.left_out is not None
+            },
         )
 
     def to_space(self, folder: Path) -> Space:
@@ -74,7 +86,24 @@ class Manifest(BaseModel):
         if looks_bundled if self.is_bundled is None else self.is_bundled:
             places.append(bundled.folder("search_spaces") / was.name)
         path = next((place for place in places if place.is_file()), was)
-        return Space.of(path, SpaceFile.model_validate(self.space), self._chip(), self.backend)
+        return self.with_real_defaults(Space.of(path, SpaceFile.model_validate(self.space), self._chip(), self.backend))
+
+    def with_real_defaults(self, space: Space) -> Space:
+        knobs = dict(space.knobs)
+        for name, (value, code) in self.left_out.items():
+            codes = knobs[name].codes
+            knobs[name] = replace(knobs[name], left_out=value, codes=codes and {**codes, value: code})
+        return replace(space, grid=replace(space.grid, knobs=knobs))
+
+    def before_narrowing(self, searched: Space) -> Space | None:
+        """The space as its file was then. None if that was not recorded."""
+        if _SPACE not in self.as_written:
+            return None
+        return Space.of(searched.path, self._file_as_written(), searched.chip, self.backend)
+
+    def _file_as_written(self) -> SpaceFile:
+        before = self.as_written[_SPACE]
+        return SpaceFile.model_validate(before | {"workloads": list(before["workloads"].values())})
 
     def _chip(self) -> Chip:
         """A figure that profiles have gained since comes from today's nearest chip, so that an old study opens."""
@@ -85,14 +114,16 @@ class Manifest(BaseModel):
         figures = nearest.model_dump() | self.chip
         return Chip.model_validate({name: figures[name] for name in Chip.model_fields})
 
-    def space_edits(self, space_path: Path) -> list[str]:
+    def space_edits(self, space_path: Path, ignored: Collection[str] = ()) -> list[str]:
         """What has changed since in the space's file, if it is still there."""
         if _SPACE not in self.as_written or not space_path.is_file():
             return []
         # Read again as a space, it is spelt as this release spells one.
-        before = self.as_written[_SPACE]
-        file = SpaceFile.model_validate(before | {"workloads": list(before["workloads"].values())})
-        return list(_differences(_SPACE, _space_as_written(file), _space_as_written(read_space_file(space_path))))
+        before, now = (
+            {key: value for key, value in _space_as_written(file).items() if key not in ignored}
+            for file in (self._file_as_written(), read_space_file(space_path))
+        )
+        return list(_differences(_SPACE, before, now))
 
     def chip_edits(self) -> list[str]:
         """What has changed in the user's chip file. What it takes from a bundled profile may change with a release."""
