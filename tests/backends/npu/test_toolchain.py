@@ -106,7 +106,7 @@ def test_an_old_cann_refuses_sync_all_and_a_refused_launch_syntax_is_retried(car
     ],
 )
 def test_whatever_needs_a_mixed_build_is_refused_without_xasc(statement):
-    with pytest.raises(CompileFailed, match=r"kernel.cpp:2: error: \w+ needs a mixed task type"):
+    with pytest.raises(CompileFailed, match=r"kernel.cpp:2: error: \w+ needs a (mixed )?task type"):
         prepared(f"__global__ __aicore__ void k() {{\n{statement} }}", dialect="cce")
 
 

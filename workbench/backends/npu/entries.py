@@ -1,4 +1,4 @@
-"""Preparing a source's entries for bisheng: each gets a task type, and a name for every parameter."""
+"""Preparing a source's entries for bisheng: a task type, a name for every parameter, and the system workspace."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,6 +14,9 @@ _BARRIER = re.compile(r"\bSyncAll\s*(?:<[^;()]*>)?\s*\(\s*\)|\bCrossCore(?:Set|W
 _CUBE_TYPE = re.compile(r"\bKERNEL_TYPE_(?:MIX_)?AIC_\w+|\b__cube__\b|\b__mix__\s*\(\s*[1-9]")
 _MIXED_TYPE = re.compile(r"\bKERNEL_TYPE_MIX_AIV_1_0\b")
 _TASK_TYPE = re.compile(r"(?<!define )\bKERNEL_TASK_TYPE(?:_DEFAULT)?\s*\([^;()]*\)")
+_MATMUL_SERVER = re.compile(r"\bREGIST_(?:MATMUL|CUBE)_OBJ\b")
+_WORKSPACE_MARK = re.compile(r"\b__kfc_workspace__\b")
+_ADDRESS_SETTER = re.compile(r"\b(?:SetSyncBaseAddr|(?:asc_)?set_ffts_base_addr|SetSysWorkspace(?:Force)?)(?=\s*\()")
 _QUALIFIER = re.compile(r"const|volatile|struct|enum|__gm__|__restrict(?:__)?|__kfc_workspace__")
 _TYPE_WORD = re.compile(r"(?:un)?signed|char|short|int|long|float|double|bool|auto|typename|class")
 
@@ -42,6 +45,42 @@ def with_task_type(tree: SourceTree, entry: str, task_type: str | None) -> Sourc
         return _inserted(blank(text.raw, (call.span() for call in _TASK_TYPE.finditer(text.masked))), statements)
 
     return replace(tree, files={path: typed(text) for path, text in tree.texts()})
+
+
+def serves_matmul(tree: SourceTree) -> bool:
+    return _first(tree, _MATMUL_SERVER) is not None
+
+
+def with_system_workspace(tree: SourceTree, entry: str) -> SourceTree:
+    """Every entry gains a last parameter, marked `__kfc_workspace__`, and no other keeps that mark.
+
+    bisheng's stub makes it the system workspace, through which vector cores ask a Matmul object for products. It also
+    moves a marked pointer on by 16 MiB, which the kernel's own workspace has no room for.
+    """
+
+    def extended(text: Text) -> bytes:
+        marks, added = [], []
+        for start, end in _heads(text, entry):
+            marks += [mark.span() for mark in _WORKSPACE_MARK.finditer(text.masked, start, end)]
+            if (opening := undecorated(head := text.masked[start:end]).find("(")) >= 0:
+                added.append((start + closing(head, opening), ", __kfc_workspace__ GM_ADDR wb_system_workspace"))
+        return _inserted(blank(text.raw, marks), added)
+
+    return replace(tree, files={path: extended(text) for path, text in tree.texts()})
+
+
+def without_address_setters(tree: SourceTree) -> SourceTree:
+    """The stub has set the base of the flags between cores (FFTS), and the system workspace.
+
+    A kernel that sets them again would do so from arguments that are no such addresses. A macro would also catch the
+    stub's own calls.
+    """
+
+    def renamed(text: Text) -> bytes:
+        spans = [call.span() for call in _ADDRESS_SETTER.finditer(text.masked)]
+        return _inserted(blank(text.raw, spans), [(start, "WbAlreadySet") for start, _ in spans])
+
+    return replace(tree, files={path: renamed(text) for path, text in tree.texts()})
 
 
 def with_named_parameters(tree: SourceTree, entry: str) -> SourceTree:

@@ -4,7 +4,14 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from workbench.backends.npu.entries import need_of_mixing, with_named_parameters, with_task_type
+from workbench.backends.npu.entries import (
+    need_of_mixing,
+    serves_matmul,
+    with_named_parameters,
+    with_system_workspace,
+    with_task_type,
+    without_address_setters,
+)
 from workbench.build.unit import assignment, source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding, Slot
@@ -14,6 +21,13 @@ from workbench.toolchain.compiler import CompileFailed
 
 Dialect = Literal["asc", "cce"]
 HEADER = Path(__file__).parent / "include" / "wb_direct_launch.h"
+SYSTEM_WORKSPACE_BYTES = 16 << 20  # GetLibApiWorkSpaceSize, on the chips that mix cores
+
+
+def system_workspace_bytes(binding: Binding) -> int:
+    """What `wb_npu_launch` wants after the kernel's own arguments."""
+    is_mixed = binding.kernel_type.cube_cores and binding.kernel_type.vector_cores
+    return SYSTEM_WORKSPACE_BYTES if is_mixed and serves_matmul(binding.tree) else 0
 
 
 def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dialect) -> tuple[SourceTree, str]:
@@ -28,16 +42,24 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
     need = need_of_mixing(binding.tree) or ((entry.file, entry.line, entry.name) if kernel_type.cube_cores else None)
     if dialect == "cce" and bisheng.mixes_cores and need:
         file, line, name = need
+        wanted = "a task type with cube cores" if kernel_type.cube_cores else "a mixed task type, or the card hangs"
         raise CompileFailed(
-            f"{file}:{line}: error: {name} needs a mixed task type, or the card hangs, and a direct launch can state "
-            "one only with -xasc. Use CANN 8.3 or later."
+            f"{file}:{line}: error: {name} needs {wanted}, and a direct launch can state one only with -xasc. "
+            "Use CANN 8.3 or later."
         )
     task_type = (
         None if dialect == "cce" else kernel_type.name if kernel_type.cube_cores else bisheng.task_type or "AIV_ONLY"
     )
     tree = with_task_type(with_named_parameters(binding.tree, binding.entry.name), binding.entry.name, task_type)
+    tree = without_address_setters(tree)
 
     lines = ["#define WB_ORIG_DTYPES"] if any(name.startswith("ORIG_DTYPE") for name in binding.defines) else []
+    pairs = list(enumerate(zip(binding.slots, binding.entry.parameters, strict=True)))
+    arguments = [_argument(index, *pair) for index, pair in pairs]
+    if system_workspace_bytes(binding):
+        tree = with_system_workspace(tree, entry.name)
+        lines.append("#define WB_HAS_SYSTEM_WORKSPACE")
+        arguments.append(f"wb_arguments[{len(pairs)}]")
     lines += ['#include "kernel_operator.h"', f'#include "{HEADER.name}"', *source_lines(binding, tiling_key)]
     lines.append("WB_NPU_EXPORT uint64_t wb_npu_tiling(int wb_index, uint8_t* const* wb_arguments, uint8_t* wb_out) {")
     for index, slot in enumerate(binding.slots):
@@ -46,8 +68,6 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
             lines.append(f"if (wb_index == {index}) {{ {filled} return wbnpu::put(wb_out, wb_tiling_{index}); }}")
     lines.append("return 0; }")
 
-    pairs = list(enumerate(zip(binding.slots, binding.entry.parameters, strict=True)))
-    arguments = [_argument(index, *pair) for index, pair in pairs]
     lines.append(
         "WB_NPU_EXPORT void wb_npu_launch(uint32_t wb_blocks, void* wb_stream, uint8_t* const* wb_arguments) {"
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.backends.npu.launcher import system_workspace_bytes
 from workbench.launch.addresses import Link
 from workbench.launch.arguments import InOut
 from workbench.launch.binding import Binding
@@ -46,6 +47,7 @@ class Call:
     """The position of each argument that points into its buffer, and how far."""
     in_arguments: tuple[Address, ...] = ()
     in_buffers: tuple[Address, ...] = ()
+    system_workspace_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,7 @@ def calls_of(launches: Sequence[Launch], bindings: Sequence[Binding], libraries:
             tuple(launch.offsets.items()),
             tuple(address(one.holder, one) for one in launch.links if isinstance(one.holder, int)),
             tuple(address(numbers[id(one.holder)], one) for one in launch.links if not isinstance(one.holder, int)),
+            system_workspace_bytes(binding),
         )
         for launch, binding, library in zip(launches, bindings, libraries, strict=True)
     )

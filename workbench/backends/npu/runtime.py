@@ -33,8 +33,11 @@ class Launcher:
 
     def __init__(self, call: Call, addresses: Sequence[int], device: Any) -> None:
         self._library, self._blocks = _load(call.library), call.blocks
-        self._arguments = (ctypes.c_void_p * len(call.arguments))()
+        self._arguments = (ctypes.c_void_p * (len(call.arguments) + 1))()
         self._kept_alive: list[Any] = []
+        if call.system_workspace_bytes:  # The kernel's stub clears it.
+            self._kept_alive.append(torch.empty(call.system_workspace_bytes, dtype=torch.uint8, device=device))
+            self._arguments[len(call.arguments)] = self._kept_alive[-1].data_ptr()
         for index, argument in enumerate(call.arguments):
             if isinstance(argument, bytes):
                 self._kept_alive.append(ctypes.create_string_buffer(argument))

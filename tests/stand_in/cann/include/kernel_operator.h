@@ -7,10 +7,12 @@
 
 #define GetUserWorkspace SimulatedUserWorkspace
 #define GetSysWorkSpacePtr SimulatedSysWorkSpacePtr
+#define SetSyncBaseAddr SimulatedSyncBaseAddr
 #include_next "kernel_operator.h"
 #include "wbsim/launch.h"
 #undef GetUserWorkspace
 #undef GetSysWorkSpacePtr
+#undef SetSyncBaseAddr
 
 #undef __CCE_KT_TEST__
 #undef DT_FLOAT
@@ -22,10 +24,27 @@
 #undef TILING_DATA_FIELD_DEF
 #undef END_TILING_DATA_DEF
 #define TILING_KEY_VAR g_tilingKey
+#define __kfc_workspace__
 
-inline GM_ADDR GetSysWorkSpacePtr() { return nullptr; }
+namespace stand_in {
+inline GM_ADDR system_workspace = nullptr;
+
+// What bisheng's stub does with the parameter that is marked __kfc_workspace__.
+inline void take_workspace(GM_ADDR& marked) {
+    system_workspace = marked;
+    marked += 16 << 20;
+}
+
+// The Matmul object's messages go through it.
+inline void require_workspace(GM_ADDR given) {
+    if (given == nullptr || given != system_workspace) __builtin_trap();
+}
+}  // namespace stand_in
+
+inline GM_ADDR GetSysWorkSpacePtr() { return stand_in::system_workspace; }
 
 namespace AscendC {
+inline void SetSyncBaseAddr(uint64_t) { __builtin_trap(); }  // The right address is one that only the stub knows.
 inline GM_ADDR GetUserWorkspace(GM_ADDR) { return (GM_ADDR)uintptr_t(16 << 20); }
 using ::GetSysWorkSpacePtr;
 }  // namespace AscendC

@@ -41,6 +41,7 @@ FILE = Path(os.environ["STAND_IN_CARD"])
 BRICKED = FILE.with_name("bricked")
 DEFAULTS = {"soc": "Ascend910B3", "cann": "9.0.0", "devices": 1, "chip": {}, "faults": {}, "scales": {}, "noise": 0}
 LAUNCH_GAP_US = 4.0
+SYSTEM_WORKSPACE_BYTES = 16 << 20
 _int, _text = ctypes.c_int, ctypes.c_char_p
 _CALLBACK = ctypes.CFUNCTYPE(
     None, _text, _text, _int, _int, _int, ctypes.c_uint32, ctypes.POINTER(ctypes.c_uint64), _int
@@ -162,6 +163,11 @@ class Card:
                 places += [2 + number, offset]
             else:
                 places += [1, 0]
+        for place in json.loads(Path(f"{library}.workspaces").read_text()):
+            number, offset = places[2 * place : 2 * place + 2]
+            if number < 2 or [*buffers.values()][number - 2].nbytes - offset < SYSTEM_WORKSPACE_BYTES:
+                self.error = "The system workspace is too small."
+                return 1.0
         table, links = np.frombuffer(np.uint64(places).tobytes() + values, np.uint8), []
         # The table is the engine's buffer 0, and `buffers` follow it. They grow as addresses are found.
         for holder in itertools.count():

@@ -48,12 +48,23 @@ __aicore__ inline void read_tiling(T& into, const __gm__ uint8_t* from) {
 
 }  // namespace wbnpu
 
-// Vector kernels only test the system workspace against null. CANN declares this call outside its namespace.
-__aicore__ inline GM_ADDR WbSystemWorkspace() { return (GM_ADDR)uint64_t(256); }
+// bisheng sets the system workspace only for a Matmul object that serves vector cores. Other kernels just test it
+// against null. CANN declares this call outside its namespace.
+__aicore__ inline GM_ADDR WbSystemWorkspace() {
+#ifdef WB_HAS_SYSTEM_WORKSPACE
+    if (GetSysWorkSpacePtr() != nullptr) return GetSysWorkSpacePtr();
+#endif
+    return (GM_ADDR)uint64_t(256);
+}
+
+// What SetSyncBaseAddr and SetSysWorkspace become in the kernel's sources.
+template <class Address>
+__aicore__ inline void WbAlreadySet(Address) {}
 
 // CANN's GetUserWorkspace ignores its argument, and adds 16 MiB to a base that only the operator framework sets.
 namespace AscendC {
 __aicore__ inline GM_ADDR WbUserWorkspace(GM_ADDR workspace) { return workspace; }
+using ::WbAlreadySet;
 using ::WbSystemWorkspace;
 }  // namespace AscendC
 #define GetUserWorkspace WbUserWorkspace
