@@ -37,6 +37,7 @@ CASES = {
     "add": ([X, BIAS2], X + BIAS2, 0),
     "colonywise_scale": ([X, COEFF, 1], X * COEFF[:, None, None], 0),
     "graph_softmax": ([SRC, INDEX], graph_softmax(), 1e-5),
+    "matmul": ([Q, K.swapaxes(2, 3)], Q.astype(float) @ K.swapaxes(2, 3), 1e-5),
     "attention_core": ([Q, K, V, BIAS1, BIAS2], softmax(Q @ K.swapaxes(2, 3) + BIAS1 + BIAS2) @ V, 1e-5),
 }
 
@@ -57,6 +58,33 @@ def test_attention_scores_may_pass_the_range_and_the_precision_of_their_type(dty
     result = wb.ops.attention_core(q, k, v, impl=impl)
     assert result.dtype == dtype
     assert_allclose(result.astype(float), 40 / (1 + np.e), rtol=5e-3)
+
+
+SHAPES = [
+    ((7,), (7,)),
+    ((7,), (2, 7, 3)),
+    ((2, 5, 7), (7,)),
+    ((2, 3, 5, 7), (7, 4)),
+    ((5, 7), (3, 7, 4)),
+    ((2, 1, 5, 7), (3, 7, 4)),
+    ((5, 0), (0, 4)),
+    ((0, 5, 7), (7, 4)),
+]
+
+
+@pytest.mark.parametrize("shapes", SHAPES, ids=str)
+def test_matmul_follows_numpy_for_vectors_batches_and_any_strides(shapes):
+    a, b = (np.float16(RNG.integers(-8, 8, shape)) for shape in shapes)
+    for left, right in ((a, b), (np.asfortranarray(a), np.asfortranarray(b)), (a[..., ::-1], np.flip(b, 0))):
+        np.testing.assert_array_equal(wb.ops.matmul(left, right), left @ right, strict=True)
+
+
+def test_attention_runs_both_products_on_the_cube_and_reads_k_where_it_lies(monkeypatch):
+    plans, launch = [], Tuned.launch
+    monkeypatch.setattr(Tuned, "launch", lambda self, plan: plans.append((self.name, plan)) or launch(self, plan))
+    wb.ops.attention_core(Q, K, V)
+    assert [name for name, _ in plans] == ["matmul", "fused_bias_softmax", "matmul"]
+    assert plans[0][1][0].args[1].strides == K.strides
 
 
 def test_finite_halves_may_add_up_to_more_than_a_half_holds():
@@ -86,6 +114,12 @@ def test_fused_bias_softmax_writes_over_x_and_nothing_else(dtype, tolerance):
         (lambda: wb.ops.fused_bias_softmax(np.zeros((1, 1, 1, 4097), np.float32)), "4,?096"),
         (lambda: wb.ops.fused_bias_softmax(np.broadcast_to(X, X.shape)), "writable"),
         (lambda: wb.ops.attention_core(Q, V, V), "q, k and v"),
+        (lambda: wb.ops.matmul(Q, K), r"a is \[2, 3, 5, 4\], and b is \[2, 3, 37, 4\]"),
+        (lambda: wb.ops.matmul(X, V[:, :2]), "cannot be multiplied"),
+        (lambda: wb.ops.matmul(X, 2), "cannot be multiplied"),
+        (lambda: wb.ops.matmul(X, V.astype(np.float16)), "same type"),
+        (lambda: wb.ops.matmul([[1.0]], [[1.0]]), "float16, bfloat16, float32"),
+        (lambda: wb.ops.matmul(X, V, chip="950PR"), "runs on A2, A3"),
     ],
 )
 def test_input_outside_the_limits_is_refused(call, message):
@@ -143,6 +177,19 @@ def test_gradients_by_the_backward_kernels_match_the_formulas(name, monkeypatch)
         gradients.append([tensor.grad for tensor in tensors if tensor.requires_grad])
     assert len(companions) == 1
     torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.needs_torch
+@pytest.mark.parametrize("shapes", SHAPES[1:6], ids=str)
+def test_matmul_has_first_and_second_gradients_by_its_kernel(shapes):
+    import torch
+
+    operands, gradients = [np.float32(RNG.integers(-3, 4, shape)) for shape in shapes], []
+    for impl in ("kernel", "torch"):
+        a, b = as_tensors(operands, requires_grad=True)
+        first = torch.autograd.grad(wb.ops.matmul(a, b, impl=impl).square().sum(), (a, b), create_graph=True)
+        gradients.append([*first, *torch.autograd.grad(first[0].sum(), (a, b))])
+    torch.testing.assert_close(*gradients, atol=0, rtol=0)
 
 
 @pytest.mark.needs_torch

@@ -12,6 +12,7 @@ from workbench.ops.aten import register_sparse_addmm
 from workbench.ops.attention import attention_core, fused_bias_softmax, graph_softmax
 from workbench.ops.dense import add, colonywise_scale, relu, sigmoid, softmax, tanh
 from workbench.ops.operands import Csr, Dense, OperandError
+from workbench.ops.products import matmul
 from workbench.ops.sparse import Spmm, sparse_addmm
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "colonywise_scale",
     "fused_bias_softmax",
     "graph_softmax",
+    "matmul",
     "register_sparse_addmm",
     "relu",
     "sigmoid",

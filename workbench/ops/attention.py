@@ -1,6 +1,7 @@
 """The softmaxes inside attention layers. With torch, these support autograd."""
 
 import sys
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from numpy.typing import NDArray
 
 from workbench.chips import ChipLike
 from workbench.errors import WorkbenchError
-from workbench.ops.conversion import is_tensor, to_numpy, to_torch
+from workbench.ops.conversion import alike, is_tensor, to_numpy
 from workbench.ops.dispatch import dispatch
+from workbench.ops.products import matmul
 from workbench.ops.tuned import ConfigPath, Tuned
 
 Array = NDArray[Any]
@@ -66,19 +68,21 @@ def attention_core(
     impl: str = "auto",
     config: ConfigPath | None = None,
 ) -> Any:
-    """`fused_bias_softmax(q @ k^T, bias1, bias2) @ v`. The two products are NumPy's or torch's.
+    """`fused_bias_softmax(q @ k^T, bias1, bias2) @ v`. The two products are `matmul`'s.
 
-    With 16-bit operands, the scores and the softmax are float32, and only the result is rounded.
+    With 16-bit operands, the scores and the softmax are float32, and only the result is rounded. `config` is
+    the softmax's.
     """
     tuned = Tuned.of("fused_bias_softmax", chip, config)
-    device = next((operand.device for operand in (q, k, v, bias1, bias2) if is_tensor(operand)), None)
-    q, k, v = (np.asarray(operand) if device is None else to_torch(operand, device) for operand in (q, k, v))
+    q, k, v, bias1, bias2 = alike(q, k, v, bias1, bias2)
     is_matched = q.ndim == k.ndim == v.ndim >= 2 and q.shape[-1] == k.shape[-1] and k.shape[-2] == v.shape[-2]
     if not (is_matched and q.shape[:-2] == k.shape[:-2] == v.shape[:-2] and q.dtype == k.dtype == v.dtype):
         given = ", ".join(f"{list(operand.shape)} {operand.dtype}" for operand in (q, k, v))
         raise WorkbenchError(f"q, k and v must be [B, H, Q, D], [B, H, S, D] and [B, H, S, Dv], of one type: {given}.")
     if q.dtype.itemsize != 2:
-        return _bias_softmax(q @ k.swapaxes(-1, -2), bias1, bias2, tuned, impl) @ v
+        # `impl="kernel"` insists on the softmax alone: a card whose cube we cannot use leaves the products to torch.
+        multiply = partial(matmul, chip=chip, impl="auto" if impl == "kernel" else impl)
+        return multiply(_bias_softmax(multiply(q, k.swapaxes(-1, -2)), bias1, bias2, tuned, impl), v)
     # A score can pass the range of float16, and bfloat16 would round away the differences that the softmax works on.
     biases = (None if bias is None else _as_type(bias, "float32") for bias in (bias1, bias2))
     wide = attention_core(

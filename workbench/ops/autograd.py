@@ -1,4 +1,4 @@
-"""The kernels that have a backward pass, as torch functions. Each is handed its two kernels, which work on arrays."""
+"""The kernels that have a backward pass, as torch functions. Each is handed what runs its kernels."""
 
 from collections.abc import Callable
 from typing import Any
@@ -42,3 +42,19 @@ class BiasSoftmax(torch.autograd.Function):
         dx = _call(ctx.backward_kernel, *ctx.saved_tensors, dy)
         wanted = zip(ctx.shapes, ctx.needs_input_grad[2:], strict=True)
         return None, None, *(dx.sum_to_size(shape) if is_wanted else None for shape, is_wanted in wanted)
+
+
+class Product(torch.autograd.Function):
+    """Its gradients are products too, so the one function serves, to any order."""
+
+    @staticmethod
+    def forward(ctx: Any, multiply: Callable[..., Any], a: Any, b: Any) -> Any:
+        ctx.multiply = multiply
+        ctx.save_for_backward(a, b)
+        return multiply(a, b)
+
+    @staticmethod
+    def backward(ctx: Any, dc: Any) -> tuple[Any, ...]:
+        (a, b), (_, wants_a, wants_b) = ctx.saved_tensors, ctx.needs_input_grad
+        da = ctx.multiply(dc, b.mT).sum_to_size(a.shape) if wants_a else None
+        return None, da, ctx.multiply(a.mT, dc) if wants_b else None

@@ -29,6 +29,12 @@ class OnCard:
 
         return toolchain_for(self.device.index).chip
 
+    @property
+    def builds_for_cube(self) -> bool:
+        from workbench.backends.npu.in_process import toolchain_for
+
+        return toolchain_for(self.device.index).dialect == "asc"
+
     def placeholder(self, tensor: Any) -> NDArray[Any]:
         dtype = checked_dtype(str(tensor.dtype).removeprefix("torch."))
         array = np.broadcast_to(np.zeros((), dtype), tuple(tensor.shape))

@@ -36,3 +36,9 @@ def to_torch(value: Any, device: Any = None) -> Any:
     if array.dtype == ml_dtypes.bfloat16:
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16).to(device)
     return torch.from_numpy(array).to(device)
+
+
+def alike(*operands: Any) -> list[Any]:
+    """Tensors on the first tensor's device, if there is one, and otherwise arrays. None stays."""
+    device = next((operand.device for operand in operands if is_tensor(operand)), None)
+    return [one if one is None else np.asarray(one) if device is None else to_torch(one, device) for one in operands]

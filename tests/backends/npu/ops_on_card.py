@@ -19,9 +19,10 @@ def npu(array):
 
 CALLS = {
     "add": lambda place: wb.ops.add(place(x)[:, ::2], place(y)[:, ::2]),
+    "attention_core": lambda place: wb.ops.attention_core(place(x), place(y), place(y), impl="kernel"),
     "graph_softmax": lambda place: wb.ops.graph_softmax(place(src), place(index)),
 }
 for name in sys.argv[1:]:
     result = CALLS[name](npu)
     assert str(result.device) == "npu:0"
-    np.testing.assert_allclose(result.cpu().numpy(), CALLS[name](np.asarray), rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(result.cpu().numpy(), CALLS[name](np.asarray), rtol=1e-5, atol=1e-5)

@@ -28,7 +28,7 @@ class Tensor:
     def __init__(self, array, where="cpu"):
         kind, _, index = str(where).partition(":")
         self._array, self.device = array, device(kind, int(index or 0) if kind == "npu" else None)
-        self.shape, self.dtype = array.shape, array.dtype
+        self.shape, self.ndim, self.dtype = array.shape, array.ndim, array.dtype
 
     def to(self, where):
         if str(where) == "cpu":
@@ -73,6 +73,23 @@ class Tensor:
 
     def contiguous(self):
         return self if self._array.flags.c_contiguous else self.clone()
+
+    def stride(self):
+        return tuple(step // self.dtype.itemsize for step in self._array.strides)
+
+    def swapaxes(self, first, second):
+        return Tensor(self._array.swapaxes(first, second), self.device)
+
+    def expand(self, shape):
+        return Tensor(np.broadcast_to(self._array, shape), self.device)
+
+    def reshape(self, *shape):
+        return Tensor(self.contiguous()._array.reshape(*shape), self.device)
+
+    def __matmul__(self, other):
+        _card.synchronize()
+        _card.log(by_torch="matmul")
+        return Tensor(self._array @ other._array).to(self.device)
 
     def __setitem__(self, index, source):
         self[index].copy_(source)
