@@ -118,7 +118,7 @@ class Matmul(wb.Operator):
 
     def reference(self, inputs: dict[str, Any]) -> NDArray[Any]:
         a, b = (one.astype(np.float64 if one.itemsize == 4 else np.float32) for one in operands(inputs))
-        return np.asarray(a @ b)
+        return np.asarray(np.matmul(a, b))
 
     def precision(self, inputs: dict[str, Any]) -> wb.precision.Rule:
         """One step of the result's type, and what float32 loses in a sum of k terms that are below 1."""
