@@ -5,9 +5,11 @@ from numpy.testing import assert_array_equal
 from tests.backends.sim.calls.composite.stage import Stage, assert_near, normal, padded
 
 pytestmark = pytest.mark.slow
+PADDING = 9
 REALS = [np.float32, np.float16]
 SHAPES = [(1, 200), (3, 5), (21, 70), (13, 130), (4, 600)]
 BASIC_SHAPES = [(16, 64), (16, 128), (8, 320)]
+NZ_SHAPES = [(16, 40), (32, 64), (16, 5), (16, 16), (13, 24)]
 
 
 def host(family, sizes, tiling):
@@ -48,6 +50,10 @@ STAGE = Stage(
             "SoftMax<T>(t[0], t[2], t[3], t[1], tmp, SoftMaxTiling())",
         ),
         "LogSoftMax": (PLAIN, f"LogSoftMax<T>(t[0], t[2], t[3], t[1], tmp, LogSoftMaxTiling(), {SHAPE})"),
+        "LogSoftMax NZ": (
+            PLAIN,
+            f"LogSoftMax<T, false, true>(t[0], t[2], t[3], t[1], tmp, LogSoftMaxTiling(), {SHAPE})",
+        ),
         "SimpleSoftMax": (PLAIN, f"SimpleSoftMax<T>(t[0], t[2], t[3], t[1], {REST})"),
         "SimpleSoftMax NZ": (PLAIN, f"SimpleSoftMax<T, false, false, true>(t[0], t[2], t[3], t[1], {REST})"),
         "SoftmaxGrad": (GRADIENT, f"SoftmaxGrad<T>(t[0], t[2], t[1], tmp, load(SoftMaxTiling()), p[3], {SHAPE})"),
@@ -64,6 +70,7 @@ STAGE = Stage(
         "V2 float sums": flash_v2("float", "false"),
         "V2 basic": flash_v2("T", "true", basic="true"),
         "V2 basic float sums": flash_v2("float", "true", basic="true"),
+        "V2 NZ": flash_v2("T", "false, true"),
         "V2 NZ float sums": flash_v2("float", "false, true"),
         "V2 packed": flash_v2("T", "false, false, kPacked", packed="true", operands="0, 5, 2, 3, 1, 4, 2, 3"),
         "V3": (
@@ -92,10 +99,12 @@ class Tile:
 
     def run(self, scratch, option=0, **inputs):
         p = self.rows, self.pitch, self.columns, option
+        if "V2" not in self.name and ("basic" in self.name or "Front" in self.name):
+            scratch = max(scratch, 7 / (self.rows - 1))  # their helpers' least is one row, and they need eight
         self.result = STAGE(self.name, self.dtype, p, scratch, **{"t1": self.laid_out(self.x), **inputs})
 
     def laid_out(self, values):
-        full = np.pad(values, ((0, 0), (0, self.pitch - self.columns)), constant_values=9).astype(self.dtype)
+        full = np.pad(values, ((0, 0), (0, self.pitch - self.columns)), constant_values=PADDING).astype(self.dtype)
         return full.reshape(self.rows, -1, 16).swapaxes(0, 1) if self.is_nz else full
 
     def blocks(self, values, dtype=None):
@@ -122,22 +131,21 @@ def cases(*names):
     return [
         (name, shape)
         for name in names
-        for shape in (
-            BASIC_SHAPES if "basic" in name or "Front" in name else [(16, 40), (32, 64)] if "NZ" in name else SHAPES
-        )
+        for shape in (BASIC_SHAPES if "basic" in name or "Front" in name else NZ_SHAPES if "NZ" in name else SHAPES)
     ]
 
 
 @pytest.mark.parametrize("scratch", [0, 1])
 @pytest.mark.parametrize("dtype", REALS)
 @pytest.mark.parametrize(
-    ("name", "shape"), cases("SoftMax", "SoftMax basic", "SoftMax NZ", "SoftMax by ShapeInfo", "LogSoftMax")
+    ("name", "shape"),
+    cases("SoftMax", "SoftMax basic", "SoftMax NZ", "SoftMax by ShapeInfo", "LogSoftMax", "LogSoftMax NZ"),
 )
 def test_softmax_with_its_sums_and_maxima(name, shape, dtype, scratch):
     tile = Tile(name, dtype, shape)
     tile.run(scratch)
     e, sums, maxima = statistics(tile.x)
-    tile.assert_matrix(np.log10(e / sums) if name == "LogSoftMax" else e / sums)
+    tile.assert_matrix(np.log10(e / sums) if "Log" in name else e / sums)
     tile.assert_blocks(2, sums)
     tile.assert_blocks(3, maxima)
 
@@ -156,7 +164,7 @@ def test_simple_softmax_takes_the_statistics_that_it_is_given(name, shape, dtype
 @pytest.mark.parametrize(("name", "shape"), cases("SoftmaxGrad", "SoftmaxGrad NZ", "SoftmaxGradFront"))
 def test_gradients(name, shape, dtype, scratch):
     tile, grad = Tile(name, dtype, shape), Tile(name, dtype, shape, seed=1).x / 64
-    sums = (grad * tile.x).sum(1, keepdims=True)
+    sums = (grad * tile.x).sum(1, keepdims=True) + tile.is_nz * (tile.pitch - tile.columns) * PADDING**2
     tile.run(scratch, True, t2=tile.laid_out(grad))
     tile.assert_blocks(0, sums)
     if "Front" not in name:
@@ -224,6 +232,25 @@ def test_the_third_flash_softmax_follows_its_documented_formula(is_update, scrat
 @pytest.mark.parametrize(("short_by", "kinds"), [(0, []), (32, ["scratch_too_small"])])
 def test_the_third_flash_softmax_needs_one_row_of_offsets_where_its_helper_asks_for_all(short_by, kinds):
     assert STAGE("V3", np.float16, [8, 512, 512, 1], 1, short_by=4 * 7 * 512 + short_by).kinds == kinds
+
+
+@pytest.mark.parametrize("name", ["SoftMax basic", "SoftmaxGradFront"])
+def test_a_basic_block_in_passes_of_fewer_than_eight_rows_is_reported(name):
+    [finding] = STAGE(name, np.float16, [16, 64, 64, 1], 0).run.findings
+    assert (finding.kind, "splitM in eights" in finding.message) == ("parameter_range", True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "spreading"), [(32, {"Muls": 10, "TransDataTo5HD": 2}), (12, {"Muls": 2, "Duplicate": 24})]
+)
+def test_softmax_on_nz_data_takes_a_step_for_each_column_and_spreads_odd_rows_by_scalars(rows, spreading):
+    counts = dict(STAGE("SoftMax NZ", np.float16, [rows, 64, 64], 1).run.breakdown.instructions)
+    steps = dict.fromkeys(["Max", "Sub", "Exp", "Add", "Div"], 4) | {
+        "Cast": 10,
+        "BlockReduceMax": 1,
+        "BlockReduceSum": 1,
+    }
+    assert counts == steps | spreading | {"Load": 9, "Store": 9}
 
 
 def test_adjusting_fills_the_rows_whose_maximum_is_marked():

@@ -123,8 +123,8 @@ struct Reduction {
     Op pair, block, whole;
 
     template <class T>
-    WB_INLINE void of_blocks(Local<T> dst, Strided src, Lanes lanes) const {
-        run<T>(block, lanes, {dst, 1, 1}, src);
+    WB_INLINE void of_blocks(Local<T> dst, Strided src, Lanes lanes, uint32_t dst_stride = 1) const {
+        run<T>(block, lanes, {dst, 1, dst_stride}, src);
     }
     template <class T>
     WB_INLINE void of_repeats(Local<T> dst, Strided src, Lanes lanes, uint32_t dst_stride = 1) const {

@@ -40,12 +40,12 @@ struct FlashTile {
             pass.reduce_in_blocks(kLargest, share, x, spare);
             pass.fill_rows(e, share);
             Sub(e, x, e, pass.count());
-            pass.exponential(e, e);
+            Exp(e, e, pass.count());
             pass.reduce_in_blocks(kSum, sum, e, spare);
-            const Floats old_largest = pass.read(old_maxima, past);
-            Max(spare, old_largest, share, n);
+            move_floats(past, old_maxima[pass.row * pass.width], n);
+            Max(spare, past, share, n);
             rescale(share, share);
-            rescale(past, old_largest);
+            rescale(past, past);
             pass.write(maxima, spare);
             Mul(past, past, pass.read(old_sums, spare), n);
             Mul(sum, sum, share, n);
@@ -65,7 +65,8 @@ struct FlashTile {
     // the old sums on later ones.
     void unnormalised(const LocalTensor<U>* tile_maxima, LocalSpan tmp, const SoftMaxTiling& tiling, bool is_update,
                       SoftmaxLayout layout, SoftmaxConfig config, Site site) const {
-        const uint32_t width = config.mode == SoftmaxMode::SOFTMAX_NORMAL || layout.is_nz ? kInBlock<U> : 1;
+        if (layout.is_nz) return on_fractals(tmp, is_update, layout, site);
+        const uint32_t width = config.mode == SoftmaxMode::SOFTMAX_NORMAL ? kInBlock<U> : 1;
         const bool is_compact = layout.is_basic && layout.shape.oriSrcK == layout.shape.srcK;
         const RowScratch floats{flash_v2_row(layout.shape.srcK, kInBlock<U>, sizeof(T) == 2, is_compact)};
         in_softmax_passes(
@@ -82,7 +83,7 @@ struct FlashTile {
                     const Floats shifted = clobbers && !is_update ? x : y;
                     pass.write(maxima, largest);
                     pass.by_row(Op::kSub, shifted, x, largest);
-                    pass.exponential(y, shifted);
+                    Exp(y, shifted, pass.count());
                     pass.store(dst, y);
                 };
                 if (!is_update) {
@@ -95,6 +96,7 @@ struct FlashTile {
                 pass.reduce(kLargest, fresh, x);
                 if (tile_maxima) pass.write(*tile_maxima, fresh);
                 const Floats old_largest = pass.read(old_maxima, factor);
+                if (width == 1 && sizeof(U) == 2) copy_of(pass.lanes, old_largest, n);  // as it does for floats
                 Max(fresh, old_largest, fresh, n);
                 Sub(factor, old_largest, fresh, n);
                 Exp(factor, factor, n);
@@ -107,6 +109,46 @@ struct FlashTile {
                 Add(sum, clobbers ? old_sum : sum, fresh, n);
                 pass.write(sums, sum);
             });
+    }
+
+    // On NZ data it never reads its tiling, and takes the top of UB if its scratch does not hold one row.
+    void on_fractals(LocalSpan tmp, bool is_update, SoftmaxLayout layout, Site site) const {
+        const uint32_t floats = fractal_row(layout.shape.srcK, 3);
+        in_softmax_passes(
+            dst, src, tmp.bytes < 4 * floats ? hidden_tmp().span : tmp, SoftMaxTiling(), layout, true, kInBlock<U>,
+            {floats}, site, [&](SoftmaxPass& pass) {
+                if (is_update) return update_fractals({pass, pass.columns});
+                fractal_softmax({pass, pass.columns}, dst, sums, maxima, src, SoftmaxResult::kExponentials);
+            });
+    }
+
+    // A later tile of the second, on NZ data. Statistics of floats are worked on where the caller has them.
+    void update_fractals(FractalPass pass) const {
+        constexpr bool kAreHalves = sizeof(U) == 2;
+        const int32_t n = kAreHalves ? pass.count() : pass.count() / 2;
+        const Columns x = pass.load(src);
+        const Floats values = pass.take(pass.count()), past = pass.take(n), old_sum = pass.take(n);
+        const auto reduced = [&](Reduction how, Local<U> given) {
+            pass.reduce(how, values, x);
+            if (!kAreHalves) pass.narrow(pass.part_of(given), values);
+            return kAreHalves ? values : Floats(pass.part_of(given).span);
+        };
+        move_floats(past, pass.part_of(old_maxima), n);
+        move_floats(old_sum, pass.part_of(old_sums), n);
+        const Floats largest = reduced(kLargest, maxima);
+        const Floats factor = sizeof(T) == 2 ? past : Floats(pass.part_of(factors).span);
+        Max(largest, past, largest, n);
+        Sub(past, past, largest, n);
+        Exp(factor, past, n);
+        if (sizeof(T) < sizeof(U)) pass.widen(values, factor);
+        if (sizeof(T) == 2) pass.narrow(pass.part_of(factors), kAreHalves ? factor : values);
+        kAreHalves ? pass.narrow(pass.part_of(maxima), largest) : pass.widen(values, largest);
+        pass.exponentials(x, values);
+        const Floats sum = reduced(kSum, sums);
+        pass.store(dst, x);
+        Mul(past, factor, old_sum, n);
+        Add(sum, past, sum, n);
+        if (kAreHalves) pass.narrow(pass.part_of(sums), sum);
     }
 
     // The third (PASA) first shifts each eighth of a row by a multiple of its distance from the row's mean.
@@ -170,7 +212,7 @@ struct FlashTile {
                               }
                               Sub(shift, largest, shift, n);
                               pass.by_row(Op::kSub, x, x, shift);
-                              pass.exponential(x, x);
+                              Exp(x, x, pass.count());
                               pass.store(dst, x);
                               pass.reduce(kSum, is_update ? mean : sum, x);
                               if (is_update) Add(sum, sum, mean, n);

@@ -1,7 +1,7 @@
 // SoftMax along the last axis, with its logarithm, its gradient, and the form that is given its sums and maxima.
 #pragma once
 
-#include "ascendc/composite/activation/softmax_rows.h"
+#include "ascendc/composite/activation/softmax_fractals.h"
 
 namespace wbsim::steps {
 
@@ -12,6 +12,14 @@ inline void softmax(Local<T> dst, const LocalTensor<U>* sums, const LocalTensor<
     static_assert(is_in<U>(kTypes<T, float>), "sums and maxima have the source's type, or float");
     constexpr bool kIsLogarithm = std::is_same_v<Tiling, LogSoftMaxTiling>;
     const uint32_t pitch = layout.shape.srcK;
+    if (layout.is_nz) {
+        return in_softmax_passes(
+            dst, src, tmp, kIsLogarithm ? Tiling() : tiling, layout, true, kInBlock<U>,
+            {kIsLogarithm ? softmax_row(pitch, kInBlock<T>) : fractal_row(pitch, 1)}, site, [&](SoftmaxPass& pass) {
+                fractal_softmax({pass, pass.columns}, dst, *sums, *maxima, src,
+                                kIsLogarithm ? SoftmaxResult::kLogarithms : SoftmaxResult::kShares);
+            });
+    }
     const RowScratch floats{softmax_row(sizeof(T) == 2 ? pitch : 0, kInBlock<U>), softmax_row(pitch, kInBlock<T>)};
     // LogSoftMax never reads its tiling.
     in_softmax_passes(dst, src, tmp, kIsLogarithm ? Tiling() : tiling, layout, true, kInBlock<U>, floats, site,
@@ -27,11 +35,11 @@ inline void softmax(Local<T> dst, const LocalTensor<U>* sums, const LocalTensor<
                               pass.by_row(op, y, from, values);
                           };
                           reduce_then(kLargest, maxima, x, Op::kSub);
-                          pass.exponential(y, y);
+                          Exp(y, y, pass.count());
                           reduce_then(kSum, sums, y, Op::kDiv);
                           if (kIsLogarithm) {
                               pass.by_row(Op::kLn, y, y, staged);
-                              pass.by_row(Op::kMuls, y, y, staged, bits_of(0.434294482f));
+                              pass.by_row(Op::kMuls, y, y, staged, bits_of(kLog10OfE));
                           }
                           pass.store(dst, y);
                       });
@@ -41,37 +49,39 @@ template <class T, class U>
 inline void simple_softmax(Local<T> dst, Local<U> sums, Local<U> maxima, Local<T> src, LocalSpan tmp,
                            const SoftMaxTiling& tiling, SoftmaxLayout layout, Site site) {
     static_assert(is_in<U>(kTypes<T, float>), "sums and maxima have the source's type, or float");
-    const uint32_t floats = softmax_row(layout.shape.srcK, kInBlock<U>);
+    const uint32_t pitch = layout.shape.srcK,
+                   floats = layout.is_nz ? fractal_row(pitch, 1) : softmax_row(pitch, kInBlock<U>);
     in_softmax_passes(dst, src, tmp, tiling, layout, true, kInBlock<U>, {sizeof(T) == 2 || layout.is_nz ? floats : 0},
                       site, [&](SoftmaxPass& pass) {
+                          if (layout.is_nz) return simple_fractal_softmax({pass, pass.columns}, dst, sums, maxima, src);
                           const Floats x = pass.load(src), y = pass.result_in(dst, x), staged = pass.take_statistic();
                           pass.take_lanes();
                           pass.by_row(Op::kSub, y, x, pass.read(maxima, staged));
-                          pass.exponential(y, y);
+                          Exp(y, y, pass.count());
                           pass.by_row(Op::kDiv, y, y, pass.read(sums, staged));
                           pass.store(dst, y);
                       });
 }
 
-// (grad - sum(grad x)) x, or only the sums.
+// (grad - sum(grad x)) x, or only the sums. On NZ data the device sums a row's padding too.
 template <class T>
 inline void softmax_gradient(Local<T> dst, Local<T> grad, Local<T> src, LocalSpan tmp, const SoftMaxTiling& tiling,
                              bool is_front, SoftmaxLayout layout, Site site) {
-    const uint32_t pitch = layout.shape.srcK, floats = gradient_row(pitch, kInBlock<T>, is_front);
-    const RowScratch needs{floats + (layout.is_nz && sizeof(T) == 4) * pitch, floats};
+    const RowScratch needs{gradient_row(layout.shape.srcK, kInBlock<T>, is_front)};
     in_softmax_passes(
         is_front ? src : dst, src, tmp, tiling, layout, true, kInBlock<T>, needs, site, [&](SoftmaxPass& pass) {
+            if (layout.is_nz) return fractal_gradient({pass, pass.pitch}, dst, grad, src, is_front);
             const Floats x = pass.load(src), g = pass.load(grad), t = pass.take_rows(), staged = pass.take_statistic();
             const Floats sums = is_front ? pass.statistic_in(dst, staged) : staged;
             pass.take_lanes();
             pass.reduces_long_rows_by_blocks = false;
-            pass.elementwise(Op::kMul, t, x, g);
+            Mul(t, x, g, pass.count());
             pass.layout.is_basic ? pass.reduce(kSum, sums, t) : pass.reduce_in_blocks(kSum, sums, t, pass.lanes);
             if (is_front) return pass.write(dst, sums);
             const Floats y = pass.result_in(dst, t);
             pass.fill_rows(t, sums);
-            pass.elementwise(Op::kSub, t, g, t);
-            pass.elementwise(Op::kMul, y, t, x);
+            Sub(t, g, t, pass.count());
+            Mul(y, t, x, pass.count());
             pass.store(dst, y);
         });
 }

@@ -64,6 +64,18 @@ struct SoftmaxLayout {
     }
 };
 
+constexpr float kLog10OfE = 0.434294482f;
+
+// Moves floats, or halves to or from them.
+template <class To, class From>
+inline void move_floats(Local<To> to, Local<From> from, int32_t n) {
+    if constexpr (std::is_same_v<To, From>) {
+        DataCopy(to, from, round_up(n, 8));
+    } else {
+        convert(to, from, n, sizeof(To) == 2 ? RoundMode::CAST_ROUND : RoundMode::CAST_NONE);
+    }
+}
+
 // One pass. A statistic is one value for each row, repeated `width` times.
 struct SoftmaxPass {
     const SoftmaxLayout& layout;
@@ -80,23 +92,18 @@ struct SoftmaxPass {
 
     // This pass's part of a caller's matrix, as floats: itself, or a piece of scratch that load and store convert.
     template <class T>
-    bool is_staged() const {
-        return sizeof(T) == 2 || layout.is_nz;
-    }
-    template <class T>
     Floats load(Local<T> src) {
-        if (!is_staged<T>()) return Floats(src[row * pitch].span);
-        const Floats staged = take_rows();
-        each([&](uint32_t at, int32_t n) { move(staged[at], src[place_of(at)], n); });
-        return staged;
+        const Floats x = sizeof(T) == 2 ? take_rows() : result_in(src, {});
+        if (sizeof(T) == 2) move_floats(x, src[row * pitch], count());
+        return x;
     }
     template <class T>
     Floats result_in(Local<T> dst, const Floats& staged) const {
-        return is_staged<T>() ? staged : Floats(dst[row * pitch].span);
+        return sizeof(T) == 2 ? staged : Floats(dst[row * pitch].span);
     }
     template <class T>
     void store(Local<T> dst, const Floats& y) const {
-        if (is_staged<T>()) each([&](uint32_t at, int32_t n) { move(dst[place_of(at)], y[at], n); });
+        if (sizeof(T) == 2) move_floats(dst[row * pitch], y, count());
     }
 
     // The same for a statistic.
@@ -106,33 +113,20 @@ struct SoftmaxPass {
     }
     template <class U>
     Floats read(Local<U> given, const Floats& staged) const {
-        if constexpr (sizeof(U) == 2) move(staged, given[row * width], statistics());
+        if constexpr (sizeof(U) == 2) move_floats(staged, given[row * width], statistics());
         return statistic_in(given, staged);
     }
     template <class U>
     void write(Local<U> given, const Floats& values) const {
-        if (sizeof(U) == 2 && width == 8) return move(given[row * 16], doubled(values), rows * 16);
-        if (!is_same_place(given[row * width], values)) move(given[row * width], values, statistics());
-    }
-
-    // Calls `body(offset, count)` for the whole pass, or for each column of fractals.
-    template <class Body>
-    void each(Body body) const {
-        in_stretches(count(), layout.is_nz ? rows * 16 : count(), body);
-    }
-    void exponential(const Floats& y, const Floats& x) const {
-        each([&](uint32_t at, int32_t n) { Exp(y[at], x[at], n); });
-    }
-    void elementwise(Op op, const Floats& y, const Floats& a, const Floats& b) const {
-        each([&](uint32_t at, int32_t n) { combine(op, y[at], a[at], b[at], n); });
+        if (sizeof(U) == 2 && width == 8) return move_floats(given[row * 16], doubled(values), rows * 16);
+        if (is_same_place(given[row * width], values)) return;
+        if (sizeof(U) == 4 && (layout.is_basic || width == 1))
+            return copy_of(statistic_in(given, {}), values, statistics());
+        move_floats(given[row * width], values, statistics());
     }
 
     // Combines each row of x with its value of a statistic.
     void by_row(Op op, const Floats& y, const Floats& x, Floats values, uint64_t scalar = 0) const {
-        if (layout.is_nz) {
-            values = width == 16 ? values : doubled(values);
-            return each([&](uint32_t at, int32_t n) { issue<float>(op, elements(n), y[at], x[at], values, scalar); });
-        }
         if (width == 1) spread(lanes, values, rows), values = lanes;
         const uint32_t step = most_of(width, 8), blocks = pitch / 8;
         if (layout.is_basic) return down_columns<float>(op, {y, pitch}, {x, pitch}, {values, step, 0}, rows, pitch);
@@ -145,29 +139,20 @@ struct SoftmaxPass {
     }
     // Fills each row of y with its value of a statistic.
     void fill_rows(const Floats& y, const Floats& values) const {
-        if (!layout.is_nz) return steps::fill_rows<float>({y, pitch}, {values, width}, rows, pitch);
-        const Floats wide = width == 16 ? values : doubled(values);
-        each([&](uint32_t at, int32_t n) { copy_of(y[at], wide, n); });
+        steps::fill_rows<float>({y, pitch}, {values, width}, rows, pitch);
     }
 
     // Each row's maximum or sum.
     void reduce(Reduction how, const Floats& result, const Floats& x) const {
         SetMaskNorm();
         if (layout.is_basic) return reduce_basic_block(how, result, x);
-        if (layout.is_nz) {
-            for (uint32_t i = 0; i < columns; i += 16)
-                down_columns<float>(i ? how.pair : Op::kCopy, {lanes, 16}, {x[i * rows], 16}, {lanes, 16},
-                                    columns - i < 16 ? rows : 1, columns - i < 16 ? columns - i : rows * 16);
-            reduce_short(how, result, lanes, least_of(columns, 16), 16);
-        } else if (columns < 64) {
+        if (columns < 64) {
             reduce_short(how, result, x, columns, pitch);
+        } else if (fold(how, x); rows == 1) {
+            how.of_repeats(result, {lanes, 1, 0}, repeats_of(64, 8));
+            if (width == 16) DataCopy(result[8], result, 8);
+            if (columns > 64) return;
         } else {
-            fold(how, x);
-            if (rows == 1 && width > 1) {
-                how.of_repeats(result, {lanes, 1, 0}, repeats_of(64, 8));
-                if (width == 16) DataCopy(result[8], result, 8);
-                return;
-            }
             how.of_blocks(lanes, lanes, elements(rows * 64));
             how.of_blocks(result, lanes, elements(rows * 8));
         }
@@ -180,7 +165,6 @@ struct SoftmaxPass {
     // The older way, which needs only another statistic as scratch: the blocks of each column of repeats in turn.
     // The scalar pipe spreads the rows past a multiple of 8.
     void reduce_in_blocks(Reduction how, const Floats& result, const Floats& x, const Floats& spare) const {
-        if (layout.is_nz) return reduce(how, result, x);
         const uint32_t whole = columns - columns % 64, eights = rows - rows % 8;
         const auto gather = [&](bool is_first) {
             is_first ? DataCopy(spare, result, rows * 8) : combine(how.pair, spare, spare, result, rows * 8);
@@ -224,19 +208,9 @@ struct SoftmaxPass {
     }
 
   private:
-    uint32_t place_of(uint32_t at) const {
-        return layout.is_nz ? at / rows * layout.shape.srcM + row * 16 : row * pitch;
-    }
-    template <class To, class From>
-    static void move(Local<To> to, Local<From> from, int32_t n) {
-        if constexpr (std::is_same_v<To, From>) {
-            DataCopy(to, from, round_up(n, 8));
-        } else {
-            convert(to, from, n, sizeof(To) == 2 ? RoundMode::CAST_ROUND : RoundMode::CAST_NONE);
-        }
-    }
     // A statistic of width 8 at width 16.
     Floats doubled(const Floats& values) const {
+        if (!layout.is_basic) return steps::fill_rows<float>({lanes, 16}, {values, 8}, rows, 16), lanes;
         for (uint32_t i = 0; i < 2; ++i) issue<float>(Op::kCopy, elements(rows * 8), {lanes[i * 8], 2, 16}, values);
         return lanes;
     }
@@ -280,19 +254,20 @@ inline void in_softmax_passes(Local<T> dst, Local<T> src, LocalSpan given, const
     const Call call(site);
     if (!layout.template is_valid<T>()) return;
     const uint32_t pitch = layout.shape.srcK;
-    if (layout.is_nz) floats.used = most_of(floats.used + (sizeof(T) == 4) * pitch, floats.documented);
-    if (layout.is_nz && given.bytes < 4 * floats.used) given = hidden_tmp();
-    const bool keeps = !layout.is_nz && (!checks_tiling || (tiling.srcM == layout.shape.srcM && tiling.srcK == pitch));
+    const bool keeps = !checks_tiling || (tiling.srcM == layout.shape.srcM && tiling.srcK == pitch);
     if (keeps && !is_allowed(tiling.splitM, "the SoftMaxTiling has a splitM of 0")) return;
-    const uint32_t rows = keeps || !layout.shape.oriSrcM ? layout.shape.srcM : layout.shape.oriSrcM;
+    const uint32_t rows = (keeps && !layout.is_nz) || !layout.shape.oriSrcM ? layout.shape.srcM : layout.shape.oriSrcM;
     uint32_t at_once = floats.used ? least_of(tiling.splitM, rows) : rows;
     const Bytes tmp = scratch(given, 4 * most_of(floats.documented, floats.of(keeps ? at_once : 1)));
     if (!keeps && floats.used)
         at_once =
             rows_at_once(tmp.GetSize() / 4 / floats.used, rows, pitch, layout.is_basic, width == 1 ? kInBlock<T> : 8);
     if (keeps && layout.is_basic) is_allowed(rows % at_once == 0, "isBasicBlock needs a SoftMaxTiling with no tailM");
-    layout.is_basic &=
-        layout.has_basic_steps && at_once % 8 == 0 && rows % 8 == 0 && layout.shape.oriSrcK == pitch && pitch % 64 == 0;
+    layout.is_basic &= layout.has_basic_steps;
+    if (layout.is_basic && rows % 8 == 0)
+        is_allowed(at_once % 8 == 0,
+                   "isBasicBlock needs a splitM in eights: give the call and its tiling more scratch");
+    layout.is_basic &= at_once % 8 == 0 && rows % 8 == 0 && layout.shape.oriSrcK == pitch && pitch % 64 == 0;
     keep_apart(first(tmp, 4 * floats.of(at_once)), first(src, rows * pitch),
                first(dst, least_of(dst.GetSize(), rows * pitch)));
     in_stretches(rows, at_once, [&](uint32_t row, uint32_t some) {

@@ -22,12 +22,12 @@ inline void group_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
             SetMaskNorm();
             issue<float>(op, {Lanes::kBits, 1, 1ull << lane % 8, 0}, to, a, b, bits_of(scalar));
         };
-        const auto average = [&](const Floats& result, const Floats& terms) {
+        const auto average = [&](const Floats& result, const Floats& terms, bool clears) {
             if (t.smallShape) {
                 uint32_t lanes = 64;
                 while (size % lanes) lanes -= 8;
                 // A block of partial sums for each repeat, all 0 but the first.
-                Duplicate(spare, 0.f, n);
+                if (clears) Duplicate(spare, 0.f, n);
                 kSum.of_repeats(spare, {terms, 1, lanes / 8}, repeats_of(lanes, n / lanes), 8);
                 kSum.of_repeats(result[start], {spare, 1, size / lanes}, repeats_of(size / lanes * 8, groups));
             }
@@ -36,7 +36,7 @@ inline void group_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
             for (uint32_t i = start; i < start + groups; ++i)
                 in_lane(Op::kMuls, i, result[i - i % 8], result[i - i % 8], {}, t.factor);
         };
-        average(s.means, x);
+        average(s.means, x, true);
         wait_for(kV, kS);
         if (sizeof(T) == 4 || !t.smallShape) Duplicate(sizeof(T) == 2 ? spare : y, 0.f, n);
         for (uint32_t i = 0; i < groups; ++i) {
@@ -46,7 +46,7 @@ inline void group_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T
                 Adds(y[j], x[j], offset, plane);
         }
         Mul(s.c, y, y, n);
-        average(s.variances, s.c);
+        average(s.variances, s.c, sizeof(T) == 4);
         for (uint32_t i = start; i < start + groups; ++i) {
             const Floats lanes = spare[(i - start) * 8];
             in_lane(Op::kAdds, i, lanes, s.variances[i - i % 8], {}, epsilon);

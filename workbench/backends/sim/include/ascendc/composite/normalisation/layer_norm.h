@@ -91,17 +91,29 @@ inline void deep_norm(Local<T> dst, Local<T> means, Local<T> variances, Local<T>
             for (uint32_t i = 0; i < rows; i += is_basic ? rows : 1)  // the device reduces a second time, into scratch
                 kSum.of_repeats(s.c[i], {kept[row - row % 8], 1, 0}, elements(1));
         };
+        // The same repeat of each row's value, in plane c, serves every column of repeats.
+        const auto by_repeats = [&](Op op, const Floats& y, const Floats& x, const Floats& values) {
+            Brcb(s.c, values, rows / 8, {8, 64});
+            down_columns<float>(Op::kAdds, {s.c[8], 64}, {s.c, 64, 0}, {}, rows, 56);
+            for (uint32_t i = 0; i < t.hLength; i += 64)
+                down_columns<float>(op, {y[i], t.hLength}, {x[i], t.hLength}, {s.c, 64}, rows, 64);
+        };
         Muls(s.b, widened(src[row * t.hLength], s.a, n), alpha, n);
         Add(s.a, widened(gx[row * t.hLength], s.c, n), s.b, n);
         average(s.means, s.c, s.a);
-        by_blocks ? pass.by_blocks(Op::kSub, s.b, s.a, s.means[row])
+        by_blocks ? by_repeats(Op::kSub, s.b, s.a, s.means[row])
                   : pass.by_scalars(Op::kAdds, s.b, s.a, s.means[row], -1);
         Mul(s.c, s.b, s.b, n);
         average(s.variances, s.a, s.c);
         const uint32_t skipped = row % 8;
         Adds(s.a, s.variances[row - skipped], epsilon, int32_t(skipped + rows));
         inverse_root(s.a, s.a, s.c, skipped + rows);
-        by_blocks ? pass.by_blocks(Op::kMul, s.c, s.b, s.a) : pass.by_scalars(Op::kMuls, s.c, s.b, s.a[skipped]);
+        if (by_blocks) {
+            by_repeats(Op::kMul, s.a, s.b, s.a);
+            Adds(s.c, s.a, 0.f, n);
+        } else {
+            pass.by_scalars(Op::kMuls, s.c, s.b, s.a[skipped]);
+        }
         scale_and_shift(pass, dst[row * t.hLength], gamma, beta, s, is_basic);
     });
     deliver(means, s.means, t.meanVarSize);

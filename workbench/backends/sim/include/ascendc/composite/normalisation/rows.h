@@ -67,7 +67,7 @@ struct NormRows {
         const LocalTensor<uint16_t> none(placed.span);
         for (uint32_t row = 0; row < rows; ++row) {
             SetCmpMask(placed[row * pitch]);
-            if (row == 0) Duplicate(none, uint16_t(0), int32_t(pitch));
+            if (row == 0) issue<int16_t>(Op::kMuls, elements(pitch), none, none);
             SetMaskCount();
             SetVectorMask<float, MaskMode::COUNTER>(int32_t(pitch));
             Select<float, uint16_t>(y[row * pitch], none, y, 1, BinaryRepeatParams());

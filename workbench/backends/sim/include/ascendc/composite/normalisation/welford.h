@@ -25,7 +25,7 @@ struct WelfordFinalizePara {
 
 namespace wbsim::steps {
 
-// With isReuseSource, a float source is left as its distance from the old mean.
+// With isReuseSource, a float source is left as its distance from `old_means`, as they are once `means` are written.
 template <bool kReuses, class T>
 inline void welford_update(const Floats& means, const Floats& squares, const Floats& old_means,
                            const Floats& old_squares, Local<T> src, LocalSpan tmp, WelfordUpdateParam p,
@@ -45,11 +45,11 @@ inline void welford_update(const Floats& means, const Floats& squares, const Flo
               [&](const Pass& pass, uint32_t i) {
                   const int32_t n = pass.count;
                   const Floats x = widened(src[i], pass[2], n), before = kPlanes == 1 ? x : pass[1], t = pass[0];
-                  Sub(before, x, old_means[i], n);
-                  Muls(t, before, p.nRec, n);
+                  Sub(kPlanes == 1 ? t : before, x, old_means[i], n);
+                  Muls(t, kPlanes == 1 ? t : before, p.nRec, n);
                   Add(means[i], t, old_means[i], n);
-                  if (kPlanes == 1) Muls(t, t, -1.f, n);
-                  kPlanes == 1 ? Add(t, t, before, n) : Sub(t, x, means[i], n);
+                  Sub(t, x, means[i], n);
+                  if (kPlanes == 1) Sub(before, x, old_means[i], n);
                   Mul(t, t, before, n);
                   Add(squares[i], t, old_squares[i], n);
               });
@@ -81,7 +81,7 @@ inline void welford_finalize(const Floats& mean, const Floats& variance, const F
         uint32_t filled = 0;
         in_stretches(p.abLength, at_once, [&](uint32_t i, uint32_t n) {
             terms(i, int32_t(n));
-            NormRows{1, n}.sum_by_folding(parts[filled], parts[filled], t);
+            NormRows{1, n}.sum_by_folding(parts[filled], u, t);
             if (++filled == 64) kSum.of_repeats(parts, parts, elements(64)), filled = 1;
         });
         kSum.of_repeats(parts, parts, elements(filled));

@@ -13,6 +13,7 @@ constexpr uint32_t flash_v2_row(uint32_t pitch, uint32_t block, bool is_half, bo
     if (is_basic) return block + is_half * pitch + (pitch == 1024 ? 128 : 64);
     return is_half ? 2 * block + pitch + 64 : block + 64;
 }
+constexpr uint32_t fractal_row(uint32_t pitch, uint32_t statistics) { return pitch + 16 * statistics; }
 constexpr uint32_t flash_v3_row(uint32_t pitch, uint32_t block) { return 5 * block + 2 * pitch + 64; }
 constexpr uint32_t gradient_row(uint32_t pitch, uint32_t block, bool is_front) {
     return block == 16 ? 2 * block + 3 * pitch + 64 : (is_front ? 1 : 2) * block + pitch + 64;
