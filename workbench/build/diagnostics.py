@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.build.vendor_names import not_simulated
+from workbench.build.vendor_names import not_simulated, of_cpu_debugging
 from workbench.launch.findings import finding
 from workbench.launch.run import Finding
 from workbench.source import SourceTree
@@ -36,6 +36,11 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
     ]
     found = []
     for file, line, message in errors(output, tree):
+        if name := of_cpu_debugging(message):
+            message = f"{name} exists only under ASCENDC_CPU_DEBUG, and is not simulated: a card's build lacks it too"
+            fix = "Put it inside #ifdef ASCENDC_CPU_DEBUG. DumpTensor prints a tensor, here and on a card."
+            refused.append(finding("unsupported_call", message, file=file, line=line, fix=fix))
+            continue
         if name := not_simulated(message):
             if all((item.file, item.line) != (file, line) for item in refused):
                 refused.append(

@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.toolchain.compiler import INCLUDE
 
 _UNKNOWN = re.compile(r"(?:undeclared identifier|unknown type name|no (?:member|template|type) named) '(\w+)'")
+_OF_CPU_DEBUGGING = re.compile(r"no member named '(Print|ToFile|GetBaseAddr|GetAbsAddr)' in 'AscendC::")
 _HEADER = re.compile(
     r"'((?:(?:adv|basic|simt|tensor|c)_api|impl|lib)/[\w/]+\.h|kernel_\w+_(?:intf|impl)\.h)' file not found"
 )
@@ -18,6 +19,12 @@ def not_simulated(message: str) -> str | None:
         return header[1]
     name = _UNKNOWN.search(message)
     return name[1] if name and name[1] in _lacking() else None
+
+
+def of_cpu_debugging(message: str) -> str | None:
+    """The member that a compiler's message is about, if only CANN's CPU debugging has it."""
+    member = _OF_CPU_DEBUGGING.search(message)
+    return member[1] if member else None
 
 
 @cache

@@ -17,7 +17,7 @@ from workbench.chips import Chip
 from workbench.launch.binding import Binding, Slot
 from workbench.source import SourceTree
 from workbench.source.entries import Parameter
-from workbench.toolchain.compiler import CompileFailed
+from workbench.toolchain.compiler import INCLUDE, CompileFailed
 
 Dialect = Literal["asc", "cce"]
 HEADER = Path(__file__).parent / "include" / "wb_direct_launch.h"
@@ -53,14 +53,19 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
     tree = with_task_type(with_named_parameters(binding.tree, binding.entry.name), binding.entry.name, task_type)
     tree = without_address_setters(tree)
 
-    lines = ["#define WB_ORIG_DTYPES"] if any(name.startswith("ORIG_DTYPE") for name in binding.defines) else []
+    lines = []
     pairs = list(enumerate(zip(binding.slots, binding.entry.parameters, strict=True)))
     arguments = [_argument(index, *pair) for index, pair in pairs]
     if system_workspace_bytes(binding):
         tree = with_system_workspace(tree, entry.name)
         lines.append("#define WB_HAS_SYSTEM_WORKSPACE")
         arguments.append(f"wb_arguments[{len(pairs)}]")
-    lines += ['#include "kernel_operator.h"', f'#include "{HEADER.name}"', *source_lines(binding, tiling_key)]
+    lines += ['#include "kernel_operator.h"', f'#include "{HEADER.name}"']
+    if any(name.startswith("ORIG_DTYPE") for name in binding.defines):
+        # For `#if ORIG_DTYPE_X == DT_FLOAT`. A direct build has no such macros (asc-devkit, basic_api/kernel_type.h).
+        numbers = re.findall(r"#define DT_.*", (INCLUDE / "ascendc" / "numbering.h").read_text(encoding="utf-8"))
+        lines += ["#ifndef DT_FLOAT", *numbers, "#endif"]
+    lines += source_lines(binding, tiling_key)
     lines.append("WB_NPU_EXPORT uint64_t wb_npu_tiling(int wb_index, uint8_t* const* wb_arguments, uint8_t* wb_out) {")
     for index, slot in enumerate(binding.slots):
         if slot.kind == "tiling" and slot.is_pointer:

@@ -41,6 +41,7 @@ CASES = {
     "kept = t.GetUserTag() * 100 + (t.GetPosition() == int(TPosition::VECIN)) * 10 + (a.GetPosition() == "
     "int(TPosition::LCM))": 711,
     "SetAtomicAdd<T>(); SetVectorMask<T>(1); pipe.Reset(); Adds<T, false>(d, a, T(1), 0, 1, {}); kept = d(63)": 64,
+    "Barrier(); kept = sizeof(std::int8_t) + sizeof(std::uint64_t) + sizeof(std::size_t)": 17,
     "Async<EngineType::AIV, add_one>(&kept); Async<EngineType::AIC, add_one>(&kept)": 1,
     "uint32_t version; GetArchVersion(version); MetricsProfStart(); MetricsProfStop(); SetNextTaskStart(); "
     "WaitPreTaskEnd(); kept = version + (GetProgramCounter() > 0)": 221,
@@ -160,7 +161,9 @@ def test_cann_s_paths_lead_to_the_simulator_s_headers():
 def test_a_missing_name_is_blamed_on_whoever_lacks_it():
     lines = {
         "AscendC::Interleave(x, x, x, x, 8);": ("unsupported_call", "not simulated yet"),
-        "x.ToFile(0);": ("unsupported_call", "not simulated yet"),
+        "x.ToFile(0);": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
+        "x.Print();": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
+        "GetTPipePtr()->GetBaseAddr(0);": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
         "vbitsort(0);": ("unsupported_call", "not simulated yet"),
         "AscendC::Interleaf(x);": ("compile_error", "the source"),
         "Brcb<float>(0);": ("compile_error", "the source"),

@@ -107,19 +107,3 @@ using ::WbSystemWorkspace;
 // clang-format off
 #define END_TILING_DATA_DEF };
 // clang-format on
-
-// For `#if ORIG_DTYPE_X == DT_FLOAT`. A direct build has no such macros (asc-devkit, basic_api/kernel_type.h).
-#if defined(WB_ORIG_DTYPES) && !defined(DT_FLOAT)
-#define DT_FLOAT 0
-#define DT_FLOAT16 1
-#define DT_INT8 2
-#define DT_INT32 3
-#define DT_UINT8 4
-#define DT_INT16 6
-#define DT_UINT16 7
-#define DT_UINT32 8
-#define DT_INT64 9
-#define DT_UINT64 10
-#define DT_BOOL 12
-#define DT_BF16 27
-#endif

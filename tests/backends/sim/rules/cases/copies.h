@@ -111,6 +111,13 @@ CASE(atomic_mode_of_another_type) {
     SetAtomicNone();
 }
 
+CASE(atomic_of_a_type_that_has_none) {
+    SetAtomicType<float>();
+    faulty ? SetAtomicAdd<uint8_t>() : SetAtomicAdd<float>();  // <- parameter_range
+    DataCopy(zeros, a, 8);
+    SetAtomicNone();
+}
+
 BARE_CASE(atomic_mode_left_on) {
     SetAtomicMax<float>();  // <- mode_left_on
     if (!faulty) SetAtomicNone();

@@ -14,10 +14,16 @@ WB_INLINE constexpr PipePair pair_of(AscendC::HardEvent event) {
     return {Pipe(uint16_t(event) >> 8), Pipe(uint8_t(event))};
 }
 
+// The device's build takes any type, and for one that atomics lack it leaves the type that was set before.
 template <class T>
-constexpr Type atomic_type() {
-    static_assert(is_in<T>(kReals | kTypes<bfloat16_t, int8_t, int16_t, int32_t>), "atomics do not take this type");
-    return kType<T>;
+WB_INLINE bool is_atomic_type(Site site) {
+    constexpr bool kIsTaken = is_in<T>(kReals | kTypes<bfloat16_t, int8_t, int16_t, int32_t>);
+    if (!kIsTaken) report_parameter("atomics do not take this type, so the type that was set before stays", site);
+    return kIsTaken;
+}
+template <class T>
+WB_INLINE void start_atomic(Atomic mode, Site site) {
+    is_atomic_type<T>(site) ? set_atomic(mode, kType<T>, site) : set_atomic_mode(mode, site);
 }
 }  // namespace wbsim
 
@@ -58,6 +64,9 @@ WB_INLINE void PipeBarrier(WB_SITE) {
     wbsim::barrier(wbsim::Pipe(kPipe), site);
 }
 
+// It holds back the compiler alone, and is no instruction (dav_c220/kfc/kfc_comm.h).
+WB_INLINE void Barrier() {}
+
 template <pipe_t kFrom, pipe_t kTo>
 struct TQueSync {
     WB_INLINE void SetFlag(TEventID id, WB_SITE) { ::set_flag(kFrom, kTo, id, site); }
@@ -66,19 +75,19 @@ struct TQueSync {
 
 template <class T>
 WB_INLINE void SetAtomicAdd(WB_SITE) {
-    wbsim::set_atomic(wbsim::Atomic::kAdd, wbsim::atomic_type<T>(), site);
+    wbsim::start_atomic<T>(wbsim::Atomic::kAdd, site);
 }
 template <class T>
 WB_INLINE void SetAtomicMax(WB_SITE) {
-    wbsim::set_atomic(wbsim::Atomic::kMax, wbsim::atomic_type<T>(), site);
+    wbsim::start_atomic<T>(wbsim::Atomic::kMax, site);
 }
 template <class T>
 WB_INLINE void SetAtomicMin(WB_SITE) {
-    wbsim::set_atomic(wbsim::Atomic::kMin, wbsim::atomic_type<T>(), site);
+    wbsim::start_atomic<T>(wbsim::Atomic::kMin, site);
 }
 template <class T>
 WB_INLINE void SetAtomicType(WB_SITE) {
-    wbsim::set_atomic_type(wbsim::atomic_type<T>(), site);
+    if (wbsim::is_atomic_type<T>(site)) wbsim::set_atomic_type(wbsim::kType<T>, site);
 }
 WB_INLINE void SetAtomicNone(WB_SITE) { wbsim::set_atomic(wbsim::Atomic::kNone, wbsim::Type::kF32, site); }
 WB_INLINE void DisableDmaAtomic(WB_SITE) { SetAtomicNone(site); }

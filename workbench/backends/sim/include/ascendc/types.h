@@ -1,6 +1,8 @@
 // Element types, enumerations and constants.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "ascendc/constants.h"
