@@ -11,6 +11,7 @@ struct Pass {
     uint32_t length;
     int32_t count;
     bool is_widened = false, reuses_source = false;
+    Halves halves = {};  // the source, if it was widened
 
     template <class T>
     LocalTensor<T> plane(uint32_t index) const {
@@ -42,6 +43,12 @@ struct Pass {
         polynomial(result, square, c);
         Mul(result, result, x, count);
     }
+    // result = x + x v rest, where `result` holds the rest of a series in v.
+    void add_first_term(const Floats& result, const Floats& x, const Floats& v) const {
+        Mul(result, result, v, count);
+        Mul(result, result, x, count);
+        Add(result, result, x, count);
+    }
     // result = scale x + offset
     template <class T>
     void line(Local<T> result, Local<T> x, float scale, float offset) const {
@@ -68,6 +75,11 @@ struct Pass {
         Maxs(result, result, -bound, count);
     }
     void round(const Floats& result, const Floats& x, RoundMode mode) const { Cast(result, x, mode, count); }
+
+    // The device has no plane in which to keep a widened source, so it widens it anew.
+    void widen_again(const Floats& x) const {
+        if (is_widened) convert(x, halves, count);
+    }
 
     void both(const Bytes& result, const Bytes& a, const Bytes& b) const { on_bits(Op::kAnd, result, a, b); }
     void either(const Bytes& result, const Bytes& a, const Bytes& b) const { on_bits(Op::kOr, result, a, b); }
@@ -138,7 +150,8 @@ WB_INLINE void apply(const Function& f, Local<T> dst, Local<T> src, LocalSpan tm
         if constexpr (sizeof(T) == 2) {
             const Floats wide = pass[planes - 1];
             pass.is_widened = true;
-            convert(wide, src[done], pass.count);
+            pass.halves = src[done];
+            convert(wide, pass.halves, pass.count);
             f.steps(wide, wide, pass);
             convert(dst[done], wide, pass.count, f.narrowing);
         } else {

@@ -140,10 +140,14 @@ inline void gelu_unit(Local<T> dst, Local<T> a, Local<T> b, LocalSpan tmp, uint3
 template <class T>
 inline void swish_unit(Local<T> dst, Local<T> a, Local<T> b, float beta, LocalSpan tmp, uint32_t count, Site site) {
     static_assert(is_in<T>(kReals), "SwiGLU takes half or float");
-    gated_unit(dst, a, b, tmp, count, kSwiGLU, 16, site, [&](const Floats& y, const Floats& x, int32_t n) {
+    // Floats take one pass for their whole blocks, and another for the rest.
+    const uint32_t rest = sizeof(T) == 4 && int32_t(count) > 8 ? count % 8 : 0, whole = count - rest;
+    const auto swish = [&](const Floats& y, const Floats& x, int32_t n) {
         gate(y, x, -beta, n);
         Div(y, x, y, n);
-    });
+    };
+    gated_unit(dst, a, b, tmp, whole, kSwiGLU, 16, site, swish);
+    if (rest) gated_unit(dst[whole], a[whole], b[whole], tmp, rest, kSwiGLU, 16, site, swish);
 }
 
 template <class T>

@@ -49,6 +49,7 @@ inline void plus_root(const Floats& y, const Floats& x, float offset, const Pass
 
 inline void area_sine(const Floats& y, const Floats& x, const Pass& pass) {
     pass.sign_by_division(pass[0], x, pass[1]);
+    pass.widen_again(x);
     Abs(y, x, pass.count);
     plus_root(pass[1], y, 1, pass);
     Ln(y, pass[1], pass.count);

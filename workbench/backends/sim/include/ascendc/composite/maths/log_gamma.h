@@ -5,10 +5,10 @@
 
 namespace wbsim::steps {
 
-// Minimax fits in four ranges, then Stirling's series. Uses planes 0 to 2.
+// Minimax fits in four ranges, then Stirling's series. Uses planes 0 to 2, and the last is the pieces' spare.
 inline void positive_log_gamma(const Piecewise& pieces) {
-    constexpr float kNearZero[] = {
-        1, 0.577215641f, -0.655875216f, -0.0420609976f, 0.166996378f, -0.043935189f, -0.00620236743f, 0.0038892687f};
+    constexpr float kNearZero[] = {0.577215641f,  -0.655875216f,   -0.0420609976f, 0.166996378f,
+                                   -0.043935189f, -0.00620236743f, 0.0038892687f};
     constexpr float kNearOne[] = {0.577215665f, 0.82246698f,  0.400685444f, 0.270587515f, 0.20740792f,  0.16934354f,
                                   0.143216868f, 0.127524937f, 0.122803142f, 0.1037357f,   0.0458790314f};
     constexpr float kNearTwo[] = {0.422784337f,   0.322467019f,    -0.067352486f,   0.0205813194f,    -0.00738275738f,
@@ -22,7 +22,7 @@ inline void positive_log_gamma(const Piecewise& pieces) {
     pieces.start();
 
     pass.polynomial(y, x, kNearZero);
-    Mul(y, y, x, n);
+    pass.add_first_term(y, x, x);
     Ln(y, y, n);
     Muls(y, y, -1.f, n);
     pieces.where(CMPMODE::LT, 0.7f).add(y);
@@ -59,31 +59,48 @@ inline void positive_log_gamma(const Piecewise& pieces) {
     pieces.where(CMPMODE::GE, kInfinity).add(x);
 }
 
+// Writes x as (k + r) / 2 with a whole k. Gives pi r / 2, which is within pi / 4, and 1 where k is odd.
+inline void quarter_turns(const Floats& angle, const Floats& parity, const Floats& x, const Pass& pass) {
+    const Floats k = angle;
+    const int32_t n = pass.count;
+    Add(k, x, x, n);
+    Adds(k, k, 0.5f, n);
+    pass.round(k, k, RoundMode::CAST_FLOOR);
+    Muls(parity, k, 0.5f, n);
+    pass.round(parity, parity, RoundMode::CAST_FLOOR);
+    Muls(parity, parity, 2.f, n);
+    Sub(parity, k, parity, n);
+    Muls(angle, k, -0.5f, n);
+    Add(angle, angle, x, n);
+    Muls(angle, angle, PI, n);
+}
+
 // For negative x, ln |gamma(x)| = ln pi - ln |x sin(pi x)| - ln gamma(|x|).
 inline void log_gamma(const Floats& y, const Floats& x, const Pass& pass) {
-    constexpr float kSine[] = {1, -0.166666646f, 0.00833273894f, -0.000195860649f};
+    constexpr float kSine[] = {-0.166666646f, 0.00833273894f, -0.000195860649f};
     constexpr float kCosine[] = {1, -1.f / 2, 1.f / 24, -1.f / 720, 1.f / 40320}, kTiny = 1e-19f;
     const Floats t = pass[0], angle = pass[1], u = pass[2], reflected = pass[3], positive = pass[4], size = pass[5];
-    const Floats spare = pass.reuses_source ? x : pass[7];
+    const Floats zeros = pass.reuses_source ? x : pass[7];
     const Bytes chosen = pass.bits(6, 0), other = pass.bits(6, 1), above = pass.bits(6, 2), below = pass.bits(6, 3);
     const int32_t n = pass.count;
-    const Piecewise of_x{pass, y, x, t, chosen, other};
+    const Piecewise of_x{pass, y, x, t, chosen, other, zeros};
     of_x.test(above, CMPMODE::GE, 0);
     of_x.test(below, CMPMODE::LT, 0);
     Abs(size, x, n);
-    positive_log_gamma({pass, positive, size, spare, chosen, other});
+    Duplicate(zeros, 0.f, n);
+    positive_log_gamma({pass, positive, size, u, chosen, other, zeros});
 
-    const Piecewise sine{pass, angle, size, spare, chosen, other};
-    quarter_turns(angle, other, size, t, u, pass);
+    const Piecewise odd{pass, angle, u, t, chosen, other, zeros}, even{pass, angle, u, t, other, chosen, zeros};
+    quarter_turns(angle, u, size, pass);
+    odd.where(CMPMODE::GE, 0.5f);
+    pass.invert(even.chosen, odd.chosen);
     Mul(u, angle, angle, n);
     pass.polynomial(t, u, kSine);
-    Mul(t, t, angle, n);
-    pass.invert(chosen, other);
-    sine.start();
-    sine.add(t);
+    pass.add_first_term(t, angle, u);
+    even.start();
+    even.add(t);
     pass.polynomial(t, u, kCosine);
-    pass.invert(chosen, chosen);
-    sine.add(t);
+    odd.add(t);
     Abs(t, angle, n);
     Mul(t, t, size, n);
     Ln(t, t, n);
@@ -91,20 +108,21 @@ inline void log_gamma(const Floats& y, const Floats& x, const Pass& pass) {
     Muls(u, positive, -1.f, n);
     Add(t, t, u, n);
 
-    const Piecewise negative{pass, reflected, size, spare, chosen, other};
+    const Piecewise negative{pass, reflected, size, u, chosen, other, zeros};
     negative.start();
     negative.between(kTiny, kInfinity).and_whole(CMPMODE::NE).add(t);
-    negative.where(CMPMODE::GE, kTiny).and_whole(CMPMODE::EQ).add(kInfinity);
+    pass.invert(chosen, chosen);
+    negative.test(other, CMPMODE::GE, kTiny);
+    pass.both(chosen, chosen, other);
+    negative.add(kInfinity);
     Ln(t, size, n);
     Muls(t, t, -1.f, n);
     negative.where(CMPMODE::LT, kTiny).add(t);
 
     of_x.start();
-    Piecewise{pass, y, size, t, above, other}.add(positive);
-    Piecewise{pass, y, size, t, below, other}.add(reflected);
-    pass.either(chosen, above, below);
-    pass.invert(chosen, chosen);
-    of_x.add(size);
+    Piecewise{pass, y, size, t, above, other, zeros}.add(positive);
+    Piecewise{pass, y, size, t, below, other, zeros}.add(reflected);
+    of_x.where_neither(above, below).add(size);
 }
 
 // For halves: Nemes's approximation at z = x + 4, less ln x(x + 1)(x + 2)(x + 3). Uses planes 0 to 2.
@@ -126,18 +144,22 @@ inline void rough_positive_log_gamma(const Floats& y, const Floats& x, const Pas
     Adds(t, t, -1.f, n);
     Mul(t, t, z, n);
     Add(y, y, t, n);
-    for (int i = 0; i < 4; ++i) {
-        if (i) Adds(t, x, float(i), n);
-        Ln(t, i ? t : x, n);
-        Sub(y, y, t, n);
+    Ln(z, x, n);
+    for (int i = 1; i < 4; ++i) {
+        Adds(t, x, float(i), n);
+        Ln(t, t, n);
+        Add(z, z, t, n);
     }
+    Sub(y, y, z, n);
 }
 
 inline void rough_log_gamma(const Floats& y, const Floats& x, const Pass& pass) {
     const Floats piece = pass[3], t = pass[4];
-    const Piecewise pieces{pass, pass[5], x, pass[6], pass.bits(7, 0), pass.bits(7, 1)};
+    const Piecewise pieces{pass, pass[5], x, pass[6], pass.bits(7, 0), pass.bits(7, 1), pass[8]};
+    const Piecewise negative{pass, pieces.sum, x, pieces.spare, pieces.other, pieces.chosen, pieces.zeros};
     const int32_t n = pass.count;
     pieces.start();
+    Duplicate(pieces.zeros, 0.f, n);
     rough_positive_log_gamma(piece, x, pass);
     pieces.where(CMPMODE::GE, 0).add(piece);
 
@@ -152,8 +174,8 @@ inline void rough_log_gamma(const Floats& y, const Floats& x, const Pass& pass) 
     pass.inverse(t, PI, t, pass[0]);
     Ln(t, t, n);
     Add(piece, piece, t, n);
-    pieces.where(CMPMODE::LT, 0).add(piece);
-    pieces.where_nan().add(x);
+    negative.where(CMPMODE::LT, 0).add(piece);
+    pieces.where_neither(pieces.chosen, negative.chosen).add(x);
 
     // The largest halves and the infinities overflow.
     Abs(x, x, n);

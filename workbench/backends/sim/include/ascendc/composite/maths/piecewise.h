@@ -10,6 +10,7 @@ struct Piecewise {
     const Pass& pass;
     Floats sum, x, spare;
     Bytes chosen, other;
+    Floats zeros = {};  // if no plane keeps them, `spare` is cleared for each piece
 
     void start() const { Duplicate(sum, 0.f, pass.count); }
     void test(const Bytes& bits, CMPMODE mode, float bound) const {
@@ -25,8 +26,13 @@ struct Piecewise {
     const Piecewise& where_nan() const {
         test(chosen, CMPMODE::GE, 0);
         test(other, CMPMODE::LT, 0);
-        pass.either(chosen, chosen, other);
-        return pass.invert(chosen, chosen), *this;
+        return where_neither(chosen, other);
+    }
+    // Spoils `other`.
+    const Piecewise& where_neither(const Bytes& a, const Bytes& b) const {
+        pass.invert(chosen, a);
+        pass.invert(other, b);
+        return pass.both(chosen, chosen, other), *this;
     }
     // Narrows the choice to whole numbers, or to the rest.
     const Piecewise& and_whole(CMPMODE mode) const {
@@ -35,7 +41,11 @@ struct Piecewise {
         return pass.both(chosen, chosen, other), *this;
     }
     void add(const Floats& values) const {
-        pass.keep_where(spare, chosen, values, 0);
+        if (!zeros.GetSize()) Duplicate(spare, 0.f, pass.count);
+        SetCmpMask(zeros.GetSize() ? zeros : spare);
+        SetMaskCount();
+        SetVectorMask<float, MaskMode::COUNTER>(pass.count);
+        Select<float, uint8_t>(spare, chosen, values, 1, BinaryRepeatParams());
         Add(sum, sum, spare, pass.count);
     }
     void add(float value) const {
@@ -43,20 +53,5 @@ struct Piecewise {
         add(spare);
     }
 };
-
-// Writes x as (k + r) / 2 with a whole k. Gives pi r / 2, which is within pi / 4, and the bits of where k is odd.
-inline void quarter_turns(const Floats& angle, const Bytes& is_odd, const Floats& x, const Floats& k, const Floats& t,
-                          const Pass& pass) {
-    const int32_t n = pass.count;
-    Add(angle, x, x, n);
-    pass.round(k, angle, RoundMode::CAST_RINT);
-    Sub(angle, angle, k, n);
-    Muls(angle, angle, kHalfPi, n);
-    Muls(k, k, 0.5f, n);
-    pass.round(t, k, RoundMode::CAST_FLOOR);
-    Sub(k, k, t, n);
-    Duplicate(t, 0.25f, n);
-    Compare(is_odd, k, t, CMPMODE::GT, n);
-}
 
 }  // namespace wbsim::steps
