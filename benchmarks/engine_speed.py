@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import workbench as wb
 from workbench.backends.sim.unit import unit_text
@@ -58,6 +59,18 @@ def copies(pieces: int, step: int = 1, passes: int = 1) -> Callable[[], wb.Run]:
     return lambda: checked(kernel.run(x, wb.Out(x.shape, np.float32), pieces, step, passes, blocks=BLOCKS))
 
 
+def product(size: int, values: bool) -> tuple[Callable[[], wb.Run], Callable[[], object]]:
+    """A float16 product on the 20 cube cores, in base blocks of 128 x 256 x 64."""
+    wide = np.random.default_rng(0).random((size, size), np.float32)
+    half, kernel = wide.astype(np.float16), wb.Kernel(SOURCE.with_name("product.cpp"))
+    sizes = {"M": size, "N": size, "Ka": size, "Kb": size, "singleCoreM": 128, "singleCoreN": 256, "singleCoreK": size}
+    steps = {"baseM": 128, "baseN": 256, "baseK": 64, "stepM": 1, "stepN": 1, "stepKa": 4, "stepKb": 4}
+    depths = {"depthA1": 8, "depthB1": 8, "dbL0A": 2, "dbL0B": 2, "dbL0C": 1}
+    arguments = half, half.copy(), wb.Out(half.shape, np.float16), wb.Tiling("TCubeTiling", **sizes, **steps, **depths)
+    other = wide.copy()
+    return lambda: checked(kernel.run(*arguments, blocks=20, values=values, timeout_s=600)), lambda: wide @ other
+
+
 def report(name: str, figure: str, target: str) -> None:
     print(f"{name:<46} {figure:<44} target: {target}", flush=True)
 
@@ -66,6 +79,23 @@ def against_numpy() -> None:
     simulated_s, numpy_s = medians_s(*softmax(16384), rounds=21)
     figure = f"{simulated_s / numpy_s:.2f}x ({simulated_s * 1e3:.1f} ms, {numpy_s * 1e3:.1f} ms)"
     report("Softmax 16384 x 256, against NumPy", figure, "at most 2x")
+
+
+def against_numpy_product(name: str, size: int, values: bool, rounds: int, target: str) -> None:
+    with threadpool_limits(1):
+        simulated_s, numpy_s = medians_s(*product(size, values), rounds=rounds)
+    report(name, f"{simulated_s / numpy_s:.2f}x ({simulated_s:.3f} s, {numpy_s:.3f} s)", target)
+
+
+def small_product() -> None:
+    against_numpy_product("Product of 1024 cubed, against NumPy", 1024, True, 15, "at most 8x")
+
+
+def large_product() -> None:
+    against_numpy_product("Product of 8192 cubed without values", 8192, False, 1, "at most 1x")
+    tensor_bytes = 3 * 2 * 8192**2
+    share = peak_kib(product(8192, False)[0]) * 1024 / tensor_bytes
+    report("  and the engine's peak memory", f"{share:.0%} of the tensors' bytes", "well below them")
 
 
 def copy_rates() -> None:
@@ -149,7 +179,10 @@ def two_workers() -> None:
 
 
 if __name__ == "__main__":
-    BENCHMARKS = {one.__name__: one for one in (against_numpy, copy_rates, rebuilding, scaling, two_workers)}
+    BENCHMARKS = {
+        one.__name__: one
+        for one in (against_numpy, small_product, large_product, copy_rates, rebuilding, scaling, two_workers)
+    }
     with tempfile.TemporaryDirectory() as cache:
         os.environ["WORKBENCH_CACHE"] = cache
         softmax(64)[0]()

@@ -13,6 +13,9 @@ BackendOption = Annotated[str, typer.Option("--backend", help="What runs the ker
 ChipOption = Annotated[str | None, typer.Option("--chip", help="A chip's name, or a profile file.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="Seeds the search.")]
+ValuesOption = Annotated[
+    bool | None, typer.Option("--values/--no-values", help="Do the arithmetic, or skip it. [default: the space's]")
+]
 
 
 def assignments(option: str, items: list[str] | None) -> dict[str, str]:

@@ -33,7 +33,9 @@ class _Ran:
     @classmethod
     def of(cls, space: Space, workload: Workload) -> "_Ran":
         launches: list[Launch] = []
-        run = space.evaluate(workload, space.config(), on_plan=launches.extend, waive=WAIVABLE_ERRORS, advice=False)
+        run = space.evaluate(
+            workload, space.config(), on_plan=launches.extend, waive=WAIVABLE_ERRORS, advice=False, values=True
+        )
         if run.status == "aborted":
             raise MachineFault(f"Cannot run {workload.name}: {run.findings[0].message}")
         plain = (replace(one, severity=KINDS[one.kind].severity, waived=False) for one in run.findings)

@@ -164,7 +164,9 @@ class Verifier:
         launches: list[Launch] = []
         try:
             config = space.grid.config(trial.knobs)
-            run = space.evaluate(workload, config, on_plan=launches.extend, advice=False, schedule_seed=schedule_seed)
+            run = space.evaluate(
+                workload, config, on_plan=launches.extend, advice=False, schedule_seed=schedule_seed, values=True
+            )
         except WorkbenchError as error:
             is_default = trial.knobs == self.default.knobs
             is_tuned = any(workload is one for one in space.workloads)

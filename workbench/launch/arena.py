@@ -19,6 +19,8 @@ INTEGER_POISON = 0xCD  # -1 is too likely a right answer
 # A thread keeps an arena up to this size, since fresh pages cost more than simulating a small kernel does.
 _MOST_KEPT_BYTES = 512 << 20
 _LEAST_SHARED_BYTES = 4 << 20
+# Without values, a larger tensor is put in place only once the kernel turns out to read it.
+_MOST_EAGER_BYTES = 1 << 20
 _kept = threading.local()
 
 Contents = Tensor | bytes
@@ -54,8 +56,10 @@ def is_writable(contents: Contents) -> bool:
 class Arena:
     """Each buffer starts on a page, with guard bytes on both sides."""
 
-    def __init__(self, buffers: Sequence[Contents]) -> None:
-        self.buffers = buffers
+    def __init__(self, buffers: Sequence[Contents], has_values: bool = True) -> None:
+        self.buffers, self.has_values = buffers, has_values
+        self.is_filled = [has_values or isinstance(one, bytes) or one.nbytes <= _MOST_EAGER_BYTES for one in buffers]
+        """Whether `fill` writes each buffer. The others take no memory."""
         self.offsets: list[int] = []
         self.size = _whole_pages(GUARD_BYTES)
         for contents in buffers:
@@ -67,9 +71,11 @@ class Arena:
 
     def fill(self) -> None:
         memory, end = self._memory.bytes, 0
-        for contents, offset in zip(self.buffers, self.offsets, strict=True):
+        for contents, offset, is_filled in zip(self.buffers, self.offsets, self.is_filled, strict=True):
             memory[end:offset] = POISON
             end = offset + size_of(contents)
+            if not is_filled:
+                continue
             if isinstance(contents, bytes):
                 memory[offset:end] = np.frombuffer(contents, np.uint8)
             elif isinstance(contents, np.ndarray | InOut):
@@ -81,13 +87,15 @@ class Arena:
 
     def prepare_outputs(self) -> None:
         """Allocates the copies that `outputs` returns. Fresh pages are slow, so call it while the engine runs."""
-        if not self._copies:
+        if self.has_values and not self._copies:
             self._copies = [np.empty(out.shape, out.dtype) for out in self.buffers if isinstance(out, Out)]
             for copy in self._copies if self.size <= _MOST_KEPT_BYTES else ():
                 copy.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE] = 0
 
     def outputs(self) -> tuple[NDArray[Any], ...]:
         """Copies, since the memory is used again."""
+        if not self.has_values:
+            return ()
         self.prepare_outputs()
         placed = [(out, offset) for out, offset in zip(self.buffers, self.offsets, strict=True) if isinstance(out, Out)]
         for copy, (out, offset) in zip(self._copies, placed, strict=True):

@@ -52,6 +52,8 @@ KINDS: Mapping[str, Kind] = {
     "timeout": _fatal("timeout", "The run passes its deadline", "Look for an endless loop, or raise timeout_s."),
     "aborted": _fatal("aborted", "The compiler, the simulator or a worker is killed, or runs out of memory",
                       "It says nothing about the kernel. Free some memory or use fewer jobs, and run it again."),
+    "computed_value": _fatal("illegal", "With values=False, the kernel reads a computed value back",
+                             "The kernel may be right. Run it with values, on a smaller shape if need be."),
 
     "ub_overflow": _fatal("ub_overflow", "Buffers and hidden scratch need more UB than the chip has",
                           "Shrink the largest buffers, or use fewer copies of them."),

@@ -30,11 +30,13 @@ class Kernel(Program):
         waive: str | Iterable[str] = (),
         schedule_seed: int = 0,
         explain: bool = False,
+        values: bool = True,
     ) -> Run:
         """Launch the kernel once. A kernel that fails gives a `Run` that says why; only misuse raises.
 
         `waive` names kinds of finding to accept. A `schedule_seed` other than 0 permutes the order of the blocks.
-        `explain=True` keeps a timeline, and gives advice however long the run.
+        `explain=True` keeps a timeline, and gives advice however long the run. `values=False` checks and times the
+        launch without its arithmetic, and gives no outputs.
         """
         return run_plan(
             Launch(self, *args, blocks=blocks),
@@ -45,6 +47,7 @@ class Kernel(Program):
             waive=waive,
             schedule_seed=schedule_seed,
             explain=explain,
+            values=values,
         )
 
 
@@ -60,13 +63,14 @@ def run_plan(
     explain: bool = False,
     advice: bool | None = None,
     debug: bool = False,
+    values: bool = True,
 ) -> Run:
     """Run launches one after another. They share L2, and the latency is their sum."""
     plan = (launches,) if isinstance(launches, Launch) else tuple(launches)
     if not plan or not all(isinstance(launch, Launch) for launch in plan):
         raise WorkbenchError("A plan is one wb.Launch, or a sequence of at least one.")
     waived = (waive,) if isinstance(waive, str) else tuple(waive)
-    options = Options(chips.chip(chip), l2, timeout_s, waived, schedule_seed, explain, advice, debug)
+    options = Options(chips.chip(chip), l2, timeout_s, waived, schedule_seed, explain, advice, debug, values)
     runner = backends.get(backend)
     try:
         return runner.run(plan, options)

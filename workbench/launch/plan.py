@@ -78,6 +78,8 @@ class Options:
     advice: bool | None = None
     """None gives advice with `explain`, and for any run that is quick to simulate again."""
     debug: bool = False
+    values: bool = True
+    """False checks and times the launches without their arithmetic."""
 
     def __post_init__(self) -> None:
         if self.l2 not in ("cold", "warm"):
@@ -86,6 +88,10 @@ class Options:
             raise WorkbenchError(f"timeout_s must be a positive number of seconds, not {self.timeout_s!r}.")
         whole_number(self.schedule_seed, "schedule_seed")
         check_waivers(self.waive)
+        if not isinstance(self.values, bool | np.bool_):
+            raise WorkbenchError(f"values must be True or False, not {self.values!r}.")
+        if self.debug and not self.values:
+            raise WorkbenchError("A debug build cannot see which values a kernel reads, so it needs values=True.")
 
 
 def tensors_of(launches: Iterable[Launch]) -> list[Tensor]:

@@ -206,6 +206,8 @@ class Run:
     """For a simulated run, what takes longest: launching, or one pipe of the busiest core."""
     past_error: PastError | None = field(default=None, repr=False)
     """How far simulated runs with this bound have been from cards. None where that is not known for the chip."""
+    has_values: bool = field(default=True, repr=False)
+    """False where the arithmetic was left out. There are then no outputs, and nothing was verified."""
 
     @property
     def trust(self) -> str:

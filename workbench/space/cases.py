@@ -50,7 +50,7 @@ class Case:
 
     def verified(self, run: Run, untouched_outputs: Callable[[], Sequence[NDArray[Any]]]) -> Run:
         """The run, as `wrong_result` if it was `ok` and an output fails the operator's precision rule."""
-        if run.status != "ok":
+        if run.status != "ok" or not run.has_values:
             return run
         given = [None] * len(run.outputs) if self.references is None else self.references
         if self.references is None and (count := len(untouched_outputs())) != len(given):

@@ -151,6 +151,8 @@ class SpaceFile(_Table):
     chip: str = "910B3"
     l2: Annotated[Literal["cold", "warm"], BeforeValidator(_lower)] = "cold"
     timeout_s: float = Field(default=60, gt=0, le=86_400)
+    values: bool = True
+    """False runs without the arithmetic. A winner and an export are still verified with it."""
     waive: Annotated[list[str], BeforeValidator(_listed)] = []
     accept: list[Accepted] = []
     """Those in the space's own file, and those in the file beside it."""
@@ -206,7 +208,7 @@ def read_space_file(path: Path) -> SpaceFile:
     limits.check_limit("workloads", len(file.workloads), limits.MAX_WORKLOADS)
     # TOML gives a key to the last table above it, so one added at the end of the file would silently do nothing.
     top_keys = {"constraints", "waive", "l2", "chip", "timeout_s"}
-    top_keys |= set() if file.is_python else {*NATIVE_KEYS, "inherit_faults"}
+    top_keys |= set() if file.is_python else {*NATIVE_KEYS, "inherit_faults", "values"}
     for workload in file.workloads:
         if strays := sorted(top_keys & set(workload.model_extra or ())):
             raise WorkbenchError(

@@ -112,18 +112,25 @@ class Space:
         return cls(path, file, chip, backend, grid, workloads_of(file), file.objective)
 
     def narrow(
-        self, knobs: Mapping[str, object] | None = None, workloads: Iterable[str] | None = None, **objective: Any
+        self,
+        knobs: Mapping[str, object] | None = None,
+        workloads: Iterable[str] | None = None,
+        *,
+        values: bool | None = None,
+        **objective: Any,
     ) -> "Space":
         """A smaller space.
 
         `knobs` gives each named knob a list of its values, or pins it to one. `workloads` names those to search on;
-        the others are dropped. Further keywords replace fields of the objective, such as `ub_cap_bytes`.
+        the others are dropped. `values` replaces that key of the file. Further keywords replace fields of the
+        objective, such as `ub_cap_bytes`.
         """
         chosen = self.workloads
         if workloads is not None:
             chosen = tuple(replace(self.workload(name), role="search") for name in dict.fromkeys(workloads))
         goal = validated(Objective, self.objective.model_dump() | objective)
-        return replace(self, grid=self.grid.narrow(knobs or {}), workloads=chosen, objective=goal)._checked()
+        file = self.file if values is None else self.file.model_copy(update={"values": bool(values)})
+        return replace(self, file=file, grid=self.grid.narrow(knobs or {}), workloads=chosen, objective=goal)._checked()
 
     def for_study(self) -> "Space":
         """A copy that loads its host anew. It tunes against the untouched source's own faults, unless told not to."""
@@ -242,6 +249,7 @@ class Space:
     def launch(self, launches: Sequence[Launch], **options: Any) -> Run:
         """Run a plan on the space's chip and backend, without verifying its outputs."""
         settings = {"l2": self.file.l2, "timeout_s": self.file.timeout_s, "waive": self.waivers}
+        settings["values"] = self.file.values or options.get("debug", False)
         return run_plan(launches, **{"backend": self.backend, "chip": self.chip, **settings, **options})
 
     def failed_run(self, status: Status, message: str, **fields: Any) -> Run:
@@ -280,6 +288,8 @@ class Space:
             return partial(launch, plan(inputs, config))
 
         def execute(backend: str = self.backend, **options: Any) -> Run:
+            if not options.get("values", self.file.values):
+                raise SpaceError("A program's host code reads its kernels' results, so it cannot run without values.")
             launcher = partial(launch, backend=backend, **options)
             l2, timeout_s = options.get("l2", self.file.l2), options.get("timeout_s", self.file.timeout_s)
             return program.execute(

@@ -22,10 +22,10 @@ class Untouched:
     @classmethod
     def of(cls, run_on: Callable[..., Run], backend: str) -> "Untouched":
         """The simulator finds the faults. A card then gives its own outputs, whose last bits may differ."""
-        run = run_on(backend="sim", waive=WAIVABLE_ERRORS, advice=False)
+        run = run_on(backend="sim", waive=WAIVABLE_ERRORS, advice=False, values=True)
         faults = tuple(item for item in run.findings if item.waived and is_fault(item))
         if backend != "sim" and run.status == "ok":
-            run = run_on(backend=backend, waive=[Spot.of(item) for item in faults], advice=False)
+            run = run_on(backend=backend, waive=[Spot.of(item) for item in faults], advice=False, values=True)
         error = next((item for item in run.findings if item.severity == "error"), None)
         if run.status == "aborted":
             raise MachineFault(str(error and error.message))

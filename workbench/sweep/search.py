@@ -270,9 +270,11 @@ def tune(
     fresh: bool = False,
     confirm: StudyLike | None = None,
     guide: StudyLike | None = None,
+    values: bool | None = None,
 ) -> Study:
-    """Search a space and return the study. `Search` describes the arguments."""
+    """Search a space and return the study. `Search` describes the arguments; `values` replaces the space's key."""
     loaded = space if isinstance(space, Space) else Space.load(space)
+    loaded = loaded if values is None else loaded.narrow(values=values)
     return Search(
         loaded, trials, seed, jobs, out, on_trial, time_s, sampler, start_from, scheduler, fresh, confirm, guide
     ).run()

@@ -225,15 +225,17 @@ class Coordinator:
         return [{gate.name: value} for gate in gates if len(gate.values) <= MOST_VARIANTS for value in gate.values]
 
     def _confirm(self, trial: Trial) -> None:
-        others = [workload.name for workload in self._space.workloads if workload.role != "search"]
+        is_verified = self._space.file.values or self._space.measured
+        others = [one.name for one in self._space.workloads if one.role != "search" or not is_verified]
         # Leaders tend to fall on the same workloads, so those that have felled one run before the rest.
         first = [name for name in others if name in self._telling]
         results, relapses = dict(trial.results), {}
         for names in (first, [name for name in others if name not in first]):
             if trial.number == self._standings.default_number or self._passes(results):
-                results |= _joined(
-                    self.run_all([Task(self._space, trial.knobs, (n,), strict=not trial.number) for n in names])
-                )
+                tasks = [
+                    Task(self._space, trial.knobs, (n,), strict=not trial.number, needs_values=True) for n in names
+                ]
+                results |= _joined(self.run_all(tasks))
         if self._passes(results):
             repeats = [Task(self._space, trial.knobs, self._searched, schedule_seed=1 + n) for n in range(REPEATS)]
             relapses = {n: r for one in self.run_all(repeats) for n, r in one.results.items() if r.status != "ok"}

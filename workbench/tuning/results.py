@@ -29,6 +29,7 @@ OUTSIDE_DEFAULT = "outside_default"
 
 NO_REFERENCE = "There is no `reference`, so outputs are held to the untouched source's, which may themselves be wrong."
 SLOWER = "The best trial is slower than the default, whose values the search leaves out."
+NO_VALUES = "Trials ran without values, so only the outputs of the confirmed ones were verified."
 
 
 class StaleStudy(WorkbenchError):
@@ -145,6 +146,7 @@ class Results:
             distrust(self.speedup, self.measured),
             self.default is not None and self.default.number == OUTSIDE and (self.speedup or 1) < 1 and SLOWER,
             "" if self.has_reference else NO_REFERENCE,
+            "" if self.space.file.values or self.measured else NO_VALUES,
             own and f"It has errors, and the untouched source has these too: {', '.join(own)}.",
             others and f"It passes only because the space waives: {others}.",
         )

@@ -82,7 +82,7 @@ class Npu:
             scout = _with(scout, (item for binding in bindings for item in binding.findings), options)
         # UB use and findings are the scout's. None of its times may pass for the card's.
         run = replace(scout, backend=self.name, measured=True, latency_us=None, breakdown=None, outputs=())
-        run = replace(run, bound=None, past_error=None)
+        run = replace(run, bound=None, past_error=None, has_values=True)
         if scout.status != "ok":
             return replace(run, findings=tuple(map(_scouted, scout.findings)))
 

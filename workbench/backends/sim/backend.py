@@ -44,6 +44,7 @@ class Simulator:
 
     def _attempt(self, launches: Sequence[Launch], options: Options) -> Run:
         blank = Run("ok", options.chip.name, self.name, self.measured, lower_bound_us=lower_bound_us(launches, options))
+        blank = replace(blank, has_values=bool(options.values))
         bindings = [bind(launch, options.chip) for launch in launches]
 
         def with_findings(run: Run, findings: Iterable[Finding]) -> Run:

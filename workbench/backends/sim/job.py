@@ -78,7 +78,7 @@ class Job:
             self._launches += [f"offset {position} {offset}" for position, offset in launch.offsets.items()]
         for holder, at, target, _ in self.links:
             self.buffer_names.setdefault(target, f"the pointer at byte {at} of {self.buffer_names[holder]}")
-        self.arena = Arena(buffers)
+        self.arena = Arena(buffers, options.values)
 
     def run(self, engine: Engine, what_if: WhatIf | None = None) -> dict[str, Any]:
         """The engine's report, as engine/io/report.cpp writes it. The outputs are left in the arena."""
@@ -89,6 +89,10 @@ class Job:
         else:
             printed, stray = self._in_child(engine, text)
         report: dict[str, Any] = json.loads(os.fsdecode(printed))
+        if not all(self.arena.is_filled) and any(kind == "computed_value" for kind, *_ in report["findings"]):
+            # The value may only have come from a tensor that was left out.
+            self.arena.is_filled = [True] * len(self.arena.buffers)
+            return self.run(engine, what_if)
         report["log"] = (os.fsencode(report["log"]) + stray).decode(errors="replace")
         return report
 
@@ -97,12 +101,12 @@ class Job:
         spans = MOST_TIMELINE_SPANS if options.explain and what_if is None else 0
         seed = options.schedule_seed and (options.schedule_seed - 1) % (2**32 - 1) + 1
         lines = [f"{name} {value!r}" for name, value in options.chip.parameters().items()]
-        lines += [f"arch {options.chip.arch}", f"arena {arena.fd} {arena.size}"]
+        lines += [f"arch {options.chip.arch}", f"arena {arena.fd} {arena.size} {int(arena.has_values)}"]
         lines.append(f"options {int(options.l2 == 'warm')} {seed} {spans} {float(options.timeout_s)!r}")
         lines += [f"waive {kind}" for kind in kinds_of(options.waive)]
-        for contents, offset in zip(arena.buffers, arena.offsets, strict=True):
+        for contents, offset, is_filled in zip(arena.buffers, arena.offsets, arena.is_filled, strict=True):
             is_poisoned = is_writable(contents) and not isinstance(contents, InOut)
-            lines.append(f"buffer {offset} {size_of(contents)} {int(is_writable(contents))} {int(is_poisoned)}")
+            lines.append(f"buffer {offset} {size_of(contents)} {is_writable(contents):d} {is_poisoned:d} {is_filled:d}")
         lines += [f"link {' '.join(map(str, link))}" for link in dict.fromkeys(self.links)]
         if what_if:
             lines.append(f"what_if {what_if.kind} {what_if.line} {_quoted(what_if.file)}")

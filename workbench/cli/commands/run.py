@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workbench.cli.options import BackendOption, ChipOption, JsonOption, SpaceArgument, assignments
+from workbench.cli.options import BackendOption, ChipOption, JsonOption, SpaceArgument, ValuesOption, assignments
 from workbench.cli.output import FAILED, print_json, print_table, timing_label
 from workbench.files import save
 
@@ -26,6 +26,7 @@ def command(
     keep: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the files that a program writes, in DIR/WORKLOAD.")
     ] = None,
+    values: ValuesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run and verify one config on a space's workloads."""
@@ -34,7 +35,7 @@ def command(
 
     # An operator may print, and that must not end up inside the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        space = Space.load(space_name, chip, backend)
+        space = Space.load(space_name, chip, backend).narrow(values=values)
         given = assignments("--set", knobs)
         config = space.grid.config(given)
         for name in given:
@@ -73,7 +74,9 @@ def command(
                 for row in rows
             ],
         )
-        if not space.file.is_python and space.file.reference is None:
+        if not all(row["has_values"] for row in rows):
+            print("\nIt ran without values, so no output was verified.")
+        elif not space.file.is_python and space.file.reference is None:
             print("\nThere is no `reference`, so outputs are held to those of the untouched source.")
         for note in notes:
             print(f"\n{note}")
@@ -93,6 +96,7 @@ def _row(workload: str, run: "Run", launches: "list[Launch]") -> dict[str, Any]:
     return {
         "workload": workload,
         "status": run.status,
+        "has_values": run.has_values,
         "tiling_key": launches[0].kernel.tiling_key if launches else None,
         "blocks": launches[0].blocks if launches else None,
         "latency_us": run.latency_us,

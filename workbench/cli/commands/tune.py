@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.options import BackendOption, ChipOption, JsonOption, SeedOption, SpaceArgument, assignments
+from workbench.cli.options import (
+    BackendOption,
+    ChipOption,
+    JsonOption,
+    SeedOption,
+    SpaceArgument,
+    ValuesOption,
+    assignments,
+)
 from workbench.cli.output import FAILED, console, print_json, timing_label
 
 if TYPE_CHECKING:
@@ -36,6 +44,7 @@ def command(
     confirm: Annotated[Path | None, typer.Option(metavar="DIR", help="Measure only this study's best.")] = None,
     guide: Annotated[Path | None, typer.Option(metavar="DIR", help="Let this study guide a card's search.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    values: ValuesOption = None,
     backend: BackendOption = "sim",
     chip: ChipOption = None,
     as_json: JsonOption = False,
@@ -46,10 +55,10 @@ def command(
     from workbench.sweep.search import Search
 
     with redirect_stdout(sys.stderr):
-        choices = {name: values.split(",") for name, values in assignments("--set", knobs).items()}
+        choices = {name: listed.split(",") for name, listed in assignments("--set", knobs).items()}
         asked = {"ub_cap_bytes": ub_cap, "pareto": pareto or None, "max_regression": max_regression}
         objective = {name: value for name, value in asked.items() if value is not None}
-        space = Space.load(space_name, chip, backend).narrow(choices, workload or None, **objective)
+        space = Space.load(space_name, chip, backend).narrow(choices, workload or None, values=values, **objective)
         search = Search(
             space,
             trials,

@@ -54,7 +54,7 @@ def run_patched(verifier: Verifier, trial: Trial, workloads: Sequence[Workload],
 def _check(patched: Space, config: Config, trial: Trial, workload: Workload) -> tuple[Result, Plan]:
     launches: list[Launch] = []
     try:
-        run = patched.evaluate(workload, config, on_plan=launches.extend, advice=False)
+        run = patched.evaluate(workload, config, on_plan=launches.extend, advice=False, values=True)
     except BackendError:
         raise
     except WorkbenchError as error:

@@ -189,7 +189,7 @@ def _space_as_written(file: SpaceFile) -> dict[str, Any]:
 def _comparable(space: Mapping[str, Any]) -> dict[str, Any]:
     """Only what bears on results, with workloads by name. Keys that a later release adds get their defaults."""
     bearing = {"operator", "l2", "timeout_s", "waive", "files", "constraints", "objective"}
-    where_set = {*NATIVE_KEYS, "accept", "inherit_faults"}
+    where_set = {*NATIVE_KEYS, "accept", "inherit_faults", "values"}
     workloads = {workload["name"]: workload for workload in space["workloads"]}
     file = SpaceFile.model_validate(space)
     return (

@@ -30,6 +30,8 @@ class Task:
     schedule_seed: int = 0
     strict: bool = False
     """Raise the operator's errors. They are the space's fault when the default config meets them."""
+    needs_values: bool = False
+    """Verify the outputs, even in a space that runs without values."""
 
     @property
     def deadline_s(self) -> float:
@@ -78,6 +80,7 @@ def _run(task: Task, workload: str, sources: Sources) -> Run:
             on_plan=lambda launches: sources.add_kernels(space.path.parent, [one.kernel for one in launches]),
             advice=False,
             schedule_seed=task.schedule_seed,
+            values=task.needs_values or space.file.values,
         )
     except (WorkbenchError, MemoryError, OSError) as error:
         if isinstance(error, MachineFault) or is_shortage(error) or is_shortage(error.__cause__):

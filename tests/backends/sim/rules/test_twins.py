@@ -98,7 +98,8 @@ def test_every_kind_that_the_engine_reports_has_a_twin(cases):
     reported = {word for word in re.findall(r'"(\w+)"', source) if word in KINDS}
     assert set(re.findall(r'report\(\s*\{"(\w+)"', source)) <= set(KINDS)
     covered = {kind for case in cases.values() for kind, _, _ in case.marks}
-    assert reported - covered == {"timeout", "missing_scheduler"}  # These need a deadline, or an entry of their own.
+    # These need a deadline, an entry of their own, or values=False.
+    assert reported - covered == {"timeout", "missing_scheduler", "computed_value"}
     before_or_after_the_run = {"infeasible", "compile_error", "tiling_field_unset", "wrong_result", "missing_file"}
     before_or_after_the_run |= {"unused_constant"}
     assert {name for name, kind in KINDS.items() if kind.severity != "advice"} - reported - {

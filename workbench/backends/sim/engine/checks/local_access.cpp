@@ -1,5 +1,6 @@
 #include "checks/local_access.h"
 
+#include "checks/values.h"
 #include "machine/call.h"
 #include "wbsim/engine.h"
 
@@ -179,6 +180,7 @@ void scalar_access(Core& core, const char* call, LocalRef ref, uint32_t bytes, b
     check_hazards(core, kUb, kS, ref, ref.address, ref.address + bytes, writes);
     mark_access(core, kUb, kS, ref.address, ref.address + bytes, writes);
     if (core.task.auto_sync) stall_for_vector(core, ref, writes);
+    if (!core.has_values) follow_scalar(core, call, ref, bytes, writes);
 }
 
 WB_HOT uint64_t ub_read(LocalRef ref, uint32_t bytes, Site site) {

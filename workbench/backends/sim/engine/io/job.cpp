@@ -33,7 +33,7 @@ Job parse_job(const std::string& text) {
         } else if (key == "arch") {
             in >> job.arch;
         } else if (key == "arena") {
-            in >> job.arena.fd >> job.arena.bytes;
+            in >> job.arena.fd >> job.arena.bytes >> job.arena.has_values;
         } else if (key == "options") {
             in >> job.warm_l2 >> job.schedule_seed >> job.timeline_limit >> job.timeout_s;
         } else if (key == "waive") {
@@ -46,7 +46,7 @@ Job parse_job(const std::string& text) {
             job.what_if.flags.add({read_pipe(in), read_pipe(in)});
         } else if (key == "buffer") {
             Arena::Buffer& buffer = job.arena.buffers.emplace_back();
-            in >> buffer.offset >> buffer.bytes >> buffer.writable >> buffer.poisoned;
+            in >> buffer.offset >> buffer.bytes >> buffer.writable >> buffer.poisoned >> buffer.filled;
         } else if (key == "link") {
             Arena::Link& link = job.arena.links.emplace_back();
             in >> link.holder >> link.at >> link.target >> link.target_offset;

@@ -66,6 +66,7 @@ void dump(LocalRef local, GmRef gm, Type type, uint32_t tag, uint32_t count, Sit
     const uint8_t* data = gm.pointer ? gm.pointer : memory.data() + local.address;
     std::string text = "DumpTensor: desc=" + std::to_string(tag) + ", block=" + std::to_string(core.task.block) +
                        ", data_type=" + name_of(type) + ", position=" + (gm.pointer ? "GM" : memory.name()) + "\n[";
+    if (!core.has_values) return append(text + "not kept, with values=False]\n");
     for (uint32_t i = 0; i < count && text.size() < kMostLogBytes; ++i, data += bytes_of(type)) {
         const Printed value = is_real(type) ? Printed{Printed::kReal, 0, load_real(type, data), nullptr}
                                             : Printed{Printed::kInteger, load_integer(type, data), 0, nullptr};

@@ -131,7 +131,7 @@ std::string json_of(const Outcome& outcome) {
     field("latency_ns", times.end_ns);
     field("read_bytes", outcome.tally.read_bytes);
     field("written_bytes", outcome.tally.written_bytes);
-    field("multiply_adds", outcome.tally.multiply_adds);
+    field("least_mmad_cycles", outcome.tally.least_mmad_cycles);
     field("shadow_bytes", outcome.shadow_bytes);
     field("atomic_ns", times.atomic_ns);
     field("gm_miss_ns", times.scalar_miss_ns);

@@ -76,6 +76,7 @@ void Core::start(const Task& next) {
     for (LocalMemory& memory : memories) {
         if (memory.size || memory.buffers.list.size() > 1) memory.reset();
     }
+    unknown.reset();
     declared = {};
     queues.assign(1, {});
     release_all_events(*this);
@@ -121,6 +122,7 @@ void recall_shape(uint32_t number, void* shape, uint32_t bytes) {
 }
 
 void enter_composite(Site site) { ++at(site).composite_depth; }
-void leave_composite() { --running->composite_depth; }
+void enter_reduction(Site site) { enter_composite(site), running->is_reducing = true; }
+void leave_composite() { --running->composite_depth, running->is_reducing = false; }
 
 }  // namespace wbsim

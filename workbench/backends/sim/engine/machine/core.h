@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/findings.h"
+#include "checks/unknown_bytes.h"
 #include "machine/chip.h"
 #include "machine/fibre.h"
 #include "machine/registers.h"
@@ -32,6 +33,7 @@ struct Shared {
     Rendezvous& rendezvous;
     Signals& signals;
     Findings& findings;
+    bool has_values = true;  // see checks/values.h
 };
 
 // One core's part in one block.
@@ -72,6 +74,7 @@ struct Core : Shared {
     SiteId site = 0;           // of the call in progress
     uint32_t destination = 0;  // the buffer that the vector call in progress writes
     unsigned composite_depth = 0;
+    bool is_reducing = false;  // in a composite call whose scalar pipe only passes results on
     double scalar_cycles = 0;  // not yet in a record
     const unsigned index;
     State state = kIdle;
@@ -84,6 +87,7 @@ struct Core : Shared {
     Registers registers;
 
     std::array<LocalMemory, kMemories> memories;
+    UnknownInUb unknown{has_values ? 0 : ub().size};
     Declarations declared;
     std::vector<Queue> queues;  // the first stands for one that was never initialised
 

@@ -31,7 +31,8 @@ class Machine {
     Rendezvous rendezvous_;
     Signals signals_;
     Findings findings_;
-    const Shared shared_{chip_, job_.what_if, sites_, tally_, gm_, rendezvous_, signals_, findings_};
+    const Shared shared_{chip_,     job_.what_if,         sites_, tally_, gm_, rendezvous_, signals_,
+                         findings_, job_.arena.has_values};
     Cores cores_{shared_};
     Timing timing_;
     bool is_finished_ = false;

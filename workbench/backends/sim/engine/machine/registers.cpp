@@ -1,5 +1,6 @@
 #include "machine/registers.h"
 
+#include "checks/values.h"
 #include "machine/call.h"
 #include "wbsim/engine.h"
 
@@ -8,6 +9,8 @@ namespace wbsim {
 uint64_t read_register(Register which, Site site) {
     Core& core = at(site);
     if (which >= Register::kSum) drain(core, kV);
+    if (!core.has_values && !core.is_reducing && (which == Register::kSum || which == Register::kExtreme))
+        refuse_computed("This call", "the result of a reduction");
     return core.registers[which];
 }
 

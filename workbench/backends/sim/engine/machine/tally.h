@@ -33,7 +33,8 @@ struct Tally {
     }
 
     uint64_t instructions[int(Op::kCount)] = {}, loads = 0, stores = 0, atomic_stores = 0;
-    uint64_t cube_instructions[int(cube::Work::kCount)] = {}, multiply_adds = 0;
+    uint64_t cube_instructions[int(cube::Work::kCount)] = {};
+    double least_mmad_cycles = 0;  // for the multiply-adds alone, without padding
     uint64_t read_bytes = 0, written_bytes = 0;
     MemoryPeak memories[kMemories];
     std::string log;

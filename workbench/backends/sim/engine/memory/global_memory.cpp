@@ -19,7 +19,8 @@ constexpr uint64_t kLeastRoomBytes = 64 << 10;  // a tiling struct's size is kno
 
 GlobalMemory::GlobalMemory(const Arena& arena, bool is_private) : arena_(arena) {
     void* start = mmap(nullptr, arena.bytes, PROT_READ | PROT_WRITE,
-                       is_private ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED | MAP_POPULATE, arena.fd, 0);
+                       is_private ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED | (arena.has_values ? MAP_POPULATE : 0),
+                       arena.fd, 0);
     if (start == MAP_FAILED) throw std::runtime_error("cannot map the tensors");
     start_ = static_cast<uint8_t*>(start);
     const size_t page = size_t(getpagesize());
@@ -31,6 +32,7 @@ GlobalMemory::GlobalMemory(const Arena& arena, bool is_private) : arena_(arena) 
                             !buffer.writable, buffer.poisoned,
                             buffer.writable ? std::make_unique<Writes>(buffer.bytes) : nullptr,
                             buffer.writable ? std::make_unique<SharedRuns>(buffer.bytes) : nullptr});
+        if (!arena.has_values) buffers_.back().unknown = std::make_unique<UnknownInGm>(buffer.bytes, !buffer.filled);
         address_space_bytes_ += round_up(std::max<uint64_t>(buffer.bytes, kLeastRoomBytes), kLineBytes);
     }
 }

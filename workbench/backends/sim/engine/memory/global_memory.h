@@ -13,6 +13,7 @@ struct Arena {
     struct Buffer {
         size_t offset, bytes;
         bool writable, poisoned;
+        bool filled = true;  // a run without values may leave it out of the file
     };
     // An address that one buffer holds, as a tensor list does. It is written when a launch reaches the holder.
     struct Link {
@@ -21,6 +22,7 @@ struct Arena {
 
     int fd = -1;
     size_t bytes = 0;
+    bool has_values = true;
     std::vector<Buffer> buffers;
     std::vector<Link> links;
 };

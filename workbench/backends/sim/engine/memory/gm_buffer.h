@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "checks/gm_shadow.h"
+#include "checks/unknown_bytes.h"
 
 namespace wbsim {
 
@@ -17,6 +17,7 @@ struct GmBuffer {
     // An input has neither.
     std::unique_ptr<Writes> writes;
     std::unique_ptr<SharedRuns> reads;
+    std::unique_ptr<UnknownInGm> unknown = nullptr;  // only in a run without values
     bool is_tiling = false;
 
     struct Range {

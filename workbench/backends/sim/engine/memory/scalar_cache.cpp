@@ -1,6 +1,7 @@
 #include "memory/scalar_cache.h"
 
 #include "checks/gm_races.h"
+#include "checks/values.h"
 #include "machine/call.h"
 #include "memory/global_memory.h"
 #include "wbsim/engine.h"
@@ -78,10 +79,11 @@ uint8_t* element_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, 
 
 // Such accesses are how cores signal each other, so they are checked for bounds and not for races.
 bool reach_past_cache(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {
-    const GmBuffer& buffer = core.gm.buffer_of(ref, call);
+    GmBuffer& buffer = core.gm.buffer_of(ref, call);
     if (!core.gm.check_range(buffer, call, ref.pointer, bytes, writes)) return false;
     time_line(core, buffer.address_of(ref.pointer) / kLineSize * kLineSize, writes);
     core.fibre.yield();
+    if (!core.has_values) follow_scalar(buffer, call, ref.pointer, bytes, writes);
     return true;
 }
 
@@ -149,6 +151,7 @@ uint8_t* cached_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, b
     const uint32_t start = offset % kLineSize;
     const bool is_clean =
         buffer.is_input || access_gm(core, buffer, offset, offset + bytes, kS, writes ? GmUse::kWrite : GmUse::kRead);
+    if (!core.has_values) follow_scalar(buffer, call, ref.pointer, bytes, writes);
     if (start + bytes > kLineSize) {  // the host's compiler has joined two accesses
         core.cache.flush_line(core, buffer.address + offset);
         core.cache.flush_line(core, buffer.address + offset + bytes - 1);
@@ -186,6 +189,7 @@ void read_tiling(void* into, const void* tiling, uint64_t bytes, Site site) {
     auto* pointer = static_cast<uint8_t*>(const_cast<void*>(tiling));
     GmBuffer& buffer = core.gm.buffer_of({pointer, pointer}, "GET_TILING_DATA");
     if (!core.gm.check_range(buffer, "GET_TILING_DATA", pointer, bytes, false)) stop();
+    if (!core.has_values) require_values(buffer, "GET_TILING_DATA", pointer, bytes);
     const uint64_t offset = uint64_t(pointer - buffer.data);
     for (uint64_t done = 0; done < bytes; done += kLineSize) core.cache.fetch(core, buffer, offset + done);
     std::memcpy(into, tiling, bytes);

@@ -1,5 +1,6 @@
 #include "sync/rendezvous.h"
 
+#include "checks/values.h"
 #include "machine/call.h"
 #include "memory/global_memory.h"
 #include "wbsim/engine.h"
@@ -17,6 +18,11 @@ const uint8_t* look_at(Core& core, GmRef first, uint32_t count, bool stores) {
     settle(core);
     core.fibre.yield();
     return first.pointer;
+}
+
+int32_t read_word(Core& core, GmRef first, const uint8_t* word) {
+    if (!core.has_values) require_values(core.gm.buffer_of(first, ""), "Synchronisation", word, sizeof(int32_t));
+    return load<int32_t>(word);
 }
 
 void note_settled(CoreClock& clock, const Core& core) {
@@ -119,7 +125,7 @@ void await_words(GmRef first, uint32_t count, int32_t at_least, int32_t at_most,
     for (uint32_t seen = 0; seen < count;) {
         const uint8_t* words = look_at(core, first, count, false);
         for (seen = 0; seen < count; ++seen) {
-            const int32_t value = load<int32_t>(words + seen * kBlockBytes);
+            const int32_t value = read_word(core, first, words + seen * kBlockBytes);
             if (value < at_least || value > at_most) break;
         }
         if (!core.rendezvous.note_poll(core, seen == count)) {
@@ -137,19 +143,21 @@ void post_words(GmRef first, uint32_t count, int32_t value, Site site) {
     look_at(core, first, count, true);
     for (uint32_t i = 0; i < count; ++i) {
         store(first.pointer + i * kBlockBytes, value);
+        if (!core.has_values)
+            follow_scalar(core.gm.buffer_of(first, ""), "", first.pointer + i * kBlockBytes, sizeof value, true);
         core.rendezvous.post(core, first.pointer + i * kBlockBytes);
     }
 }
 
 void add_to_word(GmRef word, Site site) {
     Core& core = at(site);
-    store(word.pointer, load<int32_t>(look_at(core, word, 1, true)) + 1);
+    store(word.pointer, read_word(core, word, look_at(core, word, 1, true)) + 1);
     core.rendezvous.add(core, word.pointer);
 }
 
 int32_t count_arrival(GmRef word, Site site) {
     Core& core = at(site);
-    const int32_t held = load<int32_t>(look_at(core, word, 1, false));
+    const int32_t held = read_word(core, word, look_at(core, word, 1, false));
     int32_t& arrivals = core.rendezvous.arrivals_at(word.pointer);
     if (held != 0 && held != arrivals) {
         report({"dirty_sync_workspace", {0, core.gm.buffer_of(word, "").index}},

@@ -3,6 +3,7 @@
 
 #include "checks/gm_races.h"
 #include "checks/local_access.h"
+#include "checks/values.h"
 #include "machine/call.h"
 #include "memory/global_memory.h"
 #include "units/vector/footprint.h"
@@ -45,8 +46,10 @@ void check_atomic(const Core& core, const CopyCall& call, const GmBuffer& buffer
 
 void check_cleared(const GmBuffer& buffer, uint64_t begin, uint64_t end) {
     // The bytes are looked at first, because that is quick, and shows what raw pointers have written.
-    const uint8_t first = buffer.data[begin];
-    if ((first != kPoison && first != kIntegerPoison) || buffer.data[end - 1] != first) return;
+    if (!buffer.unknown || !buffer.unknown->has_any(begin, end)) {
+        const uint8_t first = buffer.data[begin];
+        if ((first != kPoison && first != kIntegerPoison) || buffer.data[end - 1] != first) return;
+    }
     if (buffer.writes->plain.has_any(begin, end) || buffer.writes->atomics.latest.has_any(begin, end)) return;
     report({"uninitialised_read", {0, buffer.index}},
            "this atomic copy combines with bytes %lu to %lu of {buffer}, which nothing has written", begin, end);
@@ -62,6 +65,14 @@ void pad(const CopyCall& call, uint64_t value, uint8_t* burst, uint32_t left_byt
     for (uint32_t i = left_bytes + call.burst_bytes; i < total_bytes; ++i) burst[i] = pattern[i & mask];
 }
 
+__attribute__((noinline)) void follow_padding(Core& core, const CopyCall& call, uint32_t burst, uint32_t left_bytes,
+                                              uint32_t total_bytes) {
+    const bool is_unknown =
+        !call.left_padding && !call.right_padding && core.unknown.has_any(burst, burst + call.element_bytes);
+    core.unknown.set(burst, burst + left_bytes, is_unknown);
+    core.unknown.set(burst + left_bytes + call.burst_bytes, burst + total_bytes, is_unknown);
+}
+
 // Moves the part of a burst that lies inside the buffer. Outside it, reads give garbage and writes are lost.
 void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offset, uint8_t* local, GmUse use) {
     const int64_t begin = std::max<int64_t>(offset, 0),
@@ -74,7 +85,10 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
     uint8_t* gm = buffer.data + begin;
     local += begin - offset;
     const size_t bytes = size_t(end - begin);
-    if (use == GmUse::kRead) {
+    if (!core.has_values) {
+        use == GmUse::kRead ? load_known(core, buffer, uint64_t(begin), uint64_t(end), local)
+                            : store_known(core, buffer, uint64_t(begin), uint64_t(end), local);
+    } else if (use == GmUse::kRead) {
         std::memcpy(local, gm, bytes);
     } else if (use == GmUse::kWrite) {
         std::memcpy(gm, local, bytes);
@@ -149,8 +163,10 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     for (uint32_t burst = 0; burst < call.bursts; ++burst) {
         uint8_t* local = core.memories[where].data() + call.local.address + burst * local_pitch;
         move_burst(core, call, buffer, offset + int64_t(burst * gm_pitch), local + left_bytes, use);
-        if (loads && padded != call.burst_bytes)
-            pad(call, core.registers[Register::kPadValue], local, left_bytes, uint32_t(padded));
+        if (!loads || padded == call.burst_bytes) continue;
+        pad(call, core.registers[Register::kPadValue], local, left_bytes, uint32_t(padded));
+        if (!core.has_values)
+            follow_padding(core, call, uint32_t(local - core.ub().data()), left_bytes, uint32_t(padded));
     }
     if (!loads) core.last_store = {core.order.epoch(), core.site};
     time_copy(core, call, buffer, inside, use);
@@ -164,7 +180,8 @@ void move_cube_bursts(Core& core, const CopyCall& call, const char* name, uint8_
         core.gm.check_range(buffer, name, call.gm.pointer, (call.bursts - 1) * gm_pitch + call.burst_bytes, !loads);
     const GmUse use = loads ? GmUse::kRead : core.atomic.mode == Atomic::kNone ? GmUse::kWrite : GmUse::kAtomic;
     if (use == GmUse::kAtomic) check_atomic(core, call, buffer);
-    for (uint32_t burst = 0; burst < call.bursts; ++burst) {
+    const bool has_nothing_to_do = !core.has_values && loads && buffer.is_input;
+    for (uint32_t burst = 0; burst < call.bursts && !has_nothing_to_do; ++burst) {
         move_burst(core, call, buffer, call.gm.pointer - buffer.data + int64_t(burst * gm_pitch),
                    local + burst * local_pitch, use);
     }

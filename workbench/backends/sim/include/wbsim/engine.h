@@ -106,6 +106,8 @@ QueueState queue_state(uint32_t queue);
 
 // Between these, instructions are charged to the composite call at `site`, and each step waits for the last.
 void enter_composite(Site site);
+// The same for a call that only passes on what its scalar pipe reads, so that it can run without values.
+void enter_reduction(Site site);
 void leave_composite();
 
 // A ShapeInfo as a number, which keeps tensors small. 0 stands for none.

@@ -161,7 +161,7 @@ class Drain {
         const uint32_t strip_bytes = call_.rows * wide * size_, rest_bytes = call_.rows * rest * size_;
         std::vector<uint8_t>& staged = core_.cube->staged;
         staged.resize(size_t(whole) * strip_bytes + rest_bytes);
-        for (uint32_t first = 0; first < call_.columns; first += wide) {
+        for (uint32_t first = 0; core_.has_values && first < call_.columns; first += wide) {
             convert_columns(sums, first, std::min(wide, call_.columns - first),
                             staged.data() + size_t(first / wide) * strip_bytes);
         }

@@ -63,7 +63,7 @@ void load_fractals(const FractalCall& call, Site site) {
         touch(*core, name, kMte1, kL1, call.source, {call.repeats, square, source_pitch, first}, false);
     uint8_t* to = touch(*core, name, kMte1, where, call.dst, written, true);
     const auto transpose = transposer_of(call.by_squares ? call.type : Type::kF16);
-    for (uint32_t repeat = 0; repeat < call.repeats; ++repeat, to += dst_pitch) {
+    for (uint32_t repeat = 0; core->has_values && repeat < call.repeats; ++repeat, to += dst_pitch) {
         const uint8_t* source = from + first + repeat * source_pitch;
         call.transposes ? transpose(source, to, piece_pitch) : void(std::memcpy(to, source, kFractalBytes));
     }
@@ -82,7 +82,7 @@ void load_fractals(const FractalCall& call, Global source, Site site) {
     staged.resize(call.repeats * kFractalBytes);
     move_rows(*core, "LoadData", kMte2, call.type, offset_by(source, call.start * kFractalBytes), call.repeats,
               kFractalBytes, call.source_stride * kFractalBytes, staged.data());
-    for (uint32_t repeat = 0; repeat < call.repeats; ++repeat)
+    for (uint32_t repeat = 0; core->has_values && repeat < call.repeats; ++repeat)
         std::memcpy(to + repeat * dst_pitch, staged.data() + repeat * kFractalBytes, kFractalBytes);
 }
 

@@ -68,14 +68,15 @@ class ImageLoad {
 
     // What lies past the matrix's edge is garbage.
     void gather(const Window& window) const {
-        window.bytes.assign(size_t(window.strips) * window.padded_rows() * kBlockBytes, kPoison);
+        window.bytes.resize(size_t(window.strips) * window.padded_rows() * kBlockBytes);
+        if (core_.has_values) std::fill(window.bytes.begin(), window.bytes.end(), kPoison);
         Stretches read;
         for_each_run(window, [&](uint8_t*, std::optional<int64_t> offset, uint32_t blocks) {
             if (offset) read.add(*offset, blocks * kBlockBytes);
         });
         const uint8_t* l1 = touch(core_, kLoad3d, kMte1, kL1, call_.source, read, false);
         for_each_run(window, [&](uint8_t* to, std::optional<int64_t> offset, uint32_t blocks) {
-            if (offset) return void(std::memcpy(to, l1 + *offset, blocks * kBlockBytes));
+            if (offset) return void(core_.has_values && std::memcpy(to, l1 + *offset, blocks * kBlockBytes));
             const auto padding = uint32_t(setting_of(core_, Setting::kPadding, kLoad3d, "SetLoadDataPaddingValue"));
             for (uint32_t byte = 0; byte < blocks * kBlockBytes; byte += sizeof padding) store(to + byte, padding);
         });
@@ -173,11 +174,11 @@ void load_image(const ImageCall& call, Site site) {
     const uint64_t fractals = uint64_t(row_groups) * column_groups;
     uint8_t* to = touch(*core, kLoad3d, kMte1, where, call.dst, {1, fractals * kFractalBytes}, true);
     load.gather(window);
-    if (transposes) {
+    if (transposes && bits == 32 && where == kL0a) core->cube->padded_transposes.push_back(call.dst.address);
+    if (core->has_values && transposes) {
         (bits == 16 ? write_transposed<uint16_t> : write_transposed<uint32_t>)(window, to, row_groups, column_groups,
                                                                                where == kL0b);
-        if (bits == 32 && where == kL0a) core->cube->padded_transposes.push_back(call.dst.address);
-    } else {
+    } else if (core->has_values) {
         for (uint32_t fractal = 0; fractal < fractals; ++fractal) {
             std::memcpy(to + fractal * kFractalBytes,
                         window.at(fractal % column_groups, fractal / column_groups * kLines), kFractalBytes);

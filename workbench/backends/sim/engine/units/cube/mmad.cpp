@@ -9,7 +9,7 @@ namespace {
 constexpr uint32_t kSelfOrderingFractals = 10;
 
 void check_single_row(Core& core, const MmadCall& call, const uint8_t* a) {
-    for (uint32_t block = 1; block < call.k / line_of(call.type); ++block) {
+    for (uint32_t block = 1; core.has_values && block < call.k / line_of(call.type); ++block) {
         const uint8_t* first = a + block * kBlockBytes;
         if (std::count(first, first + kBlockBytes, kPoison) < kBlockBytes) continue;
         return report({"operand_layout", name_of(core, call.a)},
@@ -50,10 +50,13 @@ Product::Rounding rounding_of(State& state, Type type) {
 }
 
 // One fractal of A meets one of B in a cycle. Floats take two, unless they are rounded to HF32.
+double pair_cycles(const Chip& chip, const Product& product) {
+    return chip.mmad_fractal_cycles * (product.type == Type::kF32 && product.rounding == Product::kExact ? 2 : 1);
+}
+
 void time_mmad(Core& core, const Product& product, uint64_t pairs, uint32_t fractals, UnitFlags& units) {
     const Chip& chip = core.chip;
-    const bool is_slow = product.type == Type::kF32 && product.rounding == Product::kExact;
-    double cycles = chip.cube_issue_cycles + double(pairs) * chip.mmad_fractal_cycles * (is_slow ? 2 : 1);
+    double cycles = chip.cube_issue_cycles + double(pairs) * pair_cycles(chip, product);
     const double one_fractal = cycles / fractals;
     const auto work = [&](double part, double latency_cycles) {
         time_work(core, kM, Work::kMmad, part, latency_cycles);
@@ -107,9 +110,10 @@ void mmad(const MmadCall& call, Site site) {
     UnitFlags units(core, "Mmad", kM, call.unit_flag);
     units.await(call.c, sums);
     product.c = touch(core, "Mmad", kM, kL0c, call.c, sums, true, kSumFractalBytes);
-    multiply(product);
+    if (core.has_values) multiply(product);
 
-    core.tally.multiply_adds += uint64_t(call.m) * call.n * call.k;
+    const double full_pairs = double(call.m) * call.n * call.k / (kLines * kLines * line * (call.is_sparse ? 2 : 1));
+    core.tally.least_mmad_cycles += full_pairs * pair_cycles(core.chip, product);
     time_mmad(core, product, uint64_t(down) * strips * b_steps, down * strips, units);
     units.finish();
     if (call.m / kLines * (call.n / kLines) >= kSelfOrderingFractals) core.order.learn(kM, core.order.signal(kM));

@@ -1,5 +1,9 @@
 #include "units/cube/product.h"
 
+#ifdef __FMA__
+#include <immintrin.h>
+#endif
+
 namespace wbsim::cube {
 namespace {
 
@@ -57,37 +61,59 @@ void unpack_columns(const Product& product, uint32_t strip, std::vector<T>& line
 }
 
 template <class T>
+struct HalfLine {
+    typedef T Lanes __attribute__((vector_size(kLines / 2 * sizeof(T))));
+};
+
+// A product of two halves is exact in a float, so fusing it with the sum changes no bit.
+template <bool kIsExact, class Lanes>
+Lanes multiply_add(Lanes left, Lanes right, Lanes sum) {
+#ifdef __FMA__
+    if constexpr (kIsExact) return _mm256_fmadd_ps(left, right, sum);
+#endif
+    return sum + left * right;
+}
+
+template <class T, bool kIsExact = false>
 void multiply_as(const Product& product) {
-    typedef T Line __attribute__((vector_size(kLines * sizeof(T))));
-    constexpr uint32_t kAtOnce = 8;
+    using Lanes = typename HalfLine<T>::Lanes;
+    constexpr uint32_t kAtOnce = 4, kRowBytes = 2 * sizeof(Lanes);  // the sums of so many rows stay in registers
     static std::vector<T> a, b;
 
     // A stays in its fractals. With one row it is a plain vector, which is read as lines of one fractal each.
     const uint32_t line = line_of(product.type), rows = uint32_t(round_up(product.m, kLines));
     const uint32_t steps = uint32_t(divide_up(product.k, line));
     const bool is_vector = product.m == 1;
-    const uint32_t row_pitch = is_vector ? 0 : line, step_pitch = is_vector ? line : kLines * line;
+    const size_t row_pitch = is_vector ? 0 : line, step_pitch = is_vector ? line : kLines * line;
     a.resize(is_vector ? steps * line : rows * product.a_fractals_across * line);
     unpack(product, product.a, a.data(), uint32_t(a.size()));
 
+    const uint8_t zeros[kRowBytes] = {};
     for (uint32_t strip = 0; strip * kLines < product.n; ++strip) {
         unpack_columns(product, strip, b);
-        const Line start = product.bias ? load<Line>(product.bias + strip * sizeof(Line)) : Line{};
-        for (uint32_t row = 0; row < product.m; row += kAtOnce) {
-            uint8_t* c = product.c + (strip * rows + row) * sizeof(Line);
-            Line sums[kAtOnce];
-            for (uint32_t i = 0; i < kAtOnce; ++i)
-                sums[i] = product.accumulates ? load<Line>(c + i * sizeof(Line)) : start;
+        const uint8_t* start = product.bias ? product.bias + strip * kRowBytes : zeros;
+        for (uint32_t row = 0; row < round_up(product.m, kLines / 2); row += kAtOnce) {
+            uint8_t* c = product.c + (strip * rows + row) * kRowBytes;
+            Lanes sums[2 * kAtOnce];
+#pragma GCC unroll 8
+            for (uint32_t i = 0; i < 2 * kAtOnce; ++i)
+                sums[i] = load<Lanes>(product.accumulates ? c + i * sizeof(Lanes) : start + i % 2 * sizeof(Lanes));
             const T* left = a.data() + row / kLines * product.a_fractals_across * step_pitch + row % kLines * row_pitch;
             const T* right = b.data();
             for (uint32_t done = 0; done < product.k; done += line, left += step_pitch) {
-                for (uint32_t k = 0, count = std::min(line, product.k - done); k < count; ++k, right += kLines) {
-                    const Line columns = load<Line>(right);
-#pragma GCC unroll 8
-                    for (uint32_t i = 0; i < kAtOnce; ++i) sums[i] += left[i * row_pitch + k] * columns;
+                for (size_t k = 0, count = std::min(line, product.k - done); k < count; ++k, right += kLines) {
+                    const Lanes low = load<Lanes>(right), high = load<Lanes>(right + kLines / 2);
+#pragma GCC unroll 4
+                    for (uint32_t i = 0; i < kAtOnce; ++i) {
+                        const T x = left[i * row_pitch + k];
+                        const Lanes spread{x, x, x, x, x, x, x, x};
+                        sums[2 * i] = multiply_add<kIsExact>(spread, low, sums[2 * i]);
+                        sums[2 * i + 1] = multiply_add<kIsExact>(spread, high, sums[2 * i + 1]);
+                    }
                 }
             }
-            for (uint32_t i = 0; i < kAtOnce; ++i) store(c + i * sizeof(Line), sums[i]);
+#pragma GCC unroll 8
+            for (uint32_t i = 0; i < 2 * kAtOnce; ++i) store(c + i * sizeof(Lanes), sums[i]);
         }
     }
 }
@@ -95,6 +121,7 @@ void multiply_as(const Product& product) {
 }  // namespace
 
 void multiply(const Product& product) {
+    if (product.type == Type::kF16) return multiply_as<float, true>(product);
     is_real(product.type) ? multiply_as<float>(product) : multiply_as<uint32_t>(product);
 }
 

@@ -64,7 +64,9 @@ uint64_t execute_elementwise(Instruction& instruction, const VectorCall& call) {
         if (ends_in_cast(code.op)) return compute_and_cast(code, to, first, second, count);
         compute_lanes(code, to, first, second, call.scalar, count);
     };
-    if (!needs_copies && dst.is_dense() && a.is_dense() && b.is_dense()) {
+    if (!instruction.has_results()) {
+        // Only the checks and the time are wanted.
+    } else if (!needs_copies && dst.is_dense() && a.is_dense() && b.is_dense()) {
         compute(ub + dst.ref.address, ub + a.ref.address, ub + b.ref.address, shape.total());
     } else if (!needs_copies && !shape.has_holes && dst.has_packed_repeats() && a.has_packed_repeats() &&
                b.has_packed_repeats()) {

@@ -1,6 +1,7 @@
 #include "units/vector/instruction.h"
 
 #include "checks/local_access.h"
+#include "checks/values.h"
 #include "machine/call.h"
 #include "wbsim/engine.h"
 
@@ -106,20 +107,35 @@ WB_HOT void Instruction::add(const Footprint& footprint, uint32_t alignment, boo
     accesses_[count_++] = {&footprint, writes};
 }
 
+void Instruction::steered_by(const Footprint& source) const {
+    if (core.has_values) return;
+    source.for_each_span(
+        [&](uint32_t begin, uint32_t end) { require_values(core, primitive.name, source.ref, begin, end); });
+}
+
+void Instruction::check_span(LocalRef ref, uint32_t begin, uint32_t end, bool writes) {
+    check_hazards(core, kUb, kV, ref, begin, end, writes);
+    if (!core.has_values && !writes && has_results()) reads_unknown_ = core.unknown.has_any(begin, end);
+}
+
+void Instruction::mark_span(uint32_t begin, uint32_t end, bool writes) {
+    mark_access(core, kUb, kV, begin, end, writes);
+    if (!core.has_values && writes) core.unknown.set(begin, end, !has_results());
+}
+
 void Instruction::check_spans(const Footprint& footprint, bool writes) {
-    footprint.for_each_span(
-        [&](uint32_t begin, uint32_t end) { check_hazards(core, kUb, kV, footprint.ref, begin, end, writes); });
+    footprint.for_each_span([&](uint32_t begin, uint32_t end) { check_span(footprint.ref, begin, end, writes); });
     note_dependency(footprint.ref, writes);
 }
 
 void Instruction::mark_spans(const Footprint& footprint, bool writes) {
-    footprint.for_each_span([&](uint32_t begin, uint32_t end) { mark_access(core, kUb, kV, begin, end, writes); });
+    footprint.for_each_span([&](uint32_t begin, uint32_t end) { mark_span(begin, end, writes); });
     note_use(footprint.ref, writes);
 }
 
 void Instruction::check_stretch(LocalRef ref, uint32_t bytes, uint32_t alignment, bool writes) {
     check_operand(core, kUb, primitive.name, ref, bytes, alignment, writes);
-    check_hazards(core, kUb, kV, ref, ref.address, ref.address + bytes, writes);
+    check_span(ref, ref.address, ref.address + bytes, writes);
     note_dependency(ref, writes);
 }
 
@@ -142,7 +158,7 @@ void Instruction::note_use(LocalRef ref, bool writes) {
 }
 
 void Instruction::mark_stretch(LocalRef ref, uint32_t bytes, bool writes) {
-    mark_access(core, kUb, kV, ref.address, ref.address + bytes, writes);
+    mark_span(ref.address, ref.address + bytes, writes);
     note_use(ref, writes);
 }
 

@@ -31,6 +31,11 @@ class Instruction {
     // A barrier on the vector pipe, for calls that are several instructions.
     void barrier();
 
+    // Whether the results are worth working out, once the sources are checked.
+    bool has_results() const { return core.has_values || (only_moves(primitive.op) && !reads_unknown_); }
+    // For a source, already checked, that decides which bytes the instruction touches.
+    void steered_by(const Footprint& source) const;
+
     Core& core;
     const Primitive& primitive;
     uint8_t* const ub;
@@ -43,12 +48,14 @@ class Instruction {
 
     void add(const Footprint& footprint, uint32_t alignment, bool writes);
 
+    void check_span(LocalRef ref, uint32_t begin, uint32_t end, bool writes);
+    void mark_span(uint32_t begin, uint32_t end, bool writes);
     void note_dependency(LocalRef ref, bool writes);
     void note_use(LocalRef ref, bool writes);
 
     Access accesses_[6];
     unsigned count_ = 0;
-    bool is_dependent_ = false;
+    bool is_dependent_ = false, reads_unknown_ = false;
 };
 
 // Whether the two footprints share any bytes from first to last.

@@ -42,7 +42,8 @@ WB_HOT bool execute_plain_elementwise(Instruction& instruction, Opcode code, Loc
                        bank_conflict(instruction.core.chip, dst.address, a.address, b.address,
                                      std::min(bytes, kRepeatBytes), repeats));
     uint8_t* ub = instruction.ub;
-    compute_lanes(code, ub + dst.address, ub + a.address, ub + b.address, b_or_scalar, count);
+    if (instruction.has_results())
+        compute_lanes(code, ub + dst.address, ub + a.address, ub + b.address, b_or_scalar, count);
     return true;
 }
 

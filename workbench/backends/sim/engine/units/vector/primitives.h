@@ -20,6 +20,11 @@ const Primitive& primitive_of(Op op);
 constexpr bool reads_destination(Op op) {
     return op == Op::kAxpy || op == Op::kMulAddDst || op == Op::kFusedMulAdd || op == Op::kMulAddRelu;
 }
+// Its results are its sources' bytes or its scalar, so a run without values still has them.
+constexpr bool only_moves(Op op) {
+    return op == Op::kCopy || op == Op::kMove || op == Op::kDuplicate || op == Op::kBrcb || op == Op::kGather ||
+           op == Op::kGatherb || op == Op::kGatherMask || op == Op::kTranspose || op == Op::kTransDataTo5HD;
+}
 constexpr bool is_shift(Op op) { return op == Op::kShiftLeft || op == Op::kShiftRight; }
 constexpr bool ends_in_cast(Op op) { return op == Op::kAddReluCast || op == Op::kSubReluCast || op == Op::kMulCast; }
 

@@ -17,6 +17,7 @@ struct Offsets {
     Offsets(Instruction& instruction, const VectorCall& call, const Shape& shape, LocalRef indexed, uint32_t size) {
         list = {call.b.ref, 4, kBlockBytes, kRepeatBytes / size * 4, shape};
         instruction.reads(list);
+        instruction.steered_by(list);
         uint64_t lowest = ~uint64_t(0), highest = 0, all_bits = call.scalar;
         list.for_each_span([&](uint32_t begin, uint32_t end) {
             for (uint32_t address = begin; address < end; address += 4) {
@@ -150,7 +151,7 @@ uint64_t execute_gather_mask(Instruction& instruction, const VectorCall& call) {
     const Footprint bits =
         Footprint::rows(call.b.ref, repeats, uint32_t(divide_up(width, 8)), call.b.repeat_stride * kBlockBytes);
     instruction.reads(source);
-    if (pattern == 0) instruction.reads(bits);
+    if (pattern == 0) instruction.reads(bits), instruction.steered_by(bits);
 
     static std::vector<uint8_t> kept;
     kept.clear();

@@ -78,6 +78,7 @@ void merge_sort(const MergeCall& call, Site site) {
         sources[list] =
             Footprint::rows(call.sources[list], call.repeats, lengths[list] * kRecordBytes, total * kRecordBytes);
         if (lengths[list]) instruction.reads(sources[list], kRecordBytes);
+        if (lengths[list] && call.stop_when_exhausted) instruction.steered_by(sources[list]);
     }
     static std::vector<uint64_t> merged;
     merged.clear();

@@ -9,6 +9,12 @@ namespace wbsim {
 constexpr uint32_t repeats_for(uint32_t count, uint32_t lanes) { return (count + lanes - 1) / lanes; }
 constexpr uint32_t in_whole_blocks(uint32_t bytes) { return repeats_for(bytes, 32) * 32; }
 
+// A Composite whose scalar pipe only passes results on, and never branches on one.
+struct Reduction {
+    WB_INLINE explicit Reduction(Site site) { enter_reduction(site); }
+    WB_INLINE ~Reduction() { leave_composite(); }
+};
+
 // After the scalar pipe has stored a result.
 WB_INLINE void publish_result(Site site) {
     order({kS, kV}, site);
@@ -135,13 +141,13 @@ struct Rounds {
     template <class T>                                                                                                 \
     WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,               \
                         int32_t count, bool with_index = false, WB_SITE) {                                             \
-        wbsim::Composite composite(site);                                                                              \
+        wbsim::Reduction reduction(site);                                                                              \
         wbsim::Rounds<wbsim::Op::kWhole##Name, T>{dst, tmp, with_index, site}.over(src, count);                        \
     }                                                                                                                  \
     template <class T>                                                                                                 \
     WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,               \
                         wbsim::Mask mask, int32_t repeats, int32_t repeat_stride, bool with_index = false, WB_SITE) {  \
-        wbsim::Composite composite(site);                                                                              \
+        wbsim::Reduction reduction(site);                                                                              \
         wbsim::Rounds<wbsim::Op::kWhole##Name, T>{dst, tmp, with_index, site}.over(src, mask, repeats, repeat_stride); \
     }
 
@@ -153,7 +159,7 @@ WB_REDUCE_EXTREME(ReduceMin)
 template <class T>
 WB_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,
                          wbsim::Mask mask, int32_t repeats, int32_t repeat_stride, WB_SITE) {
-    wbsim::Composite composite(site);
+    wbsim::Reduction reduction(site);
     wbsim::Rounds<wbsim::Op::kWholeReduceSum, T>{dst, tmp, false, site}.over(src, mask, repeats, repeat_stride);
 }
 
@@ -161,7 +167,7 @@ WB_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, c
 template <class T, bool kIsSetMask = true>
 inline void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t count,
                       WB_SITE) {
-    wbsim::Composite composite(site);
+    wbsim::Reduction reduction(site);
     if (count == 0) return;
     const wbsim::Lanes lanes{kIsSetMask ? wbsim::Lanes::kCount : wbsim::Lanes::kState, 1, uint32_t(count), 0};
     const uint64_t sum = wbsim::reduce<wbsim::Op::kAccumulate, T>({}, src, lanes, 1, 1, 8, site);
