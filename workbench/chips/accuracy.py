@@ -9,10 +9,11 @@ from typing import Literal
 from workbench.chips.profile import Family
 from workbench.formats.documents import read_toml
 
-Bound = Literal["transfers", "vector", "scalar", "launch"]
+Bound = Literal["transfers", "vector", "cube", "scalar", "launch"]
 BOUND_NAMES: Mapping[Bound, str] = {
     "transfers": "transfers",
     "vector": "the vector pipe",
+    "cube": "the cube's multiply-adds",
     "scalar": "scalar work",
     "launch": "launch",
 }

@@ -7,6 +7,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from workbench.errors import unknown_name
+
 TABLE = Path(__file__).with_name("hardware.toml")
 
 
@@ -77,6 +79,12 @@ class Hardware(_Row):
     @property
     def core_kinds(self) -> list[str]:
         return list(dict.fromkeys(kind for one in self.architectures.values() for kind in one.cores))
+
+    def memory_name(self, given: str) -> str:
+        """As the table spells it."""
+        if (name := str(given).strip().upper()) not in self.memories:
+            raise unknown_name("memory", given, self.memories)
+        return name
 
     def arch_of(self, family: str) -> int:
         return next(arch for arch, one in self.architectures.items() if family in one.families)

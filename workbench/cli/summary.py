@@ -88,11 +88,12 @@ def print_summary(study: Study, reused: int) -> None:
         print(
             f"{len(hidden)} more lie between {speedups[hidden[0]]:.2f} and {speedups[hidden[-1]]:.2f}; --json has all."
         )
+    memory = study.memory
     if study.space.objective.pareto:
         print()
         print_table(
-            ["Pareto front", f"Latency, us ({label})", "UB, bytes", "Knobs"],
-            [[f"trial {t.number}", t.latency_us, t.ub_bytes, describe(t.knobs)] for t in study.pareto_front],
+            ["Pareto front", f"Latency, us ({label})", f"{memory}, bytes", "Knobs"],
+            [[f"trial {t.number}", t.latency_us, t.used_bytes(memory), describe(t.knobs)] for t in study.pareto_front],
         )
     if study.gains and study.gains.changes:
         print()
@@ -101,7 +102,7 @@ def print_summary(study: Study, reused: int) -> None:
             [[one.knob, spell(one.before), spell(one.after), one.bought] for one in study.gains.changes],
         )
     gain = f", {study.speedup:.2f}x as fast as the default" if study.speedup else ""
-    print(f"\nBest: {best.latency_us:,.2f} us ({label}) with {best.ub_bytes:,} B of UB{gain}.")
+    print(f"\nBest: {best.latency_us:,.2f} us ({label}) with {best.used_bytes(memory):,} B of {memory}{gain}.")
     for role in ("confirm", "holdout"):
         if speedup := study.speedup_on(role):
             print(f"On the {role} workloads it is {speedup:.2f}x as fast.")
@@ -127,4 +128,4 @@ def trial_summary(trial: Trial | None) -> dict[str, Any] | None:
     if trial is None:
         return None
     fields = ("number", "knobs", "status", "latency_us", "ub_bytes", "reason", "waived", "confirmed", "outcome")
-    return {name: getattr(trial, name) for name in fields}
+    return {name: getattr(trial, name) for name in fields} | {"cube_bytes": dict(trial.cube_bytes)}

@@ -320,6 +320,8 @@ class Space:
     def _checked(self) -> "Space":
         if not any(workload.role == "search" for workload in self.workloads):
             raise WorkbenchError("At least one workload must have the role 'search'.")
+        for memory in {*self.objective.caps, self.objective.memory or "UB"} - self.chip.memory_bytes.keys():
+            raise WorkbenchError(f"The objective names {memory}, which is not simulated on {self.chip.name}.")
         if broken := self.grid.broken_constraint(self.config()):
             raise WorkbenchError(f"On {self.chip.name} the default {self.config()} breaks the constraint {broken!r}.")
         return self

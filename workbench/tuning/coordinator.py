@@ -215,7 +215,7 @@ class Coordinator:
         for config in configs:
             if config.knobs not in tried:
                 score = config.slowdown and config.slowdown * (self._standings.best_us or 0)
-                values = (score, config.ub_bytes)[: 1 + self._space.objective.pareto] if score else None
+                values = (score, config.weighed_bytes)[: 1 + self._space.objective.pareto] if score else None
                 self._proposer.tell(config.knobs, values)
 
     def _variants(self) -> list[dict[str, Value]]:

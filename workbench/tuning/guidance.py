@@ -20,7 +20,7 @@ class Spared:
     knobs: Mapping[str, Value]
     slowdown: float | None
     """Its simulated score over the best one's. None if it broke a rule."""
-    ub_bytes: int
+    weighed_bytes: int
 
 
 def spared_configs(guide: Results, space: Space) -> list[Spared]:
@@ -45,7 +45,7 @@ def spared_configs(guide: Results, space: Space) -> list[Spared]:
         return scoring.geometric_mean(times, weights) / scoring.geometric_mean(best_us, weights)
 
     return [
-        Spared(trial.knobs, None if trial.status in _BROKEN else slowdown(trial), trial.ub_bytes)
+        Spared(trial.knobs, None if trial.status in _BROKEN else slowdown(trial), scoring.weighed_bytes(space, trial))
         for trial in _within(guide, space)
         if trial.status in _BROKEN or (trial.status in ("ok", "pruned") and slowdown(trial) > HOPELESS_RATIO)
     ]

@@ -9,6 +9,7 @@ from typing import Any, Self
 from pydantic import TypeAdapter
 
 from workbench import bundled
+from workbench.chips.hardware import HARDWARE
 from workbench.errors import WorkbenchError
 from workbench.hosts.workload import Role
 from workbench.launch.findings import Spot, is_fault
@@ -95,9 +96,20 @@ class Results:
         )
 
     @property
+    def memory(self) -> str:
+        """The memory that its front and its summaries weigh: the objective's, else UB, or L1 for the cube alone."""
+        return scoring.main_memory(self.space, self.trials)
+
+    @property
+    def memories(self) -> list[str]:
+        """`memory`, and then the others that any trial used."""
+        used = (name for name in HARDWARE.memories if any(trial.used_bytes(name) for trial in self.trials))
+        return list(dict.fromkeys([self.memory, *used]))
+
+    @property
     def pareto_front(self) -> list[Trial]:
-        """The trials that no other beats on both latency and UB, fastest first."""
-        return scoring.pareto_front(self.trials)
+        """The trials that no other beats on both latency and the use of `memory`, fastest first."""
+        return scoring.pareto_front(self.trials, self.memory)
 
     @property
     def exhausted(self) -> bool:

@@ -32,6 +32,10 @@ def trial_table(study: Results) -> pd.DataFrame:
         "reason": pd.Series([trial.reason for trial in trials], dtype=str),
         "confirmed": pd.Series([trial.confirmed for trial in trials], dtype=bool),
         "outcome": pd.Series([trial.outcome for trial in trials], dtype=str),
+        **{
+            f"{name.lower()}_bytes": pd.Series([trial.used_bytes(name) for trial in trials], dtype=int)
+            for name in study.memories
+        },
     }
     return pd.DataFrame(columns)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from workbench.chips.accuracy import Bound
+from workbench.chips.hardware import HARDWARE
 from workbench.hosts.config import Value
 from workbench.launch.run import Finding, Run, Status
 
@@ -38,6 +39,8 @@ class Result:
     """Of a measured run, as is the time that its scout simulated."""
     simulated_us: float | None = None
     bound: Bound | None = None
+    cube_bytes: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """Its use of each memory but UB, by name."""
 
     @classmethod
     def of(cls, run: Run) -> "Result":
@@ -53,7 +56,13 @@ class Result:
             p90_us=run.measurement.p90_us if run.measurement else None,
             simulated_us=run.measurement.simulated_us if run.measurement else None,
             bound=run.bound,
+            cube_bytes={
+                name: use.total_bytes for name, use in run.memories.items() if name != "UB" and use.total_bytes
+            },
         )
+
+    def used_bytes(self, memory: str) -> int:
+        return self.ub_bytes if memory == "UB" else self.cube_bytes.get(memory, 0)
 
     @property
     def aborted(self) -> bool:
@@ -84,7 +93,7 @@ class Trial:
     ub_bytes: int = 0
     """The most that any search workload declared."""
     reason: str = ""
-    """Why it cannot win. An `ok` trial has one if it is over the UB cap or regresses."""
+    """Why it cannot win. An `ok` trial has one if it is over a cap or regresses."""
     results: Mapping[str, Result] = field(default_factory=dict, repr=False)
     """By workload. Those after a failure are missing."""
     confirmed: bool = False
@@ -93,6 +102,13 @@ class Trial:
     """It passed a workload once and failed it on a repeat."""
     duration_s: float = field(default=0.0, compare=False, repr=False)
     """Host time spent on it."""
+    cube_bytes: Mapping[str, int] = field(default_factory=dict, repr=False)
+    """As `ub_bytes`, for each other memory that it used, by name."""
+
+    def used_bytes(self, memory: str) -> int:
+        """The most of this memory, such as "UB" or "L1", that any search workload used."""
+        name = HARDWARE.memory_name(memory)
+        return self.ub_bytes if name == "UB" else self.cube_bytes.get(name, 0)
 
     @property
     def can_win(self) -> bool:

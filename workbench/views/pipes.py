@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from workbench.chips.hardware import HARDWARE
 from workbench.errors import WorkbenchError
-from workbench.launch.run import LineTime, Run, Span
+from workbench.launch.run import CoreTime, LineTime, Run, Span
 from workbench.views import style
 from workbench.views.listing import line_text
 
@@ -60,7 +60,7 @@ def stretches(spans: Sequence[Span]) -> list[Stretch]:
 
 
 def pipe_timeline(run: Run, core: int | None = None) -> go.Figure:
-    """What each pipe of one core did, by default of the last to finish. The run needs `explain=True`."""
+    """What each pipe of one core did, by default of the last of each kind to finish. The run needs `explain=True`."""
     breakdown = run.breakdown
     if breakdown is None or not breakdown.timeline:
         why = "Run with explain=True to keep a timeline." if breakdown else _why_no_breakdown(run)
@@ -69,23 +69,41 @@ def pipe_timeline(run: Run, core: int | None = None) -> go.Figure:
     cores = {one.core: one for one in breakdown.cores if one.core in kept}
     if core is not None and core not in cores:
         raise WorkbenchError(f"The timeline has no core {core}. It has {', '.join(map(str, cores))}.")
-    chosen = max(cores.values(), key=lambda one: one.end_us) if core is None else cores[core]
-    spans = [span for span in breakdown.timeline if span.core == chosen.core]
-    pipes = list(chosen.busy_us)
-    bars = [_pipe_bars(row, pipe, stretches([s for s in spans if s.pipe == pipe])) for row, pipe in enumerate(pipes)]
-    end_us = run.latency_us or chosen.end_us
+    chosen = _last_of_each_kind(cores.values()) if core is None else [cores[core]]
+    spans: dict[tuple[int, str], list[Span]] = {(one.core, pipe): [] for one in chosen for pipe in _pipes_of(one)}
+    for span in breakdown.timeline:
+        if (span.core, span.pipe) in spans:
+            spans[span.core, span.pipe].append(span)
+    bars = [_pipe_bars(row, pipe, stretches(some)) for row, ((_, pipe), some) in enumerate(spans.items())]
+    end_us = run.latency_us or max(one.end_us for one in chosen)
+    kinds = {one.core: f"{one.kind} " * (len(chosen) > 1) for one in chosen}
+    labels = [
+        f"{kinds[number]}{PIPE_NAMES[pipe]}  {cores[number].busy_us[pipe] / (end_us or 1):.0%} busy"
+        for number, pipe in spans
+    ]
+    shown = " and ".join(f"{kind}core {number}" for number, kind in kinds.items())
     figure = style.figure(
-        f"Pipe timeline: core {chosen.core} of {len(breakdown.cores)}",
+        f"Pipe timeline: {shown} of {len(breakdown.cores)}",
         bars,
-        height_px=240,
+        height_px=128 + 28 * len(spans),
         barmode="overlay",
         showlegend=False,
         xaxis={"title": "Time since launch (µs, simulated)", "range": [0, end_us]},
-        yaxis=style.named_rows([f"{PIPE_NAMES[p]}  {chosen.busy_us[p] / (end_us or 1):.0%} busy" for p in pipes]),
+        yaxis=style.named_rows(labels),
     )
     if breakdown.timeline_truncated:
-        style.mark_limit(figure, "the record ends here", max(span.end_us for span in spans))
+        style.mark_limit(figure, "the record ends here", max(span.end_us for some in spans.values() for span in some))
     return figure
+
+
+def _last_of_each_kind(cores: Collection[CoreTime]) -> list[CoreTime]:
+    kinds = sorted({core.kind for core in cores})
+    return [max((core for core in cores if core.kind == kind), key=lambda core: core.end_us) for kind in kinds]
+
+
+def _pipes_of(core: CoreTime) -> list[str]:
+    """On a cube core, in the order that data goes through them."""
+    return sorted(core.busy_us, key=lambda pipe: pipe == "MTE3") if core.kind == "cube" else list(core.busy_us)
 
 
 def busiest_lines(run: Run) -> list[LineTime]:
@@ -102,14 +120,14 @@ def time_by_line(run: Run) -> go.Figure:
         go.Bar(
             name=PIPE_NAMES[pipe],
             orientation="h",
-            x=[line.busy_us[pipe] for line in lines],
+            x=[line.busy_us.get(pipe, 0) for line in lines],
             y=list(range(len(lines))),
             width=0.66,
             marker={"color": PIPE_COLOURS[pipe], "line_width": 0},
             hovertext=[f"{line.calls:,} calls" for line in lines],
             hovertemplate=f"{PIPE_NAMES[pipe]}: %{{x:,.3f}} µs (simulated)<br>%{{hovertext}}<extra></extra>",
         )
-        for pipe in lines[0].busy_us
+        for pipe in dict.fromkeys(pipe for line in lines for pipe in line.busy_us)
     ]
     return style.figure(
         title,

@@ -20,7 +20,10 @@ def report_html(study: Study, *, rerun: bool = True) -> str:
         study=study,
         summary=cards.study_card(study),
         space=cards.space_card(study.space),
-        search=[[_data(views.latency_vs_ub(study))], [_data(views.best_so_far(study)), _data(views.failures(study))]],
+        search=[
+            [_data(views.latency_vs_memory(study))],
+            [_data(views.best_so_far(study)), _data(views.failures(study))],
+        ],
         knobs=[
             [_data(views.knob_importance(study)), _data(views.knob_heatmap(study))],
             [_data(views.parallel_coordinates(study))],
@@ -44,7 +47,7 @@ def _inside(study: Study) -> dict[str, Any] | None:
     except WorkbenchError as error:
         card, figures = cards.render("note", f"It could not be run again. {error}"), []
     else:
-        card, figures = cards.run_card(run), [views.ub_map(run), views.pipe_timeline(run), views.time_by_line(run)]
+        card, figures = cards.run_card(run), [views.memory_map(run), views.pipe_timeline(run), views.time_by_line(run)]
     return {"trial": trial, "workload": workload, "card": card, "rows": [[_data(figure)] for figure in figures]}
 
 

@@ -1,4 +1,4 @@
-"""Latency against UB use."""
+"""Latency against the use of a memory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from workbench.chips.hardware import HARDWARE
 from workbench.sweep.study import Study
+from workbench.tuning.judging.scoring import pareto_front
 from workbench.tuning.trial import Trial
 from workbench.views import style
 
-TITLE = "Latency against UB use"
 MAX_DETAILED_POINTS = 1000
 """With more, points are drawn by WebGL, and hovering does not list their knobs."""
 _STEPS = {"mode": "lines+markers", "line": {"shape": "vh", "width": 1.5}}
@@ -23,7 +24,7 @@ class Tradeoff:
 
     passed: list[Trial]
     ruled_out: list[Trial]
-    """Correct, but over the UB cap or slower than allowed on some workload."""
+    """Correct, but over a cap or slower than allowed on some workload."""
     pruned: list[Trial]
     failed: list[Trial]
     """Those that got as far as declaring their buffers."""
@@ -31,19 +32,22 @@ class Tradeoff:
     default: list[Trial]
     best: list[Trial]
     limits_bytes: dict[str, int]
-    """The limits on UB use that are near enough to the points to be worth their room."""
+    """The limits on the memory's use that are near enough to the points to be worth their room."""
 
     @classmethod
-    def of(cls, study: Study) -> "Tradeoff":
-        trials = study.trials
-        limits = {"UB capacity": study.space.chip.ub_bytes, "UB cap": study.space.objective.ub_cap_bytes}
-        most_bytes = max((trial.ub_bytes for trial in trials), default=0)
+    def of(cls, study: Study, memory: str = "UB") -> "Tradeoff":
+        trials, space = study.trials, study.space
+        limits = {
+            f"{memory} capacity": space.chip.memory_bytes.get(memory),
+            f"{memory} cap": space.objective.caps.get(memory),
+        }
+        most_bytes = max((trial.used_bytes(memory) for trial in trials), default=0)
         return cls(
             passed=[trial for trial in trials if trial.can_win],
             ruled_out=[trial for trial in trials if trial.status == "ok" and not trial.can_win],
             pruned=[trial for trial in trials if trial.status == "pruned"],
-            failed=[trial for trial in trials if trial.status not in ("ok", "pruned") and trial.ub_bytes],
-            front=study.pareto_front,
+            failed=[trial for trial in trials if trial.status not in ("ok", "pruned") and trial.used_bytes(memory)],
+            front=pareto_front(trials, memory),
             default=[trial for trial in trials[:1] if trial.status == "ok"],
             best=[best] if (best := study.best) else [],
             limits_bytes={name: limit for name, limit in limits.items() if limit and limit <= 2 * most_bytes},
@@ -51,10 +55,19 @@ class Tradeoff:
 
 
 def latency_vs_ub(study: Study) -> go.Figure:
-    """Every trial, with the Pareto front, the default and the best marked. Those with no latency are in a strip."""
-    data = Tradeoff.of(study)
+    """`latency_vs_memory` for UB."""
+    return latency_vs_memory(study, "UB")
+
+
+def latency_vs_memory(study: Study, memory: str | None = None) -> go.Figure:
+    """Every trial, with the Pareto front, the default and the best marked. Those with no latency are in a strip.
+
+    `memory` is a name such as "L1", and by default `study.memory`.
+    """
+    memory = HARDWARE.memory_name(memory or study.memory)
+    title, data = f"Latency against {memory} use", Tradeoff.of(study, memory)
     if not (data.passed or data.ruled_out or data.pruned or data.failed):
-        return style.blank(TITLE, style.why_empty(study), height_px=420)
+        return style.blank(title, style.why_empty(study), height_px=420)
     many = len(study.trials) > MAX_DETAILED_POINTS
     groups: list[tuple[str, list[Trial], dict[str, Any]]] = [
         ("Passed", data.passed, {"color": style.SKY, "size": 5 if many else 8, "opacity": 0.8}),
@@ -68,11 +81,11 @@ def latency_vs_ub(study: Study) -> go.Figure:
     strip = bool(data.pruned or data.failed)
     latencies = [trial.latency_us for trial in study.trials if trial.latency_us]
     figure = style.figure(
-        style.marked(TITLE, study) if latencies else f"{TITLE}: no trial has passed",
-        [_points(name, trials, marker, many) for name, trials, marker in groups if trials],
+        style.marked(title, study) if latencies else f"{title}: no trial has passed",
+        [_points(name, trials, memory, marker, many) for name, trials, marker in groups if trials],
         height_px=420 if latencies else 220,
         showlegend=True,
-        xaxis={"title": "UB use (KiB)", "anchor": "y" if latencies else "y2"},
+        xaxis={"title": f"{memory} use (KiB)", "anchor": "y" if latencies else "y2"},
         yaxis={**style.latency_axis(study.measured, latencies), "domain": [0, 0.88 if strip else 1]},
         yaxis2={
             "domain": [0.92 if latencies else 0, 1],
@@ -88,16 +101,19 @@ def latency_vs_ub(study: Study) -> go.Figure:
     return figure
 
 
-def compare_studies(first: Study, second: Study) -> go.Figure:
-    """The trials and the Pareto front of two studies, on the same axes."""
-    title, traces = style.marked("Two studies: latency against UB use", first, second), []
+def compare_studies(first: Study, second: Study, memory: str | None = None) -> go.Figure:
+    """The trials and the Pareto front of two studies, on the same axes. `memory` is by default the first's."""
+    memory = HARDWARE.memory_name(memory or first.memory)
+    title, traces = style.marked(f"Two studies: latency against {memory} use", first, second), []
     many = len(first.trials) + len(second.trials) > MAX_DETAILED_POINTS
     for letter, study, colour, symbol in (("A", first, style.SKY, "circle"), ("B", second, style.ORANGE, "square")):
-        data, marker = Tradeoff.of(study), {"color": colour, "symbol": symbol}
+        data, marker = Tradeoff.of(study, memory), {"color": colour, "symbol": symbol}
         name = style.text(f"{letter}: {study.path.name} ({style.timing(study.measured)})")
         if data.passed:
-            cloud = _points(name, data.passed, {**marker, "size": 6, "opacity": 0.4}, many) | {"showlegend": False}
-            front = _points(name, data.front, {**marker, "size": 9}, many) | _STEPS
+            cloud = _points(name, data.passed, memory, {**marker, "size": 6, "opacity": 0.4}, many) | {
+                "showlegend": False
+            }
+            front = _points(name, data.front, memory, {**marker, "size": 9}, many) | _STEPS
             traces += [cloud | {"legendgroup": letter}, front | {"legendgroup": letter}]
     if not traces:
         return style.blank(title, "No trial has passed in either study.", height_px=420)
@@ -105,10 +121,10 @@ def compare_studies(first: Study, second: Study) -> go.Figure:
     axis = style.latency_axis(first.measured, latencies)
     if first.measured != second.measured:
         axis["title"] = f"Latency (µs; A {style.timing(first.measured)}, B {style.timing(second.measured)})"
-    return style.figure(title, traces, height_px=420, showlegend=True, xaxis_title="UB use (KiB)", yaxis=axis)
+    return style.figure(title, traces, height_px=420, showlegend=True, xaxis_title=f"{memory} use (KiB)", yaxis=axis)
 
 
-def _points(name: str, trials: Sequence[Trial], marker: dict[str, Any], webgl: bool) -> dict[str, Any]:
+def _points(name: str, trials: Sequence[Trial], memory: str, marker: dict[str, Any], webgl: bool) -> dict[str, Any]:
     """WebGL covers whatever is drawn without it, so a figure uses it for all its points or for none."""
     timed, detailed = trials[0].latency_us is not None, len(trials) <= MAX_DETAILED_POINTS
     outcome = f"%{{y:,.2f}} µs ({style.timing(trials[0].measured)})" if timed else name.lower()
@@ -117,7 +133,7 @@ def _points(name: str, trials: Sequence[Trial], marker: dict[str, Any], webgl: b
         "name": name,
         "mode": "markers",
         "marker": marker,
-        "x": np.array([trial.ub_bytes / style.KIB for trial in trials]),
+        "x": np.array([trial.used_bytes(memory) / style.KIB for trial in trials]),
         "y": np.array([trial.latency_us or 0 for trial in trials]),
         "yaxis": "y" if timed else "y2",
         "customdata": [trial.number for trial in trials],

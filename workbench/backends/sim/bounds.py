@@ -7,7 +7,7 @@ from workbench.chips.accuracy import Bound
 from workbench.launch.plan import Launch
 from workbench.launch.run import Breakdown
 
-_COMPUTING: Mapping[str, Bound] = {"S": "scalar", "V": "vector"}
+_COMPUTING: Mapping[str, Bound] = {"S": "scalar", "V": "vector", "M": "cube"}
 
 
 def bound_of(breakdown: Breakdown, chip: Chip, launches: Sequence[Launch]) -> Bound:

@@ -57,6 +57,8 @@ def command(
     else:
         print(f"{space.name} on {space.chip.name}: {describe(config.active)}\n")
         spread = {"p90_us": "90th percentile, us"} if space.measured else {}
+        declared = (name for row in rows for name, use in row["memories"].items() if use["declared_bytes"])
+        used = list(dict.fromkeys(declared)) or ["UB"]
         print_table(
             [
                 "Workload",
@@ -64,12 +66,13 @@ def command(
                 f"Latency, us ({timing_label(space.measured)})",
                 *spread.values(),
                 "Lower bound, us",
-                "UB, bytes",
+                *(f"{name}, bytes" for name in used),
                 "Key",
                 "Blocks",
             ],
             [
-                [row[key] for key in ("workload", "status", "latency_us", *spread, "lower_bound_us", "ub_bytes")]
+                [row[key] for key in ("workload", "status", "latency_us", *spread, "lower_bound_us")]
+                + [row["memories"].get(name, {}).get("declared_bytes", 0) for name in used]
                 + [None if row["tiling_key"] is None else str(row["tiling_key"]), row["blocks"]]
                 for row in rows
             ],

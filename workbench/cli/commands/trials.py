@@ -24,9 +24,13 @@ def command(
     elif csv:
         print(f"Wrote {csv}. Its latencies are {timing_label(study.measured)}.")
     else:
+        memory = study.memory
         print_table(
-            ["Trial", "Status", f"Latency, us ({timing_label(study.measured)})", "UB, bytes", "Knobs", "Reason"],
-            [[t.number, t.outcome, t.latency_us, t.ub_bytes, describe(t.knobs), t.reason] for t in study.trials],
+            ["Trial", "Status", f"Latency, us ({timing_label(study.measured)})", f"{memory}, bytes", "Knobs", "Reason"],
+            [
+                [t.number, t.outcome, t.latency_us, t.used_bytes(memory), describe(t.knobs), t.reason]
+                for t in study.trials
+            ],
         )
     if study.caveat and not as_json:
         print(study.caveat)

@@ -2,7 +2,7 @@ import signal
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -36,7 +36,12 @@ def command(
     knobs: Annotated[list[str] | None, typer.Option("--set", metavar="KNOB=A,B", help="Pin or narrow a knob.")] = None,
     workload: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Search on these alone.")] = None,
     ub_cap: Annotated[int | None, typer.Option(metavar="BYTES", help="The most UB that the winner may use.")] = None,
-    pareto: Annotated[bool, typer.Option("--pareto", help="Search the front of latency against UB.")] = False,
+    cap: Annotated[list[str] | None, typer.Option(metavar="MEMORY=BYTES", help="The same for any memory.")] = None,
+    pareto: Annotated[bool, typer.Option("--pareto", help="Search the front of latency against memory.")] = False,
+    memory: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The memory of that front. [default: UB, or L1 on the cube alone]"),
+    ] = None,
     max_regression: Annotated[
         float | None, typer.Option(metavar="SHARE", help="How much slower any workload may get: 0.03 is 3%.")
     ] = None,
@@ -56,9 +61,11 @@ def command(
 
     with redirect_stdout(sys.stderr):
         choices = {name: listed.split(",") for name, listed in assignments("--set", knobs).items()}
-        asked = {"ub_cap_bytes": ub_cap, "pareto": pareto or None, "max_regression": max_regression}
-        objective = {name: value for name, value in asked.items() if value is not None}
-        space = Space.load(space_name, chip, backend).narrow(choices, workload or None, values=values, **objective)
+        asked = {"ub_cap_bytes": ub_cap, "pareto": pareto or None, "memory": memory, "max_regression": max_regression}
+        objective: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+        space = Space.load(space_name, chip, backend)
+        objective["caps_bytes"] = {**space.objective.caps_bytes, **assignments("--cap", cap)}
+        space = space.narrow(choices, workload or None, values=values, **objective)
         search = Search(
             space,
             trials,

@@ -32,15 +32,29 @@ def winner(trials: Iterable[Trial]) -> Trial | None:
 
 
 def ranked(trials: Iterable[Trial]) -> list[Trial]:
-    """The trials that can win, fastest first. A tie goes to less UB, then to the earlier."""
-    return sorted((trial for trial in trials if trial.can_win), key=lambda t: (t.latency_us, t.ub_bytes, t.number))
+    """The trials that can win, fastest first. A tie goes to less UB, then to less of the rest, then to the earlier."""
+    return sorted(
+        (trial for trial in trials if trial.can_win),
+        key=lambda t: (t.latency_us, t.ub_bytes, sum(t.cube_bytes.values()), t.number),
+    )
 
 
-def pareto_front(trials: Iterable[Trial]) -> list[Trial]:
-    """The trials that no other beats on both latency and UB, fastest first."""
+def main_memory(space: Space, trials: Sequence[Trial]) -> str:
+    """The one that the objective names. Otherwise UB, or L1 where only the cube's memories were used."""
+    is_cube_only = any(trial.cube_bytes for trial in trials) and not any(trial.ub_bytes for trial in trials)
+    return space.objective.memory or ("L1" if is_cube_only else "UB")
+
+
+def weighed_bytes(space: Space, trial: Trial) -> int:
+    """The second objective of a Pareto search."""
+    return trial.used_bytes(main_memory(space, [trial]))
+
+
+def pareto_front(trials: Iterable[Trial], memory: str = "UB") -> list[Trial]:
+    """The trials that no other beats on both latency and the use of this memory, fastest first."""
     front: list[Trial] = []
-    for trial in ranked(trials):
-        if not front or trial.ub_bytes < front[-1].ub_bytes:
+    for trial in sorted(ranked(trials), key=lambda t: (t.latency_us, t.used_bytes(memory))):
+        if not front or trial.used_bytes(memory) < front[-1].used_bytes(memory):
             front.append(trial)
     return front
 
@@ -70,11 +84,11 @@ class Standings:
 
     def objection(self, space: Space, results: Mapping[str, Result]) -> str:
         """How these results break the objective's conditions, if they do."""
-        cap, slack = space.objective.ub_cap_bytes, space.objective.max_regression
         for name, result in results.items():
-            if cap is not None and result.ub_bytes > cap:
-                return f"{name}: {result.ub_bytes:,} B of UB is above the cap of {cap:,} B."
-        if slack is not None:
+            for memory, cap in space.objective.caps.items():
+                if result.used_bytes(memory) > cap:
+                    return f"{name}: {result.used_bytes(memory):,} B of {memory} is above the cap of {cap:,} B."
+        if (slack := space.objective.max_regression) is not None:
             held_out = weights(space, "holdout")
             for name, time in latencies(results).items():
                 if name not in held_out and time > self.default_us.get(name, math.inf) * (1 + slack):
@@ -95,8 +109,10 @@ class Standings:
     def judge(self, space: Space, trial: Trial) -> Trial:
         """The trial with its status, score and reason worked out from its results."""
         searched = weights(space)
-        ub_bytes = max((result.ub_bytes for name, result in trial.results.items() if name in searched), default=0)
-        trial = replace(trial, ub_bytes=ub_bytes, latency_us=None)
+        scored = [result for name, result in trial.results.items() if name in searched]
+        most = {name: max(one.used_bytes(name) for one in scored) for result in scored for name in result.cube_bytes}
+        ub_bytes = max((result.ub_bytes for result in scored), default=0)
+        trial = replace(trial, ub_bytes=ub_bytes, cube_bytes=most, latency_us=None)
         for name, result in trial.results.items():
             if result.status != "ok":
                 return replace(trial, status=result.status, reason=f"{name}: {result.reason}")
@@ -119,7 +135,7 @@ class Standings:
             typical_us = self.best_us or geometric_mean(records, {n: w for n, w in searched.items() if n in records})
             score = typical_us * geometric_mean(times, ran) / geometric_mean(records, ran)
         if not trial.can_win:
-            # The further over a UB cap, the worse, which leads the search back under it.
-            excess = max(trial.ub_bytes / (space.objective.ub_cap_bytes or math.inf), 1)
+            # The further over a cap, the worse, which leads the search back under it.
+            excess = max([1, *(trial.used_bytes(memory) / cap for memory, cap in space.objective.caps.items())])
             score = max(score, (self.best_us or score) * HOPELESS_RATIO) * excess
-        return (score, trial.ub_bytes) if space.objective.pareto else (score,)
+        return (score, weighed_bytes(space, trial)) if space.objective.pareto else (score,)

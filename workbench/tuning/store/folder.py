@@ -23,6 +23,7 @@ from workbench.formats.documents import read_json
 from workbench.space.knobs import Knob
 from workbench.space.space import Space
 from workbench.space.validation import validated
+from workbench.tuning.judging.scoring import weighed_bytes
 from workbench.tuning.store.manifest import FORMAT, Manifest
 from workbench.tuning.trial import Trial
 
@@ -59,7 +60,8 @@ class StudyFolder:
         with self._database_errors("create"):
             storage = _connect(partial, skip_compatibility_check=True)
             label = "measured" if space.measured else "simulated"
-            metrics = [f"latency_us ({label})", "ub_bytes"][: 2 if space.objective.pareto else 1]
+            weighed = f"{(space.objective.memory or 'memory').lower()}_bytes"
+            metrics = [f"latency_us ({label})", weighed][: 2 if space.objective.pareto else 1]
             storage.create_new_study([StudyDirection.MINIMIZE] * len(metrics), f"{space.name} ({label})")
             storage.set_study_system_attr(_STUDY_ID, "study:metric_names", metrics)
             _disconnect(storage)
@@ -97,7 +99,7 @@ class StudyFolder:
         return bool(self._select("SELECT trial_id, '0' FROM trials LIMIT 1"))
 
     def add(self, trial: Trial, space: Space) -> None:
-        values = [trial.latency_us or 0.0, trial.ub_bytes][: 2 if space.objective.pareto else 1]
+        values = [trial.latency_us or 0.0, weighed_bytes(space, trial)][: 2 if space.objective.pareto else 1]
         # In Optuna's own views a trial that cannot win must not look like the best.
         state = TrialState.PRUNED if trial.status in ("ok", "pruned") else TrialState.FAIL
         stored = optuna.trial.create_trial(
