@@ -54,6 +54,17 @@ def test_the_constraints_count_the_bytes_that_the_kernel_declares(space):
     assert space.run("ragged", tile_m=256).status == "infeasible"
 
 
+@pytest.mark.parametrize(("dtype", "each_cycle"), [("float16", 4096), ("float32", 1024)])
+def test_the_lower_bound_of_a_large_product_is_its_multiply_adds(space, dtype, each_cycle):
+    chip, side = space.chip, 2048
+    square = np.zeros((side, side), dtype)
+    result = space.launch(space.plan({"a": square, "b": square}, space.config()), values=False, advice=False)
+    multiplying_us = side**3 / each_cycle * chip.mmad_fractal_cycles / chip.cube_cores / chip.clock_mhz
+    assert result.lower_bound_us == pytest.approx(chip.launch_ns / 1e3 + multiplying_us)
+    assert result.lower_bound_us < result.latency_us
+    assert result.bound == "cube" or dtype == "float16"
+
+
 @pytest.mark.parametrize("knobs", [{"l1_buffers": 1}, {"l0_buffers": 1}, {"unit_flag": False}])
 def test_each_kind_of_overlap_saves_time(space, knobs):
     shape, few = {"m": 1024, "n": 768, "k": 512}, {"blocks": 10}

@@ -86,6 +86,7 @@ def _breakdown(first: Breakdown, second: Breakdown, first_us: float, second_us: 
         shadow_bytes=max(first.shadow_bytes, second.shadow_bytes),
         timeline=(*first.timeline, *later),
         timeline_truncated=first.timeline_truncated or second.timeline_truncated,
+        least_cube_us=first.least_cube_us + second.least_cube_us,
     )
 
 

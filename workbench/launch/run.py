@@ -140,6 +140,8 @@ class Breakdown:
     timeline: tuple[Span, ...] = ()
     """Kept only with `explain=True`."""
     timeline_truncated: bool = False
+    least_cube_us: float = 0.0
+    """How long its multiply-adds would take at the full rate of all the chip's cube cores."""
 
     @property
     def busy_us(self) -> dict[str, float]:

@@ -10,6 +10,11 @@ from workbench.launch.run import Breakdown
 _COMPUTING: Mapping[str, Bound] = {"S": "scalar", "V": "vector", "M": "cube"}
 
 
+def with_multiply_adds(of_bytes_us: float, breakdown: Breakdown | None, chip: Chip) -> float:
+    """The lower bound, given that of the bytes alone. Moving and multiplying can overlap, so the longer one counts."""
+    return max(of_bytes_us, chip.launch_ns / 1e3 + breakdown.least_cube_us) if breakdown else of_bytes_us
+
+
 def bound_of(breakdown: Breakdown, chip: Chip, launches: Sequence[Launch]) -> Bound:
     """The longest of the launches' own cost and the busy time of any one pipe."""
     busy_us, pipe = max((time_us, pipe) for core in breakdown.cores for pipe, time_us in core.busy_us.items())

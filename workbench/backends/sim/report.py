@@ -105,6 +105,7 @@ class EngineReport:
                 for core, pipe, name, start_ns, end_ns, site in report["timeline"]
             ),
             timeline_truncated=bool(report["timeline_truncated"]),
+            least_cube_us=report["least_mmad_cycles"] / self._chip.clock_mhz / max(self._chip.cube_cores, 1),
         )
 
     def _assumed_share(self) -> float:

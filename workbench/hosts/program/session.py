@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
+from workbench.backends.sim.bounds import with_multiply_adds
 from workbench.chips import Chip
 from workbench.hosts.program.device import LaunchFailed, Passed, ProgramDevice, RunPlan
 from workbench.hosts.program.files import PrivateFiles, Use
@@ -165,7 +166,8 @@ class Session:
         read_bytes, written_bytes = self._device.essential_bytes
         if moved := run.breakdown:
             read_bytes, written_bytes = min(read_bytes, moved.read_bytes), min(written_bytes, moved.written_bytes)
-        return self._around.chip.lower_bound_us(read_bytes, written_bytes, self._around.l2)
+        chip = self._around.chip
+        return with_multiply_adds(chip.lower_bound_us(read_bytes, written_bytes, self._around.l2), moved, chip)
 
 
 def _number(part: bytearray) -> int:
