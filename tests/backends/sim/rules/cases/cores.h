@@ -175,3 +175,47 @@ CASE(signal_past_the_cache) {  // blocks = 2
     while (!faulty && ReadGmByPassDCache(flag) == 0) continue;
     if (block == 1) DataCopy(c, work, 8);  // <- core_race work
 }
+
+// Either block may run first, so the flag is already set at the first look, or is not.
+CASE(poll_a_flag_that_is_set_before_the_data_has_left) {  // blocks = 2
+    if (block == 0) DataCopy(work, a, 8);                 // <- other
+    if (block == 0 && !faulty) Order<HardEvent::MTE3_S>();
+    if (block == 0) words.SetValue(0, 1), Flush(words);
+    while (block == 1 && words.GetValue(0) != 1) Flush(words);
+    if (block == 1) DataCopy(c, work, 8);  // <- core_race work
+}
+
+CASE(poll_too_few_flags_through_a_raw_pointer) {  // blocks = 3
+    volatile __gm__ int32_t* flags = words.GetPhyAddr();
+    if (block > 0) DataCopy(work[8 * block], a, 8);  // <- other
+    PipeBarrier<PIPE_ALL>();
+    if (block > 0) flags[16 * block] = 1, Flush(words[16 * block]);
+    for (int i = 1; block == 0 && i < (faulty ? 2 : 3); i += flags[16 * i]) Flush(words[16 * i]);
+    if (block == 0) DataCopy(c, work[8], 16);  // <- core_race work
+}
+
+CASE(poll_a_counter_by_copies_before_it_stands_for_the_data) {  // blocks = 4
+    Duplicate(bi, 1, 8);
+    Order<HardEvent::V_MTE3>();
+    for (const bool stores_data : {!faulty, faulty}) {
+        if (!stores_data) SetAtomicAdd<int32_t>(), DataCopy(words, bi, 8), SetAtomicNone();
+        if (stores_data) DataCopy(work[8 * block], a, 8);  // <- other
+        PipeBarrier<PIPE_MTE3>();
+    }
+    if (block > 0) return;
+    Order<HardEvent::MTE3_MTE2>();
+    do {
+        DataCopy(ci, words, 8);
+        Order<HardEvent::MTE2_S>();
+    } while (ci.GetValue(0) < 4);
+    DataCopy(c, work, 32);  // <- core_race work
+}
+
+CASE(one_look_at_a_flag_is_not_polling) {                // blocks = 2
+    if (block == 0) words.SetValue(0, 1), Flush(words);  // <- other
+    int32_t seen = 0;
+    while (block == 1 && seen != 1) {
+        Flush(words);
+        seen = words.GetValue(0) | faulty;  // <- core_race words
+    }
+}

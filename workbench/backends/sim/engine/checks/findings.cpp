@@ -30,6 +30,13 @@ void Findings::add(SiteId site, Fault fault, const char* format, ...) {
     va_end(arguments);
 }
 
+void Findings::withdraw(const char* kind, SiteId site) {
+    const auto names_it = [&](const Finding& known) {
+        return (known.site == site || known.other_site == site) && std::strcmp(known.kind, kind) == 0;
+    };
+    all_.erase(std::remove_if(all_.begin(), all_.end(), names_it), all_.end());
+}
+
 bool Findings::is_waived(const char* kind) const {
     return std::find(waived_.begin(), waived_.end(), kind) != waived_.end();
 }

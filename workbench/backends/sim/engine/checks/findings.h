@@ -41,6 +41,9 @@ class Findings {
     __attribute__((format(printf, 4, 0))) void add_list(SiteId site, Fault fault, const char* format,
                                                         va_list arguments);
 
+    // Drops those of a kind that name a line, as either of their two.
+    void withdraw(const char* kind, SiteId site);
+
     bool is_waived(const char* kind) const;
     const char* last_kind() const { return last_kind_; }
     const std::vector<Finding>& all() const { return all_; }

@@ -25,6 +25,7 @@ struct GmAccess {
 
     // Two accesses conflict; reports them unless something orders them.
     __attribute__((noinline)) bool require_order(GmStamp earlier, bool wrote, uint64_t offset) {
+        if (!wrote && core.sites[earlier.site].polls) return true;
         const char *verb = verb_of(stamp, writes), *other_verb = verb_of(earlier, wrote);
         const Pipe from = earlier.pipe, to = stamp.pipe;
         if (is_concurrent(core, earlier) && core.task.is_mixed) {
@@ -152,7 +153,7 @@ __attribute__((noinline)) bool access_gm(Core& core, GmBuffer& buffer, uint64_t 
     }
     access.check_writes();
     if (!is_atomic) access.check(written.atomics, true);
-    if (writes) access.check(*buffer.reads, false), access.check_write_backs();
+    if (writes) access.check(*buffer.reads, false), access.check_write_backs(), core.polling.note_store();
 
     if (!writes || is_atomic) {
         access.record_shared(writes ? written.atomics : *buffer.reads);

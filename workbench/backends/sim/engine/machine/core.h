@@ -13,6 +13,7 @@
 #include "memory/scalar_cache.h"
 #include "sync/flags.h"
 #include "sync/order.h"
+#include "sync/polling.h"
 #include "sync/queues.h"
 #include "sync/signals.h"
 #include "timing/records.h"
@@ -101,6 +102,7 @@ struct Core : Shared {
     Events events;
     ScalarCache cache;
     CoreClock acquired;
+    Polling polling;
     uint32_t awaited_flag = 0;
     uint64_t failed_poll_at = 0;
     const std::unique_ptr<cube::State> cube;  // null on a vector core

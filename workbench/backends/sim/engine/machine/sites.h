@@ -15,6 +15,7 @@ struct SiteUse {
     double busy_ns[kPipes] = {};
     uint64_t full_barriers = 0;
     bool orders_cores = false;    // a flag between cores has relied on this barrier
+    bool polls = false;           // it waits for a flag in GM
     PipePairs needed_flags = {};  // one for each hazard that only this barrier ordered
     double conflict_cycles = 0;
     uint64_t transfers = 0, transfer_bytes = 0;

@@ -103,7 +103,7 @@ ScalarCache::Line& ScalarCache::fetch(Core& core, GmBuffer& buffer, uint64_t off
     const uint32_t set = address / kLineSize % kSets;
     used_sets_[set / 64] |= uint64_t(1) << set % 64;
     Line& line = lines_[set * kWays + next_way_[set]++ % kWays];
-    evict(core, line, true);
+    evict(core, line, kReplaced);
     time_line(core, address, false);
     line.tag = address / kLineSize + 1;
     line.buffer = &buffer;
@@ -119,25 +119,27 @@ ScalarCache::Line& ScalarCache::fetch(Core& core, GmBuffer& buffer, uint64_t off
     return line;
 }
 
-void ScalarCache::evict(Core& core, Line& line, bool timed) {
+void ScalarCache::evict(Core& core, Line& line, Cause cause) {
     if (line.tag && line.dirty) {
         const uint64_t address = (line.tag - 1) * kLineSize, offset = address - line.buffer->address;
         const uint32_t bytes = uint32_t(std::min<uint64_t>(kLineSize, line.buffer->bytes - offset));
-        if (timed) time_line(core, address, true);
+        if (cause != kBlockEnded) time_line(core, address, true);
         if (!line.buffer->is_input) check_write_back(core, line, offset, bytes);
+        if (cause == kFlushed) core.polling.note_flag(core, line.buffer->data + offset, bytes, kS);
         std::memcpy(line.buffer->data + offset, line.data, bytes);
     }
     line.tag = line.dirty = 0;
 }
 
 void ScalarCache::flush_line(Core& core, uint64_t address) {
-    if (Line* line = find(address)) evict(core, *line, true);
+    if (Line* line = find(address)) evict(core, *line, kFlushed);
 }
 
-void ScalarCache::flush_all(Core& core, bool timed) {
+void ScalarCache::flush_all(Core& core, bool is_asked) {
     for (uint32_t set = 0; set < kSets; ++set) {
         if (!(used_sets_[set / 64] >> set % 64 & 1)) continue;
-        for (uint32_t way = 0; way < kWays; ++way) evict(core, lines_[set * kWays + way], timed);
+        for (uint32_t way = 0; way < kWays; ++way)
+            evict(core, lines_[set * kWays + way], is_asked ? kFlushed : kBlockEnded);
     }
     std::memset(used_sets_, 0, sizeof used_sets_);
 }
@@ -149,8 +151,10 @@ uint8_t* cached_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, b
     if (!core.gm.check_range(buffer, call, ref.pointer, bytes, writes)) return garbage();
     const uint64_t offset = uint64_t(ref.pointer - buffer.data);
     const uint32_t start = offset % kLineSize;
-    const bool is_clean =
-        buffer.is_input || access_gm(core, buffer, offset, offset + bytes, kS, writes ? GmUse::kWrite : GmUse::kRead);
+    const bool is_fresh = !writes && !buffer.is_input && !core.cache.holds(buffer.address + offset);
+    const bool polls = is_fresh ? core.polling.polls(core, ref.pointer) : !writes && core.sites[core.site].polls;
+    const bool is_clean = buffer.is_input || (!polls && access_gm(core, buffer, offset, offset + bytes, kS,
+                                                                  writes ? GmUse::kWrite : GmUse::kRead));
     if (!core.has_values) follow_scalar(buffer, call, ref.pointer, bytes, writes);
     if (start + bytes > kLineSize) {  // the host's compiler has joined two accesses
         core.cache.flush_line(core, buffer.address + offset);
@@ -161,6 +165,9 @@ uint8_t* cached_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, b
     if (writes) {
         line.dirty |= low_bits(bytes) << start;
         line.written_at = core.site;
+    } else if (is_fresh && !is_clean) {
+        polls ? Polling::acquire(core, ref.pointer - start, kLineSize)
+              : core.polling.show_old_value(core, ref.pointer, bytes, line.data + start);
     } else if (!buffer.is_input && is_clean && !(line.dirty >> start & 1) &&
                (line.unsure >> start & low_bits(bytes) || std::memcmp(line.data + start, ref.pointer, bytes) != 0)) {
         report(

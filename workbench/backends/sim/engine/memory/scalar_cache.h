@@ -24,11 +24,11 @@ class ScalarCache {
         const Line* line = find(address);
         return line && line->dirty >> address % kLineSize & 1;
     }
+    bool holds(uint64_t address) const { return find(address); }
     // The line that holds a byte of a buffer, filled first if need be.
     Line& fetch(Core& core, GmBuffer& buffer, uint64_t offset);
     void flush_line(Core& core, uint64_t address);
-    // Timing is left out at the end of a block, where the launch cost covers it.
-    void flush_all(Core& core, bool timed);
+    void flush_all(Core& core, bool is_asked);  // by the kernel, and not by the end of its block
 
   private:
     static constexpr uint32_t kSets = 128, kWays = 4;  // 32 KiB
@@ -40,7 +40,9 @@ class ScalarCache {
         }
         return nullptr;
     }
-    void evict(Core& core, Line& line, bool timed);
+    // A line that the kernel flushes may hold a flag. At the end of a block, the launch cost covers the time.
+    enum Cause { kReplaced, kFlushed, kBlockEnded };
+    void evict(Core& core, Line& line, Cause cause);
 
     Pages<Line> lines_{kSets * kWays};
     uint8_t next_way_[kSets] = {};

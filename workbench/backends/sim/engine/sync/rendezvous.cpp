@@ -44,6 +44,24 @@ void require_scheduler(const Core& core, const char* call) {
            core.kind.name);
 }
 
+void Release::take(Core& core, Pipe pipe) {
+    core_ = core.index;
+    pipe_ = pipe;
+    barrier_ = core.order.last_full_barrier();
+    known_ = core.order.signal(pipe);
+    acquired_ = core.acquired;
+}
+
+CoreClock Release::clock(Sites& sites) const {
+    CoreClock clock = acquired_;
+    clock.resize(std::max(clock.size(), place_in_clock(core_ + 1, kS)));
+    for (int other = 0; other < kPipes; ++other) {
+        clock[place_in_clock(core_, Pipe(other))] = other == kS ? known_.done[pipe_] : known_.done[other];
+        if (known_.done[other] > known_.needed[other]) sites[barrier_].orders_cores = true;
+    }
+    return clock;
+}
+
 void Rendezvous::settle_all() {
     ++phase_;
     for (Core* core : cores_) {

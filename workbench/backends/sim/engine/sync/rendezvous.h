@@ -4,7 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "machine/types.h"
+#include "machine/sites.h"
+#include "sync/order.h"
 
 namespace wbsim {
 
@@ -17,11 +18,27 @@ void merge(CoreClock& into, const CoreClock& other);
 // Reports a call that signals other cores in a kernel whose type cannot.
 void require_scheduler(const Core& core, const char* call);
 
+// What a signal on one pipe stands for: that pipe's work so far, and whatever it was ordered after.
+class Release {
+  public:
+    void take(Core& core, Pipe pipe);
+    // For whoever sees the signal, who then relies on the barrier that the signal did.
+    CoreClock clock(Sites& sites) const;
+
+  private:
+    unsigned core_ = 0;
+    Pipe pipe_ = kS;
+    SiteId barrier_ = 0;
+    Clock known_;
+    CoreClock acquired_;
+};
+
 class Rendezvous {
   public:
     // Cores join in the order of their indices.
     void join(Core& core) { cores_.push_back(&core), settled_.push_back(0); }
     const Core& core(unsigned index) const { return *cores_[index]; }
+    const std::vector<Core*>& cores() const { return cores_; }
 
     // Whether a SyncAll, or the end of a launch, has come since a core's epoch.
     bool is_settled(unsigned core, uint32_t epoch) const { return epoch <= settled_[core]; }

@@ -6,18 +6,6 @@
 namespace wbsim {
 namespace {
 
-// What a flag set on `pipe` stands for: that pipe's work so far, and whatever it was ordered after.
-CoreClock finished_by(Core& core, Pipe pipe) {
-    const Clock known = core.order.signal(pipe);
-    CoreClock clock = core.acquired;
-    clock.resize(std::max(clock.size(), place_in_clock(core.index + 1, kS)));
-    for (int other = 0; other < kPipes; ++other) {
-        clock[place_in_clock(core.index, Pipe(other))] = other == kS ? known.done[pipe] : known.done[other];
-        if (known.done[other] > known.needed[other]) core.sites[core.order.last_full_barrier()].orders_cores = true;
-    }
-    return clock;
-}
-
 uint32_t id_in_range(uint32_t id, Site site) {
     if (id >= Signals::kIds) report_wrapped(id, id % Signals::kIds, 4, site);
     return id % Signals::kIds;
@@ -77,7 +65,9 @@ bool Signals::may_wake(unsigned core, uint32_t id) {
 
 void signal_cores(Core& core, Signals::Mode mode, Pipe pipe, uint32_t id, std::string request) {
     core.scalar_cycles += core.chip.flag_cycles;
-    const uint64_t ticket = core.signals.set(core, mode, id, finished_by(core, pipe), std::move(request));
+    Release release;
+    release.take(core, pipe);
+    const uint64_t ticket = core.signals.set(core, mode, id, release.clock(core.sites), std::move(request));
     emit(core, Record::kSignal, pipe).ordinal = ticket;
     core.rendezvous.note_progress();
 }

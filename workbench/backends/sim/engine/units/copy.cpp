@@ -80,11 +80,18 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
     if (use == GmUse::kRead && end - begin < call.burst_bytes) std::memset(local, kPoison, call.burst_bytes);
     if (begin >= end) return;
     if (use == GmUse::kAtomic && buffer.is_poisoned) check_cleared(buffer, uint64_t(begin), uint64_t(end));
-    if (!buffer.is_input) access_gm(core, buffer, uint64_t(begin), uint64_t(end), call.pipe, use);
-    if (use != GmUse::kRead) buffer.note_store(call.type, uint64_t(begin), uint64_t(end));
     uint8_t* gm = buffer.data + begin;
     local += begin - offset;
-    const size_t bytes = size_t(end - begin);
+    const uint32_t bytes = uint32_t(end - begin);
+    // A short copy of integers may set a flag for other cores, or look at theirs.
+    const bool is_words = !buffer.is_input && !is_real(call.type);
+    const bool may_look = is_words && use == GmUse::kRead && bytes <= Polling::kMostLookBytes;
+    const bool polls = may_look && core.polling.polls(core, gm);
+    const bool is_clean =
+        buffer.is_input || (!polls && access_gm(core, buffer, uint64_t(begin), uint64_t(end), call.pipe, use));
+    if (use != GmUse::kRead) buffer.note_store(call.type, uint64_t(begin), uint64_t(end));
+    if (is_words && use != GmUse::kRead && call.bursts == 1 && bytes <= Polling::kMostFlagBytes)
+        core.polling.note_flag(core, gm, bytes, call.pipe);
     if (!core.has_values) {
         use == GmUse::kRead ? load_known(core, buffer, uint64_t(begin), uint64_t(end), local)
                             : store_known(core, buffer, uint64_t(begin), uint64_t(end), local);
@@ -95,6 +102,8 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
     } else {
         combine_atomically(core.atomic.mode, core.atomic.type, gm, local, bytes / bytes_of(core.atomic.type));
     }
+    if (may_look && !is_clean)
+        polls ? Polling::acquire(core, gm, bytes) : core.polling.show_old_value(core, gm, bytes, local);
 }
 
 void time_copy(Core& core, const CopyCall& call, const GmBuffer& buffer, bool inside, GmUse use) {
