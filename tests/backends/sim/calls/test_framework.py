@@ -16,7 +16,8 @@ CASES = {
     "kept = ScalarCountLeadingZero(5) * 100 + ScalarGetCountOfValue<0>(5)": 6162,
     "kept = 4 * ToFloat(ToBfloat16(1.251f))": 5,
     "kept = GetSubBlockIdx() * 100 + GetSubBlockNum() * 10 + GetTaskRation()": 11,
-    "SetSysWorkspace(numbers); kept = GetUserWorkspace(numbers) == numbers && GetSysWorkSpacePtr()": 1,
+    "SetSysWorkSpace(numbers); SetSysWorkspace(numbers); "
+    "kept = GetUserWorkspace(numbers) == numbers && GetSysWorkSpacePtr()": 1,
     "auto t = buffers[1].GetWithOffset<T>(16, 32); kept = t.GetSize() * 10000 + t.GetLength() * 10 + t(1)": 160649,
     f"{QUEUE} q.EnQue(t); kept = {STATE}; q.FreeTensor(q.DeQue<T>())": 1100,
     f"{QUEUE} q.FreeTensor(t); q.FreeAllEvent(); kept = {STATE}": 11,
@@ -62,9 +63,8 @@ CASES = {
     "float>()": 1,
     "Own own; pipe.InitBufPool(own, 256); TQue<TPosition::VECIN, 1> q; own.InitBuffer(q, 2, 64); "
     "auto t = q.AllocTensor<T>(), u = q.AllocTensor<T>();"
-    "kept = uint32_t(u.GetPhyAddr()) * 10 + own.GetCurBufSize(); q.FreeTensor(t); q.FreeTensor(u)": (4 * BYTES + 64)
-    * 10
-    + 2,
+    "kept = uint32_t(u.GetPhyAddr()) * 10 + own.GetCurBufSize() + (own.GetCurAddr() != 4 * BYTES + 128);"
+    "q.FreeTensor(t); q.FreeTensor(u)": (4 * BYTES + 64) * 10 + 2,
 }
 PRELUDE = """void add_one(uint64_t* count) { ++*count; }
 struct Own {
@@ -73,6 +73,7 @@ struct Own {
         queue.InitStartBufHandle(GetBufHandle(0), slots, bytes);
         for (int i = 0; i < slots; ++i) queue.InitBufHandle(this, i, GetBufHandle(0), GetCurAddr() + i * bytes, bytes);
         SetCurBufSize(slots);
+        SetCurAddr(GetCurAddr() + slots * bytes);
     }
 };"""
 DUMPS = "DumpAccChkPoint(a, 1, 8, 2); DumpTensor(global, 2, 3, ShapeInfo()); PrintTimeStamp(7)"

@@ -30,7 +30,8 @@ inline bool pack_mask(LocalSpan packed, LocalSpan mask, uint32_t rows, uint32_t 
 }
 
 // The modes are 1 and 2 for a byte an element, and 3 and 4 for a bit. In 1 and 4, the mask's rows are padded, and the
-// device packs them in place.
+// device packs them in place. With isInitBitMode, it counts on the zeros that an earlier call left in Select's
+// register.
 template <bool kIsReady, class T>
 inline void drop_out(Local<T> dst, Local<T> src, const Bytes& mask, LocalSpan tmp, float kept_share, uint32_t mode,
                      DropOutShapeInfo shape, Site site) {
@@ -48,8 +49,11 @@ inline void drop_out(Local<T> dst, Local<T> src, const Bytes& mask, LocalSpan tm
         const Halves narrow = pass.plane<half>(0);
         const LocalTensor<T> y = dst[done], factors(pass.plane<half>(sizeof(T) == 4).span);
         if (has_bits) {
-            if (!kIsReady) Duplicate(narrow, half(0), 128);  // the zeros that Select takes
-            pass.keep_where(y, mask, src, 0);
+            if (!kIsReady) {
+                issue<int16_t>(Op::kMuls, elements(128), narrow, narrow);
+                SetCmpMask(narrow);
+            }
+            select_or_register(y, mask, src, pass.count);
         } else {
             convert(narrow, mask[done], pass.count);
             if constexpr (sizeof(T) == 4) convert(factors, narrow, pass.count);
@@ -72,6 +76,7 @@ inline void select_by_mask(Local<T> dst, Local<T> src, T scalar, LocalTensor<U> 
                "Select works on all of its source, whose size must be firstAxis x srcLastAxis");
     const Bytes tmp = scratch(given, 1024 + copied), bits = tmp[copied];
     Duplicate(LocalTensor<T>(tmp.span), scalar, int32_t(kInRepeat<T>));
+    SetCmpMask(LocalTensor<T>(tmp.span));
     if (is_padded) {
         const LocalTensor<U> packed = kReusesMask ? mask : LocalTensor<U>(tmp.span);
         if (!pack_mask(packed, mask, shape.firstAxis, shape.srcLastAxis * sizeof(U), shape.maskLastAxis * sizeof(U)))
@@ -85,7 +90,7 @@ inline void select_by_mask(Local<T> dst, Local<T> src, T scalar, LocalTensor<U> 
         convert(halves, LocalTensor<Number>(mask[done].span), some,
                 sizeof(U) == 4 ? RoundMode::CAST_ODD : RoundMode::CAST_NONE);
         CompareScalar(bits, halves, half(0), mode, some);
-        Select(dst[done], bits, src[done], scalar, SELMODE::VSEL_TENSOR_SCALAR_MODE, some);
+        select_or_register(dst[done], bits, src[done], some);
     });
 }
 

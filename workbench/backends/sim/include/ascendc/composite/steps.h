@@ -118,6 +118,14 @@ WB_INLINE void convert(Local<T> dst, Local<U> src, uint32_t count, RoundMode mod
     Cast(dst, src, mode, count);
 }
 
+// Keeps x where a bit is set, and elsewhere takes the value that SetCmpMask has left in its register.
+template <class T>
+inline void select_or_register(Local<T> dst, const Bytes& bits, Local<T> x, int32_t count) {
+    SetMaskCount();
+    SetVectorMask<T, MaskMode::COUNTER>(count);
+    Select<T, uint8_t>(dst, bits, x, 1, BinaryRepeatParams());
+}
+
 // The instructions that combine two values, a block, and a repeat.
 struct Reduction {
     Op pair, block, whole;

@@ -43,9 +43,7 @@ struct Piecewise {
     void add(const Floats& values) const {
         if (!zeros.GetSize()) Duplicate(spare, 0.f, pass.count);
         SetCmpMask(zeros.GetSize() ? zeros : spare);
-        SetMaskCount();
-        SetVectorMask<float, MaskMode::COUNTER>(pass.count);
-        Select<float, uint8_t>(spare, chosen, values, 1, BinaryRepeatParams());
+        select_or_register(spare, chosen, values, pass.count);
         Add(sum, sum, spare, pass.count);
     }
     void add(float value) const {

@@ -18,6 +18,14 @@ struct TransDataParams {
 
 namespace wbsim::steps {
 
+// A strip that is 16 rows high or 16 columns wide. The device turns one of floats in two halves.
+template <class T>
+inline void turn_strip(Matrix<T> dst, Matrix<T> src, uint32_t rows, uint32_t columns) {
+    in_stretches(columns, sizeof(T) == 4 ? columns / 2 : columns, [&](uint32_t done, uint32_t some) {
+        transpose<T>({dst.at(done, 0), dst.pitch}, {src.at(0, done), src.pitch}, rows, some);
+    });
+}
+
 // [B, N, S, D] in NZ to [B, S, N, D]. Each strip of 16 columns is turned into scratch, and turned back into its place.
 template <class T>
 inline void swap_heads(Local<T> dst, Local<T> src, LocalSpan given, bool to_nz, const ConfusionTransposeTiling& t) {
@@ -30,8 +38,8 @@ inline void swap_heads(Local<T> dst, Local<T> src, LocalSpan given, bool to_nz, 
                                  to = dst[head / heads * heads * length * depth +
                                           (to_nz ? column * heads + head % heads * 16 : head % heads * depth + column)];
             in_stretches(length, at_once, [&](uint32_t row, uint32_t some) {
-                transpose<T>({tmp, some}, {from[row * 16], 16}, some, 16);
-                transpose<T>({to[row * heads * depth], heads * depth}, {tmp, some}, 16, some);
+                turn_strip<T>({tmp, some}, {from[row * 16], 16}, some, 16);
+                turn_strip<T>({to[row * heads * depth], heads * depth}, {tmp, some}, 16, some);
             });
         }
     }
@@ -58,12 +66,12 @@ inline void regroup_heads(Local<T> dst, Local<T> src, LocalSpan given, bool spli
             some = least_of(depth - done % depth, 16 - most_of(from % 16, to % 16));
             if (from / 16 != loaded) {
                 loaded = from / 16;
-                transpose<T>({turned, 16}, {src[(batch * from_width + loaded * 16) * length + row * 16], 16}, 16, 16);
+                turn_strip<T>({turned, 16}, {src[(batch * from_width + loaded * 16) * length + row * 16], 16}, 16, 16);
             }
             DataCopy(gathered[to % 16 * 16], turned[from % 16 * 16], some * 16);
             if ((to + some) % 16 && (done + some) % (splits ? depth : hidden)) continue;
             const uint32_t place = (batch * to_width + strip - strip % pitch) * length + row * pitch + strip % pitch;
-            transpose<T>({dst[place], pitch}, {gathered, 16}, 16, 16);
+            turn_strip<T>({dst[place], pitch}, {gathered, 16}, 16, 16);
         }
     }
 }
