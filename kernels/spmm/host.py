@@ -81,7 +81,7 @@ class Spmm(wb.Operator):
         workspace = (
             self.preprocess(inputs, config, chip) if given is None else _checked_workspace(given, 4 * HEADER_WORDS)
         )
-        *found, used_words, pieces = workspace[:20].view(np.uint32).tolist()
+        *found, used_words, pieces, panel_rows = workspace[:24].view(np.uint32).tolist()
         if found != stamp(problem.a, problem.op_a != "N", sizes):
             raise wb.ops.OperandError(
                 "The workspace was not preprocessed for this matrix and config. Preprocess it first."
@@ -119,10 +119,11 @@ class Spmm(wb.Operator):
         out = wb.Out((rows, columns) if out_order == "row" else (columns, rows), problem.dtype)
         product = out if out_order == "row" else wb.Workspace(out.nbytes)
         partials = wb.Workspace(4 * pieces * columns * types.parts)
-        kernel = wb.Kernel(Path(__file__).with_name("spmm.cpp"), defines=types.defines())
-        launches.append(
-            wb.Launch(kernel, workspace, b, addend_memory, product, partials, arguments, blocks=sizes.blocks)
-        )
+        tensors, source, blocks = [workspace, b, addend_memory, product, partials], "spmm.cpp", sizes.blocks
+        if panel_rows:
+            tensors, source, blocks = [*tensors, wb.Workspace(4 * panel_rows * columns)], "spmm_mixed.cpp", blocks // 2
+        kernel = wb.Kernel(Path(__file__).with_name(source), defines=types.defines())
+        launches.append(wb.Launch(kernel, *tensors, arguments, blocks=blocks))
         if product is not out:
             launches.append(
                 transposing(product, out, (rows, columns), (columns, rows), problem.dtype.itemsize, sizes.blocks)

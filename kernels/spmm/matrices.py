@@ -19,6 +19,7 @@ Weights = NDArray[np.float64]
 _ROW_WEIGHTS: Mapping[str, Callable[[int, np.random.Generator], Weights]] = {
     "uniform": lambda rows, rng: np.ones(rows),
     "banded": lambda rows, rng: np.ones(rows),
+    "communities": lambda rows, rng: np.ones(rows),
     "power_law": lambda rows, rng: rng.permutation(np.arange(1, rows + 1) ** -0.8),
     "giant_row": lambda rows, rng: np.where(np.arange(rows) == rows // 3, max(rows - 1, 1), 1.0),
     "mostly_empty": lambda rows, rng: rng.permutation(np.arange(rows) % 20 == 0).astype(float),
@@ -40,9 +41,21 @@ def generate(
         reach = 2 * max(1, nnz // rows)
         diagonal = np.repeat(np.arange(rows) * inner // rows, lengths)
         columns = np.clip(diagonal + rng.integers(-reach, reach + 1, nnz), 0, inner - 1)
+    elif pattern == "communities":
+        columns = _in_communities(lengths, inner, rng)
     else:
         columns = rng.integers(0, inner, nnz, np.int32)
     return np.r_[0, np.cumsum(lengths)], columns
+
+
+def _in_communities(lengths: NDArray[Any], inner: int, rng: np.random.Generator) -> NDArray[Any]:
+    """About 100 rows share 100 columns, which get nine in ten of their non-zeros. Neither are neighbours."""
+    size, row = min(100, inner), np.repeat(np.arange(len(lengths)), lengths)
+    community = rng.permutation(len(lengths)) * (inner // size) // len(lengths)
+    nth = np.arange(len(row)) - (np.cumsum(lengths) - lengths)[row]
+    member = (rng.integers(0, size, len(lengths))[row] + rng.permutation(size)[nth % size]) % size
+    inside = rng.permutation(inner)[community[row] * size + member]
+    return np.where(rng.random(len(row)) < 0.9, inside, rng.integers(0, inner, len(row)))
 
 
 def read(path: Path, dtype: np.dtype[Any]) -> "wb.ops.Csr":

@@ -26,13 +26,31 @@ struct Schedule {
     uint32_t values;     // [entries]
 };
 
-__aicore__ inline Schedule ReadSchedule(const AscendC::GlobalTensor<uint32_t>& words) {
-    constexpr uint32_t HEADER_WORDS = 16;
-    Schedule schedule;
-    for (uint32_t i = 0; i < sizeof(Schedule) / sizeof(uint32_t); ++i) {
-        reinterpret_cast<uint32_t*>(&schedule)[i] = words.GetValue(HEADER_WORDS + i);
+// The cube's part, which follows that. The arrays are those of panels.py.
+struct Panels {
+    uint32_t slots;  // [rows], in the order of `reorder`
+    uint32_t edges;  // [count + 1][3]
+    uint32_t columns, values;
+    uint32_t count;
+};
+
+constexpr uint32_t HEADER_WORDS = 16, NO_SLOT = 0xFFFFFFFF;
+
+template <typename Fields>
+__aicore__ inline Fields ReadFields(const AscendC::GlobalTensor<uint32_t>& words, uint32_t first) {
+    Fields fields;
+    for (uint32_t i = 0; i < sizeof(Fields) / sizeof(uint32_t); ++i) {
+        reinterpret_cast<uint32_t*>(&fields)[i] = words.GetValue(first + i);
     }
-    return schedule;
+    return fields;
+}
+
+__aicore__ inline Schedule ReadSchedule(const AscendC::GlobalTensor<uint32_t>& words) {
+    return ReadFields<Schedule>(words, HEADER_WORDS);
+}
+
+__aicore__ inline Panels ReadPanels(const AscendC::GlobalTensor<uint32_t>& words) {
+    return ReadFields<Panels>(words, HEADER_WORDS + sizeof(Schedule) / sizeof(uint32_t));
 }
 
 // A moving view of a long array in GM. The scalar pipe reads UB several times faster than GM.

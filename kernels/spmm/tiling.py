@@ -1,7 +1,7 @@
 """From the knobs and the algorithm to sizes that fit UB."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import workbench as wb
 
 MOST_LANES = 32
 MOST_TILE_SCALARS = 2016  # a repeat stride is at most 255 blocks
-WINDOW_BYTES = 2 * 4096
+WINDOW_BYTES = 4096
 NO_CUTOFF = 1 << 31
 
 # What each algorithm fills in where the knob is left at 0. Only ALG3 splits long rows unasked.
@@ -55,6 +55,8 @@ class Tiling:
     lanes: int
     batch: int
     buffers: int
+    density: float = field(default=0, repr=False)
+    """The cutoff for the cube's panels. 0 leaves everything to the vector cores."""
 
 
 def result_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -79,7 +81,7 @@ def ub_bytes(types: Types, tile: int, lanes: int, batch: int, buffers: int) -> i
         _round_up(batch * types.parts, 32),
     )
     total = buffers * (gathered + values) * types.element_bytes + sums * (types.result_bytes + 4 + 4 * types.parts)
-    total += values * (4 + 32) + WINDOW_BYTES
+    total += values * (4 + 32) + 2 * WINDOW_BYTES
     if types.element_bytes < 4 or types.parts == 2:
         total += 4 * gathered
     return total + (2 * gathered if types.element_bytes == 1 else 0) + (4 * sums if types.parts == 2 else 0)
@@ -87,14 +89,16 @@ def ub_bytes(types: Types, tile: int, lanes: int, batch: int, buffers: int) -> i
 
 def choose(types: Types, columns: int, algorithm: str, config: Mapping[str, Any], chip: wb.Chip) -> Tiling:
     """The widest column tile that fits the budget, up to the knob's value."""
-    blocks = config["blocks"]
+    blocks, density = config["blocks"], _density(types, config, chip) if columns else 0
+    if density:
+        blocks = max(blocks // 2, 1) * 2  # Each block has two vector cores.
     if blocks > chip.vector_cores:
         raise wb.Infeasible(f"SyncAll would hang: {blocks} blocks do not fit on {chip.vector_cores} cores at once.")
     cutoff = config["long_row_cutoff"] or CUTOFFS[algorithm]
     batch, buffers = config["batch"], config["buffers"]
     lanes, unit = min(MOST_LANES, batch // 2), 32 // types.element_bytes
     widest = _round_up(min(max(columns, 1), config["column_tile"] or MOST_TILE_SCALARS) * types.parts, unit)
-    budget = config["ub_budget"] * chip.ub_bytes
+    budget = config["ub_budget"] * chip.ub_bytes - WINDOW_BYTES * bool(density)
     tiles = range(min(widest, MOST_TILE_SCALARS), 0, -unit)
     tile = next((tile for tile in tiles if ub_bytes(types, tile, lanes, batch, buffers) <= budget), 0)
     if not tile:
@@ -104,7 +108,18 @@ def choose(types: Types, columns: int, algorithm: str, config: Mapping[str, Any]
         scalars = columns * types.parts
         tile = _round_up(-(-scalars // -(-scalars // tile)), unit)
     buckets = config["buckets_per_core"] * blocks
-    return Tiling(blocks, buckets, config["bucket_edges"], cutoff, tile, lanes, batch, buffers)
+    return Tiling(blocks, buckets, config["bucket_edges"], cutoff, tile, lanes, batch, buffers, density)
+
+
+def _density(types: Types, config: Mapping[str, Any], chip: wb.Chip) -> float:
+    """A space from before the cube variant has neither knob. Complex and whole numbers stay on the vector cores."""
+    if config.get("variant") != "cube":
+        return 0
+    if not chip.cube_cores:
+        raise wb.Infeasible(f"The cube variant needs cube cores, which are not simulated on {chip.name}.")
+    if not 0 < config["density_cutoff"] <= 1:
+        raise wb.Infeasible(f"density_cutoff must be above 0 and at most 1, not {config['density_cutoff']}.")
+    return float(config["density_cutoff"]) if (types.sum, types.parts) == ("float", 1) else 0
 
 
 def _round_up(value: int, unit: int) -> int:
