@@ -58,9 +58,16 @@ def read_kernel(
             for name, value in values.items()
             if any(one.variable in words or (one.kind, one.type) == ("tunable", "") for one in named(known, name))
         }
-        flags = (*chip_flags(chip), *kernel_include_flags())
         kept = (*_UNEXPANDED, *(name for name in _KEY_TESTS if name not in device.tested_words))
-        reading = Reading(override(device, shaping), flags, HEADERS, digest_of("include"), f"{prelude}\n{head}", kept)
+        reading = Reading(
+            override(device, shaping),
+            chip_flags(chip),
+            HEADERS,
+            digest_of("include"),
+            f"{prelude}\n{head}",
+            kept,
+            include_flags=kernel_include_flags,
+        )
         missing = re.search(r"(?m)^(.*):\d+:\d+: fatal error: '(.*)' file not found", reading.expanded.errors)
         more = written.including(Path(missing[1]), missing[2]) if missing else written
         if more == written:

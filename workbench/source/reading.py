@@ -58,6 +58,7 @@ class Reading:
     head: str = ""  # C++ between those and the main file
     unexpanded: tuple[str, ...] = ()  # macros of the headers that are to stay as they are written
     declared: str = ""  # C++ before `head` that layouts may need, and that is not the source's own
+    include_flags: Callable[[], Sequence[str]] = tuple  # called only where clang runs; `digest` stands for them
 
     @property
     def expanded(self) -> Expanded:
@@ -80,6 +81,7 @@ class Reading:
                 arguments = [
                     *_FLAGS,
                     *self.flags,
+                    *self.include_flags(),
                     *options(),
                     *copy_sources(self.tree.without_line_marks(), unit, Path(scratch), True),
                 ]
@@ -117,7 +119,8 @@ def _expanded(reading: Reading) -> Expanded:
 @lru_cache(maxsize=512)
 def _layouts(reading: Reading, types: tuple[str, ...]) -> list[list[str]]:
     def options() -> list[str]:
-        headers = clang().precompiled(reading.headers, [*_FLAGS, *reading.flags], reading.digest)
+        flags = [*_FLAGS, *reading.flags, *reading.include_flags()]
+        headers = clang().precompiled(reading.headers, flags, reading.digest)
         return [
             *headers,
             "-fsyntax-only",

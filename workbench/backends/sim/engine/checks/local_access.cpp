@@ -105,6 +105,30 @@ void stall_for_vector(Core& core, LocalRef ref, bool writes) {
     if (last > core.vectors_seen_by_scalar) drain(core, kV);
 }
 
+// Calls visit(stamps, pipe, whether it wrote) for each kind of earlier access that may not have finished.
+template <class Visit>
+void for_each_hazard(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes, Visit visit) {
+    LocalShadow& shadow = core.memories[where].shadow;
+    const uint32_t* floors = core.order.known_to(pipe).needed;
+    const bool auto_sync = core.task.auto_sync;
+    const auto check_all = [&](bool wrote) __attribute__((always_inline)) {
+        // Unrolled, this leaves only the pipes that reach the memory.
+#pragma GCC unroll 16
+        for (int index = kPipes - 1; index >= 0; --index) {
+            const Pipe from = Pipe(index);
+            if (!kMemoryPaths[where].allows(from, wrote)) continue;
+            // The scalar pipe runs in order, and auto-sync orders the vector pipe against itself. Scalar accesses that
+            // auto-sync orders leave no mark.
+            // No page asks for a barrier between two loads from L1.
+            if (from == pipe && (pipe == kS || pipe == kMte1 || (pipe == kV && auto_sync))) continue;
+            const StampMap& earlier = shadow.of(from, wrote);
+            if (earlier.may_be_newer(floors[from], begin, end)) visit(earlier, from, wrote);
+        }
+    };
+    check_all(true);
+    if (writes) check_all(false);
+}
+
 }  // namespace
 
 std::string missing_order(Pipe from, Pipe to) {
@@ -138,32 +162,22 @@ void check_operand(Core& core, Memory where, const char* call, LocalRef ref, uin
         report_operand(core, where, call, ref, bytes, alignment, writes);
     }
     memory.reach(end);
+    if (where == kUb) core.late_loads.land_in(ref.address, end);
     if (!writes && !may_be_fresh && !core.composite_depth && !memory.shadow.is_written(ref.address))
         check_initialised(core, where, call, ref, bytes);
 }
 
+bool may_race(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes) {
+    bool found = false;
+    for_each_hazard(core, where, pipe, begin, end, writes, [&](const StampMap&, Pipe, bool) { found = true; });
+    return found;
+}
+
 void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t begin, uint32_t end, bool writes) {
     if (!kMemoryPaths[where].allows(pipe, writes)) report_path(core, where, pipe, ref, writes);
-    LocalShadow& shadow = core.memories[where].shadow;
-    const uint32_t* floors = core.order.known_to(pipe).needed;
-    const bool auto_sync = core.task.auto_sync;
-    const auto check_all = [&](bool wrote) __attribute__((always_inline)) {
-        // Unrolled, this leaves only the pipes that reach the memory.
-#pragma GCC unroll 16
-        for (int index = kPipes - 1; index >= 0; --index) {
-            const Pipe from = Pipe(index);
-            if (!kMemoryPaths[where].allows(from, wrote)) continue;
-            // The scalar pipe runs in order, and auto-sync orders the vector pipe against itself. Scalar accesses that
-            // auto-sync orders leave no mark.
-            // No page asks for a barrier between two loads from L1.
-            if (from == pipe && (pipe == kS || pipe == kMte1 || (pipe == kV && auto_sync))) continue;
-            const StampMap& earlier = shadow.of(from, wrote);
-            if (earlier.may_be_newer(floors[from], begin, end))
-                require_order(core, earlier, from, wrote, pipe, ref, begin, end, writes);
-        }
-    };
-    check_all(true);
-    if (writes) check_all(false);
+    for_each_hazard(core, where, pipe, begin, end, writes, [&](const StampMap& earlier, Pipe from, bool wrote) {
+        require_order(core, earlier, from, wrote, pipe, ref, begin, end, writes);
+    });
 }
 
 void mark_access(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes) {
@@ -201,6 +215,7 @@ void* local_pointer(LocalSpan span) {
     const uint32_t begin = std::min(span.ref.address, memory.size);
     const uint32_t end = uint32_t(std::min<uint64_t>(uint64_t(begin) + span.bytes, memory.size));
     memory.reach(end);
+    running->late_loads.land();
     memory.buffers.list[number_of(*running, memory.id, span.ref)].pointer_taken = ++memory.buffers.pointers_taken;
     if (begin < end) memory.shadow.note_written(begin, end);
     return memory.data() + span.ref.address;

@@ -13,6 +13,8 @@ void check_operand(Core& core, Memory where, const char* call, LocalRef ref, uin
 // For each stretch of bytes: the check comes for all operands first, and then the marks.
 void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t begin, uint32_t end, bool writes);
 void mark_access(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes);
+// If not, check_hazards has nothing to do for any part of these bytes.
+bool may_race(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes);
 
 // One read or write of UB by the scalar pipe, with all its checks.
 void scalar_access(Core& core, const char* call, LocalRef ref, uint32_t bytes, bool writes);

@@ -87,6 +87,7 @@ void Core::resume() {
     running = this;
     ring.size = ring.next = 0;
     fibre.resume();
+    late_loads.land();
 }
 
 void Core::end() {

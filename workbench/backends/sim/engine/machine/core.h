@@ -9,6 +9,7 @@
 #include "machine/sites.h"
 #include "machine/tally.h"
 #include "machine/what_if.h"
+#include "memory/late_loads.h"
 #include "memory/local_memory.h"
 #include "memory/scalar_cache.h"
 #include "sync/flags.h"
@@ -87,6 +88,8 @@ struct Core : Shared {
     AtomicRegister atomic;
     Registers registers;
 
+    LateLoads late_loads;
+    const uint8_t* copied_to[2] = {};  // where the last store and the last load ended in GM
     std::array<LocalMemory, kMemories> memories;
     UnknownInUb unknown{has_values ? 0 : ub().size};
     Declarations declared;

@@ -137,6 +137,7 @@ void use_select_scratch(Core& core) {
     LocalMemory& ub = core.ub();
     const uint32_t begin = uint32_t(core.chip.ub_bytes_with_select);
     if (std::exchange(ub.buffers.capacity, begin) != begin) account(core, ub, 0);
+    core.late_loads.land_in(begin, ub.size);
     if (!core.composite_depth) ub.poison_from(begin);
 }
 

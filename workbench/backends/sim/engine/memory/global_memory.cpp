@@ -120,6 +120,7 @@ bool GlobalMemory::check_range(const GmBuffer& buffer, const char* call, const u
     }
     if (writes && buffer.is_input) {
         report({"input_write", {0, buffer.index}}, "%s writes to {buffer}, which is an input", call);
+        running->late_loads.land();
         unprotect_inputs();
     }
     return inside;

@@ -27,10 +27,10 @@ uint32_t prime_from(uint32_t number) {
 MemorySystem::MemorySystem(const Parameters& chip, uint64_t gm_bytes)
     : chip_(chip),
       line_count_(gm_bytes / kLineBytes + 1),
-      lines_(line_count_),
+      lines_(Pages<Line>::huge(line_count_)),
       way_count_(uint32_t(chip.l2_ways)),
       sets_(prime_from(uint32_t(divide_up(uint64_t(chip.l2_bytes), way_count_ * kLineBytes)))),
-      ways_(size_t(sets_) * way_count_),
+      ways_(Pages<uint32_t>::huge(size_t(sets_) * way_count_)),
       hands_(sets_),
       visits_(kWatchedLines, {~uint64_t(0), 0, 0}) {}
 
@@ -38,6 +38,18 @@ void MemorySystem::inherit(const MemorySystem& earlier) {
     std::copy_n(earlier.lines_.data(), line_count_, lines_.data());
     std::copy_n(earlier.ways_.data(), size_t(sets_) * way_count_, ways_.data());
     std::copy_n(earlier.hands_.data(), sets_, hands_.data());
+}
+
+void MemorySystem::expect(const Record::Transfer& transfer) {
+    const uint64_t number = transfer.address / kLineBytes;
+    const uint32_t set = uint32_t(number) % sets_;
+    __builtin_prefetch(lines_.data() + number);
+    const size_t place = size_t(hands_[set]) * sets_ + set;
+    __builtin_prefetch(&ways_[place]);
+    // An earlier transfer's way has arrived by now, and names the line that may have to leave.
+    const uint32_t leaving = ways_[std::exchange(expected_ways_[expected_++ % std::size(expected_ways_)], place)];
+    __builtin_prefetch(lines_.data() + leaving);
+    __builtin_prefetch(&visits_[number % kWatchedLines]);
 }
 
 void MemorySystem::admit(uint64_t number, Traffic& traffic) {

@@ -20,6 +20,8 @@ class MemorySystem {
     MemorySystem(const Parameters& chip, uint64_t gm_bytes);
 
     Served serve(unsigned core, const Record& record, double start_ns);
+    // Has the host fetch what `serve` will look at first.
+    void expect(const Record::Transfer& transfer);
     // For a warm L2 that holds every buffer: whatever goes through it hits.
     void hold_everything() { holds_everything_ = true; }
     // For a warm L2 that does not: starts from the contents that a discarded launch left.
@@ -60,6 +62,7 @@ class MemorySystem {
     uint32_t way_count_, sets_;
     Pages<uint32_t> ways_;  // one more than the number of the line in each, or 0
     Pages<uint8_t> hands_;
+    size_t expected_ways_[4] = {}, expected_ = 0;
     std::vector<Visit> visits_;
     double hbm_free_ns_ = 0, l2_free_ns_ = 0;
     double hbm_load_ = 0;  // the share of recent time that HBM was busy

@@ -37,9 +37,8 @@ Timing::End Timing::run(Work& work) {
         } else if (events_.empty()) {
             return blocks_ended_ == work.blocks() ? End::kFinished : End::kDeadlocked;
         } else {
-            const Event event = events_.top();
-            events_.pop();
-            serve(event);
+            const auto [at_ns, what] = events_.pop();
+            serve({at_ns, uint16_t(what >> 8), Pipe(what & 0xff)});
         }
     }
     return End::kStopped;
@@ -61,7 +60,7 @@ void Timing::dispatch(unsigned group, double free_ns, double start_up_ns) {
 }
 
 __attribute__((noinline)) void Timing::schedule(const CoreState& state, Pipe pipe, double at_ns) {
-    events_.push({at_ns, events_made_++, uint16_t(state.index), pipe});
+    events_.push({at_ns, state.index << 8 | pipe});
 }
 
 void Timing::occupy(CoreState& state, Pipe pipe, SiteId site, const char* name, double start_ns, double end_ns, Op op) {
@@ -109,6 +108,7 @@ bool Timing::try_start(CoreState& state, const Record& record, double issued_ns)
     if (record.kind == Record::kTransfer) {
         // Only so many transfers are in flight at once.
         pipe.awaits_memory = true;
+        memory_.expect(record.transfer);
         schedule(state, record.pipe, std::max(start_ns, pipe.arrived_ns[(pipe.transfers - depth_) % kDeepestQueue]));
         return false;
     }
@@ -221,9 +221,13 @@ void Timing::end_part(CoreState& state, double at_ns) {
 void Timing::serve(const Event& event) {
     CoreState& state = *states_[event.core];
     if (event.pipe == kPipes) return end_part(state, event.at_ns);
-    // The other cores have pushed this one's next records out of the host's cache.
-    const Ring& ring = *state.ring;
-    for (unsigned ahead = 0; ahead < 16; ++ahead) __builtin_prefetch(ring.records + ring.next + ahead);
+    if (!events_.empty()) {
+        // The other cores have pushed the next one's state out of the host's cache.
+        const CoreState& next = *states_[events_.next() >> 8];
+        __builtin_prefetch(next.pipes + (events_.next() & 0xff));
+        for (unsigned ahead = 0; ahead < 8; ++ahead)
+            __builtin_prefetch(next.ring->records + next.ring->next + 2 * ahead);
+    }
     PipeState& pipe = state.pipes[event.pipe];
     Issued& transfer = pipe.head();
     const unsigned flags = transfer.record.flags;

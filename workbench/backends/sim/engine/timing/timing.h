@@ -5,10 +5,10 @@
 #pragma once
 
 #include <memory>
-#include <queue>
 #include <vector>
 
 #include "machine/sites.h"
+#include "timing/earliest_first.h"
 #include "timing/memory_system.h"
 
 namespace wbsim {
@@ -110,13 +110,8 @@ class Timing {
     };
     struct Event {
         double at_ns;
-        uint32_t order;  // breaks ties
         uint16_t core;
         Pipe pipe;  // kPipes for the end of the core's part in a block
-
-        bool operator<(const Event& other) const {
-            return at_ns != other.at_ns ? at_ns > other.at_ns : order > other.order;
-        }
     };
 
     void dispatch(unsigned group, double free_ns, double start_up_ns);
@@ -142,8 +137,7 @@ class Timing {
     MemorySystem memory_;
     Times times_;
     std::vector<std::unique_ptr<CoreState>> states_;
-    std::priority_queue<Event> events_;
-    uint32_t events_made_ = 0;
+    EarliestFirst events_;  // each is a core above a pipe
 
     // The launch in progress.
     Work* work_ = nullptr;

@@ -96,7 +96,12 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
         use == GmUse::kRead ? load_known(core, buffer, uint64_t(begin), uint64_t(end), local)
                             : store_known(core, buffer, uint64_t(begin), uint64_t(end), local);
     } else if (use == GmUse::kRead) {
-        std::memcpy(local, gm, bytes);
+        // A debug build does not show what a raw pointer reads.
+        const bool can_wait = buffer.is_input && bytes <= LateLoads::kMostBytes && bytes % kBlockBytes == 0 &&
+                              !call.left_padding && !call.right_padding && bytes == call.burst_bytes && !core.cube &&
+                              !core.ub().buffers.pointers_taken;
+        can_wait ? core.late_loads.add(core.ub().data(), uint32_t(local - core.ub().data()), gm, uint32_t(bytes))
+                 : void(std::memcpy(local, gm, bytes));
     } else if (use == GmUse::kWrite) {
         std::memcpy(gm, local, bytes);
     } else {
@@ -104,6 +109,14 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
     }
     if (may_look && !is_clean)
         polls ? Polling::acquire(core, gm, bytes) : core.polling.show_old_value(core, gm, bytes, local);
+}
+
+// Where each copy starts at the end of the last, the host can fetch the next one's bytes meanwhile.
+void prefetch(Core& core, const CopyCall& call) {
+    const uint8_t* end = call.gm.pointer + call.burst_bytes;
+    if (std::exchange(core.copied_to[call.pipe == kMte2], end) != call.gm.pointer) return;
+    for (uint32_t byte = 0; byte < std::min(call.burst_bytes, LateLoads::kMostBytes); byte += 64)
+        __builtin_prefetch(end + byte);
 }
 
 void time_copy(Core& core, const CopyCall& call, const GmBuffer& buffer, bool inside, GmUse use) {
@@ -126,9 +139,7 @@ void time_copy(Core& core, const CopyCall& call, const GmBuffer& buffer, bool in
 }  // namespace
 
 WB_HOT void copy(const CopyCall& call, Site site) {
-    // A gather's bytes are rarely in the host's cache. They can arrive while the checks run.
-    for (uint32_t byte = 0; byte < std::min(call.burst_bytes, 1024u); byte += 64)
-        __builtin_prefetch(call.gm.pointer + byte);
+    prefetch(*running, call);
     if (Core::memory_of(call.local.buffer) != kUb) return cube::copy_blocks(call, site);
     Core& core = at(site);
     if (core.cube) return skip_call(core, "DataCopy of UB");

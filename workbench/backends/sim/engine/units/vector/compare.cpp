@@ -74,6 +74,7 @@ void prepare_select(Core& core, const VectorCall& call, int mode) {
     if (mode != kFirstRepeatsBits) {
         store(held.data(), mode == kTwoTensors ? call.extra.address : call.scalar);
     } else if (call.extra.address < core.ub().size) {
+        core.late_loads.land();
         core.ub().reach(call.extra.address + held.size());
         std::memcpy(held.data(), core.ub().data() + call.extra.address, held.size());
     }

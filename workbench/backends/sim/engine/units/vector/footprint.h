@@ -24,11 +24,20 @@ struct Shape {
     void for_each_run(uint32_t repeat, Visit visit) const {
         const uint32_t lanes = width(repeat);
         if (!has_holes) return visit(0u, lanes);
-        for (uint32_t lane = 0; lane < lanes; ++lane) {
-            const uint32_t start = lane;
-            while (lane < lanes && is_active(lane)) ++lane;
-            if (lane > start) visit(start, lane - start);
+        for (uint32_t start, end = 0; (start = next_lane(end, 0)) < lanes;) {
+            end = std::min(lanes, next_lane(start, ~uint64_t(0)));
+            visit(start, end - start);
         }
+    }
+
+  private:
+    // The first lane from this one on whose bit differs from `usual`'s, or 128.
+    uint32_t next_lane(uint32_t lane, uint64_t usual) const {
+        for (; lane < 128; lane = lane / 64 * 64 + 64) {
+            if (const uint64_t others = (bits[lane / 64] ^ usual) >> lane % 64)
+                return lane + uint32_t(__builtin_ctzll(others));
+        }
+        return 128;
     }
 };
 

@@ -124,7 +124,11 @@ void Instruction::mark_span(uint32_t begin, uint32_t end, bool writes) {
 }
 
 void Instruction::check_spans(const Footprint& footprint, bool writes) {
-    footprint.for_each_span([&](uint32_t begin, uint32_t end) { check_span(footprint.ref, begin, end, writes); });
+    const uint32_t first = footprint.ref.address;
+    // One look at the whole range usually clears every span in it.
+    if (footprint.is_dense() || !core.has_values ||
+        may_race(core, kUb, kV, first, first + uint32_t(footprint.extent()), writes))
+        footprint.for_each_span([&](uint32_t begin, uint32_t end) { check_span(footprint.ref, begin, end, writes); });
     note_dependency(footprint.ref, writes);
 }
 

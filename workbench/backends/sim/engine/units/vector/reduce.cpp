@@ -103,7 +103,13 @@ void check_results(Instruction& instruction, const Footprint& dst, const Footpri
 }
 
 // Ties give the lowest lane.
-uint32_t lane_of(const Shape& shape, const float* values, float result) {
+uint32_t lane_of(const Shape& shape, uint32_t width, const float* values, float result) {
+    if (!shape.has_holes) {
+        int32_t lowest = int32_t(width);  // With no early exit, the host compiler takes many lanes at once.
+        for (int32_t lane = 0; lane < int32_t(width); ++lane)
+            lowest = std::min(lowest, lane | ((values[lane] != result) & (values[lane] == values[lane])) << 8);
+        return uint32_t(lowest);
+    }
     uint32_t lane = 0;
     while (!shape.is_active(lane) || (values[lane] != result && values[lane] == values[lane])) ++lane;
     return lane;
@@ -160,9 +166,9 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
             !is_sum(op) && (repeat == 0 || (best == best && !(is_max(op) ? result <= best : result >= best)));
         uint32_t lane = 0;
         if (order != kOnlyValue || is_best)
-            lane =
-                lane_of(shape, is_plain ? reinterpret_cast<float*>(instruction.ub + source.address(repeat, 0)) : values,
-                        result);
+            lane = lane_of(shape, shape.width(repeat),
+                           is_plain ? reinterpret_cast<float*>(instruction.ub + source.address(repeat, 0)) : values,
+                           result);
         if (is_best) best = result, best_index = repeat * (kRepeatBytes / size) + lane;
         if (op == Op::kAccumulate) {
             total += result;
