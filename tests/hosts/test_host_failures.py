@@ -100,8 +100,10 @@ def test_a_missing_header_is_named_and_an_include_folder_supplies_it(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_tiling_of_batched_matmul_is_refused_by_name(tmp_path):
-    folder = copy_of_example(tmp_path, tiling=(START, START + "matmul_tiling::BatchMatmulTiling cube;"))
+def test_the_tiling_of_a_scaled_matmul_is_refused_by_name(tmp_path):
+    folder = copy_of_example(
+        tmp_path, tiling=(START, START + "matmul_tiling::MatmulApiTiling().SetScaleAType({}, {});")
+    )
     with pytest.raises(BuildFailed, match="Matmul's tiling") as raised:
         Project.open(folder)
     assert raised.value.findings[0].kind == "unsupported_call"

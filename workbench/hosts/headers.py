@@ -8,8 +8,8 @@ from workbench.toolchain.compiler import INCLUDE as KERNEL_INCLUDE
 from workbench.toolchain.spellings import spelt_out
 
 INCLUDE = Path(__file__).with_name("include")
-# The tiling structs and scratch sizes of the high-level calls, which ours share with the simulator's headers.
-_SHARED = ("ascendc/composite/sizes/*.h", "ascendc/data_format.h")
+# The high-level calls' tiling structs, scratch sizes and positions, which ours share with the simulator's headers.
+_SHARED = ("ascendc/composite/sizes/*.h", "ascendc/data_format.h", "ascendc/position.h", "ascendc/matmul/planning.h")
 
 
 @cache

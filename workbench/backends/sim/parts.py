@@ -12,7 +12,7 @@ from workbench.launch.run import Finding
 from workbench.source.kernel_type import VECTOR, KernelType
 
 _CUBE_CALLS = b"_ZN5wbsim4cube"  # how the symbols of wbsim/cube.h start
-_STAGING_BYTES = 128 << 10  # for each vector core, as in engine/units/cube/matmul.cpp
+_STAGING_BYTES = 192 << 10  # for each vector core, as in engine/units/cube/matmul.cpp
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Part:
 
     @property
     def staging_bytes(self) -> int:
-        """The system workspace that one block needs, through which a Matmul object's results reach UB."""
+        """The system workspace that one block needs, through which a Matmul object reaches UB."""
         return self.cores * _STAGING_BYTES * (b"matmul_staging" in self.library.read_bytes())
 
 

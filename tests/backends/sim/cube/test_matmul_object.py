@@ -10,7 +10,7 @@ import workbench as wb
 SOURCE = Path(__file__).with_name("object.cpp")
 ALL, BY_BLOCKS, THROUGH_UB, LATER, NEVER_WAITS, NO_REPLY = range(6)
 SERVER, CUBE_ONLY = {"CONFIG": "CFG_NORM"}, {"CONFIG": "CFG_MDL", "ASCENDC_CUBE_ONLY": 1}
-TILING = {"baseM": 32, "baseN": 64, "baseK": 32, "depthA1": 4, "depthB1": 2, "stepKa": 2, "stepKb": 1}
+TILING = {"baseM": 32, "baseN": 64, "baseK": 32, "depthA1": 4, "depthB1": 4, "stepKa": 2, "stepKb": 2}
 TILING |= {"stepM": 1, "stepN": 1, "dbL0A": 2, "dbL0B": 2, "dbL0C": 2}
 
 
@@ -61,7 +61,7 @@ def test_every_way_of_storing_the_inputs(defines, a, b):
 @pytest.mark.parametrize(
     "tiling",
     [
-        {"depthA1": 1, "depthB1": 1, "stepKa": 1, "dbL0A": 1, "dbL0C": 1},
+        {"depthA1": 1, "depthB1": 1, "stepKa": 1, "stepKb": 1, "dbL0A": 1, "dbL0C": 1},
         {"depthA1": 14, "stepKa": 7, "stepM": 2, "depthB1": 28, "stepKb": 7, "stepN": 2},
         {"depthA1": 14, "stepKa": 7, "stepM": 2, "iterateOrder": 1},
     ],
@@ -73,7 +73,7 @@ def test_every_depth_and_order(defines, tiling, way):
 
 @each_mode
 def test_an_input_that_fits_l1_is_loaded_once(defines):
-    tilings = ({"iterateOrder": 1}, {"iterateOrder": 1, "depthA1": 7, "stepKa": 7})
+    tilings = ({"iterateOrder": 1, "depthA1": depth, "stepKa": depth} for depth in (1, 7))
     thrice, once = (multiply(defines, tiling=tiling)[0].breakdown.read_bytes for tiling in tilings)
     assert thrice - once == 2 * 161 * 200 * 2
 

@@ -10,8 +10,8 @@
 #include "ascendc/composite/composites.h"
 #include "ascendc/copy_forms.h"
 #if __NPU_ARCH__ == 2201
+#define WB_HAS_CUBE  // which, unlike the architecture, a program's host code sees too
 #include "ascendc/cube/cube.h"
-#include "ascendc/matmul/matmul.h"
 #endif
 #include "ascendc/data_copy.h"
 #include "ascendc/debug.h"

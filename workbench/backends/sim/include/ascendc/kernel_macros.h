@@ -25,6 +25,7 @@
 #define __gm__
 #endif
 #define __global__ __aicore__
+#define __kfc_workspace__
 #define __vector__
 #define __cube__
 #define __mix__(cube, vector)

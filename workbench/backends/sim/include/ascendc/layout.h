@@ -36,6 +36,13 @@ using Shape = Std::tuple<Sizes...>;
 template <class... Steps>
 using Stride = Std::tuple<Steps...>;
 
+template <class... Places>
+using Coord = Std::tuple<Places...>;
+
+template <class... Places>
+WB_INLINE constexpr Coord<Places...> MakeCoord(const Places&... places) {
+    return {places...};
+}
 template <class... Sizes>
 WB_INLINE constexpr Shape<Sizes...> MakeShape(const Sizes&... sizes) {
     return {sizes...};
@@ -51,8 +58,18 @@ class Layout {
     WB_INLINE constexpr Layout(const Sizes& sizes = {}, const Steps& steps = {}) : sizes_(sizes), steps_(steps) {}
     WB_INLINE constexpr const Sizes& GetShape() const { return sizes_; }
     WB_INLINE constexpr const Steps& GetStride() const { return steps_; }
+    // Of a flat layout.
+    template <class... Places>
+    WB_INLINE constexpr auto operator()(const Coord<Places...>& coord) const {
+        return offset_of(coord, std::index_sequence_for<Places...>());
+    }
 
   private:
+    template <class Places, size_t... kAxes>
+    WB_INLINE constexpr auto offset_of(const Places& coord, std::index_sequence<kAxes...>) const {
+        return (... + (std::get<kAxes>(coord) * std::get<kAxes>(steps_)));
+    }
+
     Sizes sizes_;
     Steps steps_;
 };

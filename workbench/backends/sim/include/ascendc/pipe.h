@@ -227,11 +227,11 @@ class TPipe : public wbsim::Allocator {
     WB_INLINE TPipe(const TPipe& other) : Allocator(other), spill_(other.spill_) {}
 
     WB_INLINE void Init(WB_SITE) {
-        if (!is_open_) wbsim::open_pipe(this, site);
+        if (!is_open_) wbsim::open_pipe(this, site), forget_matmul();
         is_open_ = true;
     }
     // It also ends atomic and counter mode, and fills the mask.
-    WB_INLINE void Reset(WB_SITE) { Allocator::Reset(site), InitSocState(site); }
+    WB_INLINE void Reset(WB_SITE) { Allocator::Reset(site), InitSocState(site), forget_matmul(); }
     WB_INLINE void Destroy() { close(true); }
     WB_INLINE void DestroyWithoutPipeAll() { close(false); }
 
@@ -274,7 +274,16 @@ class TPipe : public wbsim::Allocator {
         return FetchEventID(kEvent, site);
     }
 
+#ifdef WB_CUBE_CORE
+    uint32_t wb_matmul_starts[2];  // in L1 and L0C
+#endif
+
   private:
+    WB_INLINE void forget_matmul() {
+#ifdef WB_CUBE_CORE
+        wb_matmul_starts[0] = wb_matmul_starts[1] = ~0u;
+#endif
+    }
     WB_INLINE void close(bool waits) {
         if (is_open_) wbsim::close_pipe(waits);
         is_open_ = false;

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "ascendc/constants.h"
+#include "ascendc/position.h"
 #include "wbsim/engine.h"
 #include "wbsim/float16.h"
 
@@ -173,25 +174,6 @@ struct Composite {
 
 namespace AscendC {
 
-enum class TPosition : uint8_t {
-    GM,
-    A1,
-    A2,
-    B1,
-    B2,
-    C1,
-    C2,
-    CO1,
-    CO2,
-    VECIN,
-    VECOUT,
-    VECCALC,
-    LCM = VECCALC,
-    SPM,
-    TSCM,
-    C2PIPE2GM,
-    MAX
-};
 using QuePosition = TPosition;
 enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };

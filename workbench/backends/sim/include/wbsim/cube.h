@@ -107,7 +107,7 @@ namespace wbsim {
 
 // The vector core's side of a Matmul object. A request follows this core's earlier stores.
 void send_request(const void* request, uint32_t bytes, Site site);
-// Room in GM for one base block of C. backends/sim/parts.py looks for this name.
+// Room in GM for a copy of UB. backends/sim/parts.py looks for this name.
 GmRef matmul_staging();
 void skip_matmul(Site site);
 [[noreturn]] void refuse_tiling(const char* rule, Site site);

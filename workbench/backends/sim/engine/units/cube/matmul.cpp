@@ -25,7 +25,7 @@ void send_request(const void* request, uint32_t bytes, Site site) {
 }
 
 GmRef matmul_staging() {
-    constexpr uint64_t kStagingBytes = 128 << 10;  // as in parts.py
+    constexpr uint64_t kStagingBytes = 192 << 10;  // as in parts.py
     const Task& task = running->task;
     return {task.last_argument + (task.block * task.sub_blocks + task.sub_block) * kStagingBytes, task.last_argument};
 }

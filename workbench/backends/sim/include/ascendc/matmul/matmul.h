@@ -19,7 +19,7 @@ WB_INLINE void with_tiling(uint8_t number, Visit visit, Object& object, const As
     for_each_object(number + 1, visit, rest...);
 }
 template <class Next = int, class...>
-constexpr bool kStartsWithTiling = std::is_pointer_v<std::decay_t<Next>>;
+constexpr bool kStartsWithTiling = std::is_convertible_v<Next, const AscendC::tiling::TCubeTiling*>;
 template <class Visit, class Object, class... Rest>
 WB_INLINE void for_each_object(uint8_t number, Visit visit, Object& object, Rest&&... rest) {
     if constexpr (kStartsWithTiling<Rest..., int>) {
@@ -29,12 +29,37 @@ WB_INLINE void for_each_object(uint8_t number, Visit visit, Object& object, Rest
     }
 }
 
-template <bool kIsCubeOnly>
+// Between Iterate and GetTensorC, L0C belongs to one vector core, and what the other one asks has to wait.
+class Inbox {
+  public:
+    inline void next(Request& request, Site site) {
+        if (count_ && (holder_ == kNobody || holder_ == sender_of_waiting_)) {
+            __builtin_memcpy(&request, waiting_[first_], sizeof request);
+            first_ = (first_ + 1) % kRing, --count_;
+        } else {
+            for (cube::receive_request(&request, sizeof request, site); holder_ != kNobody && request.sender != holder_;
+                 cube::receive_request(&request, sizeof request, site)) {
+                if (count_ == kRing) trap("over 64 Matmul requests that wait for a GetTensorC are not simulated", site);
+                __builtin_memcpy(waiting_[(first_ + count_++) % kRing], &request, sizeof request);
+                sender_of_waiting_ = request.sender;
+            }
+        }
+        holder_ = request.kind == Request::kCompute ? request.sender : kNobody;
+    }
+
+  private:
+    static constexpr uint8_t kNobody = 255, kRing = 64;
+
+    unsigned char waiting_[kRing][sizeof(Request)];
+    uint8_t first_ = 0, count_ = 0, holder_ = kNobody, sender_of_waiting_ = kNobody;
+};
+
+template <bool kIsCubeOnly, bool kIsDual>
 class Session {
-    static constexpr bool kIsCube = AscendC::g_coreType == AscendC::AIC;
+    static constexpr bool kIsServed = !kIsCubeOnly && !kIsDual;
 
   public:
-    static constexpr bool kReturns = kIsCubeOnly != kIsCube;
+    static constexpr bool kReturns = kOnCube ? kIsServed : kIsCubeOnly;
 
     template <class... Given>
     inline explicit Session(Site site, Given&&... given) : site_(site) {
@@ -42,16 +67,16 @@ class Session {
             0,
             [&](uint8_t number, auto& object, const AscendC::tiling::TCubeTiling* tiling) {
                 if (number == 4) report_parameter("REGIST_MATMUL_OBJ takes at most four objects", site);
-                if (tiling) object.Init(tiling);
-                if (!kIsCube && !kIsCubeOnly) object.wb_become_client(number);
+                if (tiling || object.wb_is_constant) object.Init(tiling);
+                if (!kReturns && !kIsCubeOnly) object.wb_pair(number);
             },
             given...);
-        if constexpr (kIsCube && !kIsCubeOnly) serve(given...);
+        if constexpr (kOnCube && kIsServed) serve(given...);
     }
 
     inline ~Session() {
-        if constexpr (!kIsCube && !kIsCubeOnly) {
-            Request quit{Request::kQuit, 0, WB_SUB_BLOCKS};
+        if constexpr (!kOnCube && kIsServed) {
+            Request quit{Request::kQuit, Request::kNever, 0, uint8_t(AscendC::GetSubBlockIdx()), WB_SUB_BLOCKS};
             send_request(&quit, sizeof quit, site_);
         }
     }
@@ -59,20 +84,21 @@ class Session {
   private:
     template <class... Given>
     inline void serve(Given&... given) {
-        const auto on = [&](uint8_t wanted, auto act) {
+        const auto on = [&](int wanted, auto act) {
             for_each_object(
                 0, [&](uint8_t number, auto& object, auto) { number == wanted ? act(object) : void(); }, given...);
         };
+        Inbox inbox;
         Request request;
-        uint8_t last = Request::kQuit;
+        int last = -1;
         for (int gone = 0, clients = 1; gone < clients;) {
-            cube::receive_request(&request, sizeof request, site_);
-            if (request.object == Request::kQuit) {
+            inbox.next(request, site_);
+            if (request.kind == Request::kQuit) {
                 ++gone, clients = request.senders;
                 continue;
             }
             if (request.object != last) on(last, [&](auto& object) { object.End(site_); });
-            on(request.object, [&](auto& object) { object.wb_serve(request, request.object == last); });
+            on(request.object, [&](auto& object) { object.wb_worker().serve(request, request.object == last); });
             last = request.object;
         }
         on(last, [&](auto& object) { object.End(site_); });
@@ -81,12 +107,17 @@ class Session {
     Site site_;
 };
 
+template <class Object, class... Rest>
+std::bool_constant<Object::wb_is_dual> first_is_dual(const Object&, const Rest&...);
+
 }  // namespace wbsim::matmul
 
 // The kernel defines ASCENDC_CUBE_ONLY after this file has been read. Undefined, it expands to its own name.
 #define WB_SPELT(...) #__VA_ARGS__
 #define WB_EXPANDED(...) WB_SPELT(__VA_ARGS__)
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                                                      \
-    ::wbsim::matmul::Session<WB_EXPANDED(ASCENDC_CUBE_ONLY)[0] != 'A'> wb_session(::wbsim::Site(__FILE__, __LINE__), \
-                                                                                  __VA_ARGS__);                      \
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                            \
+    ::wbsim::matmul::Session<WB_EXPANDED(ASCENDC_CUBE_ONLY)[0] != 'A',                     \
+                             decltype(::wbsim::matmul::first_is_dual(__VA_ARGS__))::value> \
+        wb_session(::wbsim::Site(__FILE__, __LINE__), __VA_ARGS__);                        \
     if constexpr (decltype(wb_session)::kReturns) return
+#define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ

@@ -1,221 +1,301 @@
 // The Matmul object. On a cube core it does the work, and on a vector core it sends requests to that of its cube core.
 #pragma once
 
-#include "ascendc/between_cores.h"
-#include "ascendc/matmul/pipeline.h"
-#include "ascendc/pipe.h"
+#include "ascendc/matmul/setters.h"
 
 namespace wbsim::matmul {
 
-struct Request {
-    static constexpr uint8_t kQuit = 255;
+template <class Spec>
+class Object : public Setters<Spec> {
+    using Base = Setters<Spec>;
+    using Out = typename Spec::Out;
+    using Gm = AscendC::GlobalTensor<Out>;
+    using Local = AscendC::LocalTensor<Out>;
+    using Base::next_turn_, Base::problem, Base::request_, Base::restart, Base::workspace_;
 
-    uint8_t object, sender, senders;
-    bool wants_reply;
-    uint32_t first_block, end_block;
-    Site site{"", 0};
-    Output output;
-    Problem problem;
+  public:
+    static constexpr bool wb_is_dual = Spec::kConfig.enableMixDualMaster, wb_is_constant = Spec::kIsConstant;
 
-    // The flag between cores that answers it.
-    WB_INLINE uint32_t reply() const { return 2 * object + sender; }
+    WB_INLINE Object() {}
+    WB_INLINE ~Object() {
+        if constexpr (kOnCube) worker_.end(request_.site);
+    }
+
+    inline void Init(const AscendC::tiling::TCubeTiling* given, AscendC::TPipe* = nullptr) {
+        problem().tiling = given ? *given : AscendC::tiling::TCubeTiling{};
+        Spec::complete(problem().tiling);
+        Base::mark_inputs(true), restart();
+        if constexpr (kOnCube) {
+            if (!fault()) worker_.reserve(problem().tiling);
+        }
+    }
+
+    template <bool kWaits = true>
+    inline void IterateAll(const Gm& gm, uint8_t atomic = 0, bool packed = false, bool replies = false,
+                           bool is_fake = false, WB_SITE) {
+        Composite composite(site);
+        if (is_ready(site)) ask(is_fake ? Request::kNothing : Request::kAll, to(gm, atomic, packed), kWaits, replies);
+        restart();
+    }
+    template <bool kWaits = true>
+    inline void IterateAll(const Local& c, uint8_t atomic = 0, WB_SITE) {
+        Composite composite(site);
+        const auto& t = problem().tiling;
+        if (is_ready(site) && !problem().is_empty())
+            ask_into(c, Request::kAll, atomic, false,
+                     extent_of({0, uint32_t(t.singleCoreM)}, {0, uint32_t(t.singleCoreN)}, false));
+        restart();
+    }
+    WB_INLINE void WaitIterateAll(WB_SITE) {
+        if (!kOnCube && is_paired_) wait_cross_flag(request_.flag(), site);
+    }
+
+    // On a vector core, `Iterate<false>` asks at once for a stream of all the blocks, into the workspace.
+    template <bool kWaits = true>
+    inline bool Iterate(bool accumulates = false, WB_SITE) {
+        Composite composite(site);
+        const bool is_first = next_turn_ == 0;
+        if (!advance(site)) return false;
+        if (kOnCube || kWaits) {
+            // The cube core has to read a staged input before the next one may replace it.
+            request_.accumulates = accumulates;
+            ask(Request::kCompute, {}, Base::has_staged_input_, false);
+        } else if (is_first) {
+            if (accumulates) trap("Iterate<false> is not simulated with enPartialSum", site);
+            start_stream(Request::kAll, true);
+        }
+        return true;
+    }
+    // Into the kernel's own part of L0C, which the kernel then drains.
+    template <bool kWaits = true, class Sum>
+    inline bool Iterate(bool accumulates, const AscendC::LocalTensor<Sum>& sums, WB_SITE) {
+        static_assert(Spec::C::pos == AscendC::TPosition::CO1, "Iterate takes a tensor only where C's position is CO1");
+        Composite composite(site);
+        if (!kOnCube && is_paired_) trap("a C in CO1 needs ASCENDC_CUBE_ONLY", site);
+        if (!advance(site)) return false;
+        if constexpr (kOnCube) worker_.compute(problem(), request_.turn, accumulates, site, sums);
+        return true;
+    }
+
+    template <bool kWaits = true>
+    inline void GetTensorC(const Gm& gm, uint8_t atomic = 0, bool packed = false, WB_SITE) {
+        Composite composite(site);
+        if (is_streaming_) trap("after Iterate<false>, GetTensorC gives a block in UB or in the workspace", site);
+        if (has_block(site)) ask(Request::kDrain, to(gm, atomic, packed), kWaits, false);
+    }
+    template <bool kWaits = true>
+    inline void GetTensorC(const Local& c, uint8_t atomic = 0, bool packed = false, WB_SITE) {
+        Composite composite(site);
+        if (!has_block(site)) return;
+        if (is_streaming_) return take(c, next_result(block_size(), site), block_size());
+        Range rows, columns;
+        problem().locate(request_.turn / Turns<Spec>::in_block(problem()), rows, columns);
+        ask_into(c, Request::kDrain, atomic, packed, extent_of(rows, columns, packed));
+    }
+    template <bool kWaits = true>
+    inline void GetTensorC(const Gm& gm, const Local& c, uint8_t atomic = 0, bool packed = false, WB_SITE) {
+        GetTensorC(gm, atomic, packed, site);
+        Composite composite(site);
+        if (!kOnCube && is_paired_) take_between(c, gm);
+    }
+    template <bool kWaits = true>
+    inline Gm GetTensorC(uint8_t = 0, bool = false, WB_SITE) {
+        return next_result(block_size(), site);
+    }
+    WB_INLINE void AsyncGetTensorC(const Local& c, WB_SITE) { GetTensorC<false>(c, 0, true, site); }
+    WB_INLINE void WaitGetTensorC() {}
+
+    // A cube core has its batches from SetBatchNum, and takes enPartialSum and enAtomic in their place.
+    template <bool kWaits = true, bool kReplies = false, class Tensor>
+    inline void IterateBatch(const Tensor& c, uint32_t a, uint32_t b, bool packed, uint32_t a_stride = 0,
+                             uint32_t b_stride = 0, uint32_t = 0, bool accumulates = false, uint8_t atomic = 0,
+                             WB_SITE) {
+        Composite composite(site);
+        if (kOnCube) accumulates = a, atomic = uint8_t(b), a = request_.batch.a, b = request_.batch.b;
+        if (!set_batch({a, b, a_stride, b_stride}, accumulates, site)) return;
+        if constexpr (std::is_same_v<Tensor, Gm>) {
+            ask(Request::kBatches, to(c, atomic, packed), kWaits, kReplies);
+        } else {
+            static_assert(!kIsInL1<typename Spec::C>, "IterateBatch is not simulated into L1 or TSCM");
+            ask_into(c, Request::kBatches, atomic, packed, batch_size());
+        }
+    }
+    template <bool kWaits = true, bool kReplies = false>
+    inline void IterateNBatch(uint32_t loops, uint32_t a, uint32_t b, bool packed, uint32_t a_stride = 0,
+                              uint32_t b_stride = 0, uint32_t = 0, bool accumulates = false, uint8_t atomic = 0,
+                              WB_SITE) {
+        Composite composite(site);
+        if (!Spec::kConfig.isNBatch)
+            report_parameter("IterateNBatch does nothing unless the config has isNBatch", site);
+        if (!set_batch({a, b, a_stride, b_stride, loops}, accumulates, site)) return;
+        if (!kWaits && !kReplies) return start_stream(Request::kBatches, packed, atomic);
+        ask(Request::kBatches, to(workspace(), atomic, packed), kWaits, kReplies);
+    }
+    WB_INLINE void WaitIterateBatch(WB_SITE) { WaitIterateAll(site); }
+    template <bool kWaits = true>
+    inline Gm GetBatchTensorC(uint32_t, uint32_t, bool = false, WB_SITE) {
+        return next_result(batch_size(), site);
+    }
+    template <bool kWaits = true>
+    inline void GetBatchTensorC(const Local& c, uint32_t, uint32_t, bool = false, WB_SITE) {
+        Composite composite(site);
+        take(c, next_result(batch_size(), site), batch_size());
+    }
+
+    WB_INLINE void End(WB_SITE) {
+        Composite composite(site);
+        if constexpr (kOnCube) worker_.end(site);
+        Base::mark_inputs(true);
+    }
+
+    // For REGIST_MATMUL_OBJ.
+    WB_INLINE void wb_pair(uint8_t number) {
+        request_.object = number, is_paired_ = true;
+        request_.sender = Spec::kSharesBoth ? 0 : AscendC::GetSubBlockIdx();
+    }
+    WB_INLINE Worker<Spec>& wb_worker() { return worker_; }
+
+  private:
+    WB_INLINE const char* fault() {
+        return fault_of(problem().tiling, 256 / kBitsOf<typename Spec::T> * (Spec::B::wb_is_sparse ? 2 : 1),
+                        Spec::kConfig);
+    }
+    inline bool is_ready(Site site) {
+        request_.site = site;
+        if (!kOnCube && !is_paired_) return skip_matmul(site), false;
+        if (!kOnCube && (kIsInL1<typename Spec::A> || kIsInL1<typename Spec::B> || kIsInL1<typename Spec::C>))
+            trap("a Matmul operand in TSCM is simulated only on a cube core", site);
+        if (const char* rule = fault()) refuse_tiling(rule, site);
+        if (Spec::kLoadsPackets && !problem().is_empty() && !has_even_packets(problem().tiling))
+            report_not_promised("with MDL, K takes a number of A's packets and of B's, and one must divide the other",
+                                site);
+        return true;
+    }
+    inline bool advance(Site site) {
+        if (Spec::kConfig.scheduleType == ScheduleType::OUTER_PRODUCT)
+            trap("OUTER_PRODUCT is simulated only with IterateAll", site);
+        if (!is_ready(site)) return false;
+        const uint32_t turn = Turns<Spec>::from(problem(), next_turn_);
+        if (turn == Turns<Spec>::kEnd) return false;
+        request_.turn = turn, next_turn_ = turn + 1, has_iterated_ = true;
+        return true;
+    }
+    WB_INLINE bool has_block(Site site) {
+        if (!kOnCube && !is_paired_) return false;
+        if (!has_iterated_) trap("GetTensorC comes before any Iterate", site);
+        return request_.site = site, true;
+    }
+    inline bool set_batch(Batch batch, bool accumulates, Site site) {
+        static_assert(Spec::A::layout != LayoutMode::NONE, "a batch of products needs a LayoutMode in A's MatmulType");
+        if (accumulates) trap("a batch of products is not simulated with enPartialSum", site);
+        return request_.batch = batch, is_ready(site);
+    }
+
+    WB_INLINE uint32_t block_size() { return problem().tiling.baseM * problem().tiling.baseN; }
+    WB_INLINE uint64_t batch_size() {
+        const Batches<Spec> batches(problem(), request_.batch);
+        return batches.results() * batches.result_size();
+    }
+    WB_INLINE uint64_t extent_of(Range rows, Range columns, bool packed) {
+        return Placing<Spec>::extent_of(problem(), rows, columns, packed);
+    }
+    WB_INLINE static Output to(const Gm& gm, uint8_t atomic, bool packed) {
+        return {{gm.ref, bool(gm.bypass & uint8_t(AscendC::CacheRwMode::WRITE))}, 0, uint8_t(atomic & 3), packed};
+    }
+
+    inline void ask(Request::Kind kind, const Output& output, bool waits, bool replies) {
+        is_streaming_ = false;
+        submit(kind, output, is_paired_ && (waits || replies) ? Request::kAtEnd : Request::kNever);
+        if (waits) WaitIterateAll(request_.site);
+    }
+    inline void submit(Request::Kind kind, const Output& output, Request::Reply reply) {
+        const Site site = request_.site;
+        request_.kind = kind, request_.output = output, request_.reply = reply;
+        if constexpr (kOnCube) {
+            if (is_paired_) wait_cross_flag(kBothReady, site);
+            worker_.execute(request_);
+            if (is_paired_) worker_.end(site);
+        } else {
+            if (Spec::kSharesBoth) set_cross_flag(2, kMte3, kBothReady, site);
+            if (!wb_is_dual && request_.sender == AscendC::GetSubBlockIdx())
+                send_request(&request_, sizeof request_, site);
+            Base::mark_inputs(false);
+        }
+    }
+
+    // A result in L1, or in UB.
+    inline void ask_into(const Local& c, Request::Kind kind, uint8_t atomic, bool packed, uint64_t extent) {
+        const Site site = request_.site;
+        if (atomic) trap("a Matmul's result in a LocalTensor cannot be atomic", site);
+        if constexpr (kIsInL1<typename Spec::C>) {
+            ask(kind, {{}, c.span.ref.address, 0, packed}, true, false);
+        } else if constexpr (kOnCube) {
+            trap("a cube core cannot reach UB. Ask for this result on a vector core", site);
+        } else {
+            if (extent > c.GetSize())
+                refuse_tiling("the Matmul's result is larger than the tensor that is to take it", site);
+            ask(kind, to(staging_for(c), 0, packed), true, false);
+            take_between(c, staging_for(c));
+        }
+    }
+    // After all that came before, and before the next request.
+    inline void take_between(const Local& c, const Gm& from) {
+        order({kV, kMte2}, request_.site), order({kMte3, kMte2}, request_.site);
+        take(c, from, c.GetSize());
+        order({kMte2, kMte3}, request_.site);
+    }
+    WB_INLINE void take(const Local& c, const Gm& from, uint64_t elements) {
+        DataCopy(c, from, padded(uint32_t(elements < c.GetSize() ? elements : c.GetSize()), 32 / sizeof(Out)));
+        order({kMte2, kV}, request_.site);
+    }
+
+    WB_INLINE const Gm& workspace() {
+        if (!workspace_.ref.pointer)
+            refuse_tiling("Iterate<false> and IterateNBatch need SetWorkspace first", request_.site);
+        return workspace_;
+    }
+    inline void start_stream(Request::Kind kind, bool packed, uint8_t atomic = 0) {
+        submit(kind, to(workspace(), atomic, packed), Request::kStream);
+        is_streaming_ = true, taken_ = 0;
+    }
+    inline Gm next_result(uint64_t size, Site site) {
+        if (!is_streaming_) trap("this call takes the results of Iterate<false> or IterateNBatch<false>", site);
+        if (taken_ < kMostAnnounced) WaitIterateAll(site);
+        return workspace_[taken_++ * size];
+    }
+
+    Worker<Spec> worker_;
+    uint32_t taken_ = 0;
+    // Whether cores of the other kind take part: as the server, or with enableMixDualMaster running the same code.
+    bool is_paired_ = false;
+    bool has_iterated_ = false, is_streaming_ = false;
 };
 
 }  // namespace wbsim::matmul
 
 namespace AscendC {
 
-template <class A, class B, class C, class Bias = C, const MatmulConfig& kConfig = CFG_NORM>
-class MatmulImpl {
-    using T = typename A::T;
-    using Out = typename C::T;
-    static constexpr bool kIsCube = g_coreType == AIC;
-
-    template <class Type>
-    static constexpr bool kIsPlain =
-        Type::layout == LayoutMode::NONE && (Type::format == CubeFormat::ND || Type::format == CubeFormat::NZ);
-    static_assert(A::pos == TPosition::GM && B::pos == TPosition::GM, "Matmul's inputs are simulated only in GM");
-    static_assert(kIsPlain<A> && kIsPlain<B> && kIsPlain<C>, "Matmul is simulated for ND and NZ, with no batch layout");
-    static_assert(std::is_same_v<T, typename B::T> &&
-                      wbsim::is_in<T>(wbsim::kReals | wbsim::kTypes<bfloat16_t, int8_t>),
-                  "Matmul is simulated for two inputs of half, bfloat16_t, float or int8_t");
-    static_assert(!kConfig.isNBatch && !kConfig.enableMixDualMaster &&
-                      kConfig.scheduleType == ScheduleType::INNER_PRODUCT,
-                  "Matmul's isNBatch, enableMixDualMaster and OUTER_PRODUCT are not simulated");
-
+template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>,
+          template <const auto&, class...> class Policy = Impl::Detail::MatmulPolicy>
+class MatmulImpl : public wbsim::matmul::Object<
+                       wbsim::matmul::Spec<A, B, C, Bias, kConfig, Callbacks, Policy<kConfig, void, A, B, C, Bias>>> {
   public:
+    using AType = A;
+    using BType = B;
+    using CType = C;
+    using BiasType = Bias;
+
     WB_INLINE MatmulImpl() {}
-    WB_INLINE ~MatmulImpl() {
-        if constexpr (kIsCube) pipeline_.end(last_site_);
-    }
-
-    WB_INLINE void Init(const tiling::TCubeTiling* given, TPipe* = nullptr) { problem().tiling = *given, restart(); }
-    WB_INLINE void SetSubBlockIdx(uint8_t) {}
-
-    WB_INLINE void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
-    WB_INLINE void SetOrgShape(int m, int n, int ka, int kb, int c_pitch = 0) {
-        auto& t = problem().tiling;
-        t.M = m, t.N = n, t.Ka = ka, t.Kb = kb, problem().c_pitch = c_pitch;
-        problem().a.is_new = problem().b.is_new = true;
-    }
-    WB_INLINE void SetTail(int m = -1, int n = -1, int k = -1) {
-        auto& t = problem().tiling;
-        if (m != -1) t.singleCoreM = m;
-        if (n != -1) t.singleCoreN = n;
-        if (k != -1) t.singleCoreK = k;
-        problem().a.is_new = problem().b.is_new = true;
-        restart();
-    }
-    WB_INLINE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
-
-    WB_INLINE void SetTensorA(const GlobalTensor<T>& gm, bool transposed = false, WB_SITE) {
-        set_input<A>(problem().a, gm, transposed, site);
-    }
-    WB_INLINE void SetTensorB(const GlobalTensor<T>& gm, bool transposed = false, WB_SITE) {
-        set_input<B>(problem().b, gm, transposed, site);
-    }
-    WB_INLINE void SetBias(const GlobalTensor<typename Bias::T>& gm) {
-        problem().bias = wbsim::cube::read_from(gm), restart();
-    }
-    WB_INLINE void DisableBias() { problem().bias = {}; }
-    WB_INLINE void ClearBias() { DisableBias(); }
-    WB_INLINE void SetQuantScalar(uint64_t scale) {
-        problem().scale = scale, problem().has_scale = true, problem().scales = {};
-    }
-    WB_INLINE void SetQuantVector(const GlobalTensor<uint64_t>& gm) { problem().scales = wbsim::cube::read_from(gm); }
-    WB_INLINE void SetHF32(bool is_on = false, int32_t ties_away = 0) {
-        problem().is_hf32 = is_on, problem().hf32_ties_away = ties_away == 1;
-    }
-
-    template <bool kWaits = true>
-    inline void IterateAll(const GlobalTensor<Out>& gm, uint8_t atomic = 0, bool packed = false, bool replies = false,
-                           WB_SITE) {
-        wbsim::Composite composite(site);
-        if (!is_ready(site)) return;
-        if constexpr (kIsCube) {
-            pipeline_.run(problem(), 0, problem().blocks(), output_of(gm, atomic, packed), site);
-        } else {
-            send(0, problem().blocks(), output_of(gm, atomic, packed), kWaits || replies, site);
-            if (kWaits) WaitIterateAll(site);
-        }
-        restart();
-    }
-    WB_INLINE void WaitIterateAll(WB_SITE) {
-        if (!kIsCube && is_client_) wbsim::wait_cross_flag(request_.reply(), site);
-    }
-
-    // On a vector core the block is computed when GetTensorC asks for it.
-    template <bool kWaits = true>
-    inline bool Iterate(bool accumulates = false, WB_SITE) {
-        wbsim::Composite composite(site);
-        if (!kIsCube && is_client_ && (!kWaits || accumulates))
-            wbsim::trap("Iterate<false> and enPartialSum are not simulated on a vector core", site);
-        if (!is_ready(site) || next_block_ == problem().blocks()) return false;
-        if constexpr (kIsCube) pipeline_.compute(problem(), next_block_, accumulates, false, site);
-        return ++next_block_;
-    }
-    template <bool kWaits = true>
-    inline void GetTensorC(const GlobalTensor<Out>& gm, uint8_t atomic = 0, bool packed = false, WB_SITE) {
-        wbsim::Composite composite(site);
-        if (!kIsCube && !is_client_) return;
-        if (!next_block_) wbsim::trap("GetTensorC comes before any Iterate", site);
-        if constexpr (kIsCube) return pipeline_.drain(problem(), output_of(gm, atomic, packed), site);
-        send(next_block_ - 1, next_block_, output_of(gm, atomic, packed), kWaits, site);
-        if (kWaits) WaitIterateAll(site);
-    }
-    // By way of this core's part of the system workspace.
-    template <bool kWaits = true>
-    inline void GetTensorC(const LocalTensor<Out>& ub, uint8_t atomic = 0, bool packed = false, WB_SITE) {
-        static_assert(kWaits && C::format == CubeFormat::ND, "GetTensorC into UB is simulated for ND, and waiting");
-        wbsim::Composite composite(site);
-        if (!kIsCube && !is_client_) return;
-        if (kIsCube || !packed || atomic)
-            wbsim::trap("GetTensorC into UB is simulated on a vector core, with enSequentialWrite and no atomics",
-                        site);
-        if constexpr (!kIsCube) {
-            const auto staging = wbsim::matmul::tensor_of<Out>({wbsim::matmul_staging(), false});
-            GetTensorC(staging, 0, true, site);
-            wbsim::matmul::Range rows, columns;
-            problem().locate(next_block_ - 1, rows, columns);
-            wbsim::order({wbsim::kV, wbsim::kMte2}, site);
-            wbsim::order({wbsim::kMte3, wbsim::kMte2}, site);
-            DataCopy(ub, staging, wbsim::matmul::padded(rows.count * columns.count, 32 / sizeof(Out)));
-            wbsim::order({wbsim::kMte2, wbsim::kV}, site);
-            wbsim::order({wbsim::kMte2, wbsim::kMte3}, site);
-        }
-    }
-
-    WB_INLINE void End(WB_SITE) {
-        wbsim::Composite composite(site);
-        if constexpr (kIsCube) pipeline_.end(site);
-        problem().a.is_new = problem().b.is_new = true;
-    }
-
-    // For REGIST_MATMUL_OBJ.
-    WB_INLINE void wb_become_client(uint8_t number) {
-        request_.object = number, request_.sender = GetSubBlockIdx(), is_client_ = true;
-    }
-    inline void wb_serve(wbsim::matmul::Request& asked, bool follows_itself) {
-        wbsim::Composite composite(last_site_ = asked.site);
-        // L1 holds the other vector core's operands. It has just loaded a shared one for both.
-        const bool is_other = asked.sender != request_.sender, is_second = follows_itself && is_other && !was_second_;
-        const auto keep = [&](wbsim::matmul::Input& input, const wbsim::matmul::Input& held, bool is_shared) {
-            input.is_new =
-                is_shared && is_second ? input.gm.ref.pointer != held.gm.ref.pointer : input.is_new || is_other;
-        };
-        keep(asked.problem.a, problem().a, A::ibShare), keep(asked.problem.b, problem().b, B::ibShare);
-        request_ = asked, was_second_ = is_second;
-        pipeline_.run(problem(), asked.first_block, asked.end_block, asked.output, asked.site);
-        if (asked.wants_reply) wbsim::set_cross_flag(2, wbsim::kFix, asked.reply(), asked.site);
-    }
-
-  private:
-    WB_INLINE wbsim::matmul::Problem& problem() { return request_.problem; }
-    WB_INLINE void restart() { next_block_ = 0; }
-
-    template <class Type>
-    WB_INLINE void set_input(wbsim::matmul::Input& input, const GlobalTensor<T>& gm, bool transposed,
-                             wbsim::Site site) {
-        if (transposed && !Type::isTrans)
-            wbsim::report_parameter("a transposed input needs ISTRANS to be true in its MatmulType", site);
-        input = {wbsim::cube::read_from(gm), transposed, true};
-        restart();
-    }
-
-    WB_INLINE static wbsim::matmul::Output output_of(const GlobalTensor<Out>& gm, uint8_t atomic, bool packed) {
-        return {{gm.ref, bool(gm.bypass & uint8_t(CacheRwMode::WRITE))}, uint8_t(atomic & 3), packed};
-    }
-
-    inline bool is_ready(wbsim::Site site) {
-        last_site_ = site;
-        if (!kIsCube && !is_client_) return wbsim::skip_matmul(site), false;
-        const char* fault = wbsim::matmul::fault_of(problem().tiling, 32 / sizeof(T), kConfig.doMultiDataLoad);
-        if (fault) wbsim::refuse_tiling(fault, site);
-        return true;
-    }
-
-    inline void send(uint32_t first, uint32_t end, const wbsim::matmul::Output& output, bool wants_reply,
-                     wbsim::Site site) {
-        request_.first_block = first, request_.end_block = end;
-        request_.output = output, request_.wants_reply = wants_reply, request_.site = site;
-        wbsim::send_request(&request_, sizeof request_, site);
-        problem().a.is_new = problem().b.is_new = false;
-    }
-
-    wbsim::matmul::Request request_{};
-    wbsim::matmul::Pipeline<A, B, C, Bias, kConfig> pipeline_;
-    wbsim::Site last_site_{"", 0};
-    uint32_t next_block_ = 0;
-    bool is_client_ = false, was_second_ = false;
 };
 
-template <class A, class B, class C, class Bias = C, const MatmulConfig& kConfig = CFG_NORM>
-using Matmul = MatmulImpl<A, B, C, Bias, kConfig>;
+template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>,
+          template <const auto&, class...> class Policy = Impl::Detail::MatmulPolicy>
+using Matmul = MatmulImpl<A, B, C, Bias, kConfig, Callbacks, Policy>;
 
 }  // namespace AscendC
 
 namespace matmul {
-using AscendC::Matmul;
-using AscendC::MatmulImpl;
-using AscendC::MatmulType;
-}  // namespace matmul
+using namespace AscendC;
+}

@@ -1,146 +1,190 @@
-// One input of a Matmul object on its way from GM through L1 to L0.
+// Which parts of one input L1 holds.
+//
+// MDL has one or two packets of stepM x stepKa base blocks, each filled by one copy. The other configs copy a base
+// block at a time. They keep as many as the depth allows for as long as the band of C lasts, and if those are not
+// all, the last two places take the rest in turn.
 #pragma once
 
-#include "ascendc/matmul/problem.h"
+#include "ascendc/matmul/tile.h"
 
 namespace wbsim::matmul {
 
-// "Side" is M for A, and N for B. L1 holds one or two packets, each of `sides` x `steps` base blocks, as Nz of the
-// matrix as it is stored. MDL fills a packet with one copy, and the other configs a block at a time, as it is needed.
-template <class Type, bool kIsA, bool kLoadsPackets, bool kHasLongRows>
+template <class Spec, bool kIsA>
 class Operand {
-    using T = typename Type::T;
-    static constexpr uint32_t kLine = 32 / sizeof(T), kSquare = kLine > 16 ? kLine : 16;
+    using Mover = TileMover<Spec, kIsA>;
+    using Type = typename Mover::Type;
+    using T = typename Spec::T;
+    using Tiling = AscendC::tiling::TCubeTiling;
+    static constexpr bool kLoadsPackets = Spec::kLoadsPackets;
+    static constexpr auto kCallback = kIsA ? Spec::Callbacks::CopyA1Ptr : Spec::Callbacks::CopyB1Ptr;
+    static constexpr uint32_t kThinning = Type::wb_is_sparse ? 2 : 1;
 
   public:
-    // Returns where its part of L1 ends.
-    inline uint32_t place(const AscendC::tiling::TCubeTiling& t, uint32_t address) {
-        const uint32_t depth = kIsA ? t.depthA1 : t.depthB1, all_steps = count_of(t.singleCoreK, t.baseK);
-        base_side_ = kIsA ? t.baseM : t.baseN, base_k_ = t.baseK;
-        sides_ = kLoadsPackets ? (kIsA ? t.stepM : t.stepN) : 1;
-        steps_ = kLoadsPackets                     ? (kIsA ? t.stepKa : t.stepKb)
-                 : all_steps && depth >= all_steps ? all_steps
-                 : depth > 1                       ? depth / 2
-                                                   : 1;
-        slots_ = least(2, depth / (sides_ * steps_));
-        slot_elements_ = sides_ * base_side_ * steps_ * base_k_;
-        l1_ = AscendC::LocalTensor<T>(AscendC::TPosition::A1, address, depth * base_side_ * base_k_);
-        forget();
-        return address + l1_.GetLength();
+    WB_INLINE static uint32_t bytes_for(const Tiling& t) {
+        return kIsInL1<Type> ? 0 : bytes_in<T>(elements_for(t)) + Type::wb_is_sparse * elements_for(t) / 4;
     }
 
-    WB_INLINE void forget() { packets_[0].number = packets_[1].number = kNone; }
-    inline void begin(Input& input, const AscendC::tiling::TCubeTiling& t) {
-        if (input.is_new) forget();
-        input.is_new = false;
-        gm_ = tensor_of<T>(input.gm);
-        is_k_inner_ = input.is_transposed != kIsA;
-        side_ = kIsA ? t.singleCoreM : t.singleCoreN, k_ = t.singleCoreK;
-        const uint32_t whole_side = kIsA ? t.M : t.N, whole_k = kIsA ? t.Ka : t.Kb;
-        whole_rows_ = is_k_inner_ ? whole_side : whole_k, pitch_ = is_k_inner_ ? whole_k : whole_side;
+    inline void place(const Tiling& t, uint32_t address) {
+        base_side_ = kIsA ? t.baseM : t.baseN, base_k_ = t.baseK / kThinning;
+        depth_ = kIsA ? t.depthA1 : t.depthB1;
+        sides_ = kLoadsPackets ? (kIsA ? t.stepM : t.stepN) : 1;
+        steps_ = kLoadsPackets ? (kIsA ? t.stepKa : t.stepKb) : 1;
+        slots_ = least(2, depth_ / (sides_ * steps_)), kept_ = current_ = 0;
+        mover_.k_unit = base_k_ % 16 ? Mover::kLine : Mover::kSquare;
+        if constexpr (kIsInL1<Type>) return;
+        mover_.l1 = {AscendC::TPosition::A1, address, elements_for(t)};
+        if (Type::wb_is_sparse)
+            mover_.l1_index = {AscendC::TPosition::A1, address + elements_for(t), elements_for(t) / 4};
+    }
+
+    inline void begin(Problem& problem, Site site) {
+        const Tiling& t = problem.tiling;
+        Input& input = kIsA ? problem.a : problem.b;
+        const bool is_k_inner = mover_.is_k_inner = input.is_transposed != kIsA;
+        const uint32_t whole_side = kIsA ? t.M : t.N, whole_k = (kIsA ? t.Ka : t.Kb) / kThinning;
+        side_ = kIsA ? t.singleCoreM : t.singleCoreN, k_ = t.singleCoreK / kThinning;
+        user_info_ = problem.user_info, user_data_ = problem.user_data;
+        mover_.gm = tensor_of<T>(input.gm), mover_.gm_index = tensor_of<uint8_t>(problem.sparse_index);
+        mover_.whole_rows = is_k_inner ? whole_side : whole_k;
+        mover_.pitch = input.pitch ? input.pitch : is_k_inner ? whole_k : whole_side;
+        if (!std::exchange(input.is_new, false) && is_begun_) return;
+        forget(), is_begun_ = true;
+        if constexpr (kIsInL1<Type>) {
+            tile_ = {{0, side_}, {0, k_}, 0};
+            mover_.l1 = {AscendC::TPosition::A1, input.l1_address,
+                         mover_.height_of(tile_) * padded(is_k_inner ? k_ : side_, Mover::kLine)};
+        } else if constexpr (!kLoadsPackets) {
+            divide_depth(problem, site);
+        }
     }
     // What the side is padded to in L0.
-    WB_INLINE uint32_t side_unit() const { return is_k_inner_ ? 16 : kSquare; }
-    WB_INLINE bool is_k_inner() const { return is_k_inner_; }
+    WB_INLINE uint32_t side_unit() const { return mover_.is_k_inner ? 16 : Mover::kSquare; }
+    WB_INLINE bool is_k_inner() const { return mover_.is_k_inner; }
+    // Equal for the same base block of the same input.
+    WB_INLINE uint64_t name_of(Range side, Range k) const {
+        return inputs_ << 40 | uint64_t(side.first) << 12 | k.first / 8;
+    }
 
-    // Has a base block in L1, or on its way. Returns whether it has issued a copy.
+    // Has a base block in L1, or on its way. Returns whether there is a copy to wait for.
     inline bool fetch(Range side, Range k, Site site) {
-        const uint32_t side_index = side.first / (sides_ * base_side_), k_index = k.first / (steps_ * base_k_);
-        const uint64_t number = uint64_t(side_index) << 32 | k_index;
-        if (packets_[current_].number != number) {
+        if constexpr (kIsInL1<Type>) return false;
+        const uint32_t across = side.first / (sides_ * base_side_), along = k.first / kThinning / (steps_ * base_k_);
+        if constexpr (!kLoadsPackets) {
+            const uint32_t place = across % band_ * count_of(k_, base_k_) + along;
+            if (place < kept_) return keep(place, across, along, site);
+        }
+        if (!kLoadsPackets || !packets_[current_].holds(across, along)) {
             packets_[current_].guard.release(site);
             current_ = (current_ + 1) % slots_;
-            Packet& next = packets_[current_];
-            next.guard.acquire(site);
-            if (next.number != number) {
-                next.number = number, next.loaded_k = 0;
-                next.side = Range::part(side_index, sides_ * base_side_, side_);
-                next.k = Range::part(k_index, steps_ * base_k_, k_);
-            }
+            packets_[current_].guard.acquire(site);
+            if (!kLoadsPackets || !packets_[current_].holds(across, along)) fill(current_, across, along, site);
         }
-        Packet& packet = packets_[current_];
-        if (k.first - packet.k.first < packet.loaded_k) return false;
-        const Range wanted = kLoadsPackets ? packet.k : k;
-        copy_in(packet, wanted);
-        packet.loaded_k = wanted.first + wanted.count - packet.k.first;
-        return true;
+        tile_ = packets_[current_].tile;
+        return std::exchange(packets_[current_].is_arriving, false);
     }
 
-    inline void load(const AscendC::LocalTensor<T>& l0, Range side, Range k) const {
-        const Packet& packet = packets_[current_];
-        const AscendC::LocalTensor<T> l1 = l1_[current_ * slot_elements_];
-        const Range in_side{side.first - packet.side.first, side.count}, in_k{k.first - packet.k.first, k.count};
-        const Range rows = is_k_inner_ ? in_side : in_k, columns = is_k_inner_ ? in_k : in_side;
-        const uint32_t height = height_of(packet), down = count_of(rows.count, 16),
-                       across = count_of(columns.count, kLine);
-        const auto corner = l1[columns.first * height + rows.first * kLine];
-        if (!kIsA && is_k_inner_) {
-            const uint32_t together = down * 16 == height && down * across < 256 ? across : 1;
-            for (uint32_t strip = 0; strip < across; strip += together) {
-                LoadData(l0[strip * down * 16 * kLine], corner[strip * height * kLine],
-                         AscendC::LoadData2DParams(0, down * together, 1, 0, 0, false, 0));
-            }
-        } else if (sizeof(T) == 1 && !is_k_inner_) {
-            const uint32_t squares = count_of(rows.count, kSquare);
-            for (uint32_t step = 0; step < squares; ++step) {
-                LoadDataWithTranspose(
-                    l0[step * (kIsA ? 1 : 2 * across) * 512], corner[step * 1024],
-                    {0, across, height / kSquare, kIsA ? 2 * squares - 1 : 1, kIsA ? squares - 1 : 0});
-            }
-        } else {
-            AscendC::LoadData3DParamsV2<T> image;
-            image.l1H = 1, image.l1W = height;
-            image.channelSize = image.kExtension = across * kLine;
-            image.mStartPt = rows.first, image.mExtension = kIsA ? down * 16 : padded(rows.count, kLine);
-            image.enTranspose = !is_k_inner_;
-            LoadData(l0, l1[columns.first * height], image);
-        }
+    // doMTE2Preload: where a packet covers K, the next one along the side starts to arrive as this one is first used.
+    inline void preload(Site site) {
+        const uint32_t next = packets_[current_].across + 1, other = 1 - current_;
+        if (kIsInL1<Type> || slots_ < 2 || steps_ * base_k_ < k_ || next * sides_ * base_side_ >= side_) return;
+        if (packets_[other].holds(next, 0)) return;
+        packets_[other].guard.acquire(site);
+        fill(other, next, 0, site);
     }
 
-    WB_INLINE void end(Site site) {
-        packets_[current_].guard.release(site);
-        for (Packet& packet : packets_) packet.guard.acquire(site);
-        forget();
+    WB_INLINE void load(const AscendC::LocalTensor<T>& l0, Range side, Range k) const {
+        mover_.load(l0, tile_, side, {k.first / kThinning, k.count / kThinning});
+    }
+
+    inline void end(Site site) {
+        if constexpr (!kIsInL1<Type>) {
+            packets_[current_].guard.release(site);
+            for (Packet& packet : packets_) settle(packet), packet.guard.acquire(site);
+            clear_kept(site);
+        }
+        forget(), is_begun_ = false;
     }
 
   private:
-    static constexpr uint64_t kNone = ~uint64_t(0);
+    static constexpr uint32_t kNone = ~0u, kMostKept = 1024;  // as many fractals fill L1
 
     struct Packet {
-        uint64_t number = kNone;
-        Range side, k;
-        uint32_t loaded_k;
+        uint32_t across = kNone, along;
+        Tile tile;
+        bool is_arriving = false;
         Guard<kMte1, kMte2> guard;
+
+        WB_INLINE bool holds(uint32_t side, uint32_t k) const { return across == side && along == k; }
     };
 
-    WB_INLINE uint32_t height_of(const Packet& packet) const {
-        return is_k_inner_ ? padded(packet.side.count, 16) : padded(packet.k.count, kLine < 16 ? kLine : kSquare);
+    WB_INLINE static uint32_t elements_for(const Tiling& t) {
+        return (kIsA ? t.depthA1 * t.baseM : t.depthB1 * t.baseN) * t.baseK / kThinning;
+    }
+    WB_INLINE void forget() { packets_[0].across = packets_[1].across = kept_band_ = kNone, ++inputs_; }
+    // A preloaded packet that nothing came to use.
+    WB_INLINE static void settle(Packet& packet) {
+        if (std::exchange(packet.is_arriving, false)) AscendC::PipeBarrier<PIPE_MTE2>();
     }
 
-    inline void copy_in(const Packet& packet, Range k) const {
-        const Range rows = is_k_inner_ ? packet.side : k, columns = is_k_inner_ ? k : packet.side;
-        const uint32_t height = height_of(packet), done = k.first - packet.k.first;
-        const auto to = l1_[current_ * slot_elements_ + done * (is_k_inner_ ? height : kLine)];
-        if constexpr (Type::format == CubeFormat::NZ) {
-            const uint32_t whole = padded(whole_rows_, 16);
-            DataCopy(to, gm_[uint64_t(columns.first) * whole + rows.first * kLine],
-                     AscendC::DataCopyParams(count_of(columns.count, kLine), rows.count, whole - rows.count,
-                                             height - rows.count));
+    inline void divide_depth(const Problem& problem, Site site) {
+        const Tiling& t = problem.tiling;
+        const uint32_t steps = problem.steps(), step = kIsA ? t.stepM : t.stepN;
+        const bool alternates = steps == 1 && depth_ == 2 && !Type::ibShare;
+        const uint32_t kept = depth_ >= steps * step && !alternates ? depth_ : depth_ > 2 ? depth_ - 2 : 0;
+        if (least(kept, kMostKept) != kept_) end(site), is_begun_ = true, current_ = 0;
+        kept_ = least(kept, kMostKept), slots_ = least(2, depth_ - kept_);
+        band_ = Type::ibShare && kept_ >= steps ? kept_ / steps : (t.iterateOrder == 0) == kIsA ? 1 : step;
+    }
+
+    inline bool keep(uint32_t place, uint32_t across, uint32_t along, Site site) {
+        if (slots_) packets_[current_].guard.release(site);
+        if (across / band_ != kept_band_) clear_kept(site), kept_band_ = across / band_;
+        tile_ = tile_at(across, along, place);
+        if (is_kept_[place / 64] >> place % 64 & 1) return false;
+        is_kept_[place / 64] |= uint64_t(1) << place % 64, keeps_any_ = true;
+        copy_in(tile_, site);
+        return true;
+    }
+    // The kept blocks are one buffer, so the first of the next band waits for the last use of any.
+    inline void clear_kept(Site site) {
+        if (!std::exchange(keeps_any_, false)) return;
+        order({kMte1, kMte2}, site);
+        __builtin_memset(is_kept_, 0, sizeof is_kept_);
+    }
+
+    inline void fill(uint32_t slot, uint32_t across, uint32_t along, Site site) {
+        Packet& packet = packets_[slot];
+        settle(packet);
+        packet.across = across, packet.along = along, packet.is_arriving = true;
+        copy_in(packet.tile = tile_at(across, along, kept_ + slot), site);
+    }
+
+    WB_INLINE Tile tile_at(uint32_t across, uint32_t along, uint32_t place) const {
+        const uint32_t side = sides_ * base_side_, k = steps_ * base_k_;
+        return {Range::part(across, side, side_), Range::part(along, k, k_), place * side * k};
+    }
+
+    WB_INLINE void copy_in(const Tile& tile, Site site) const {
+        if constexpr (kIsGiven<kCallback>) {
+            const int across = tile.side.first / base_side_, along = tile.k.first / base_k_;
+            const int side = tile.side.count, k = tile.k.count;
+            call_back(site, kCallback, mover_.l1[tile.offset].template ReinterpretCast<int8_t>(),
+                      mover_.gm.GetPhyAddr(), kIsA ? across : along, kIsA ? along : across, kIsA ? side : k,
+                      kIsA ? k : side, user_info_, user_data_);
         } else {
-            const uint32_t together = kHasLongRows && pitch_ > UINT16_MAX ? 1 : rows.count;
-            for (uint32_t row = 0; row < rows.count; row += together) {
-                DataCopy(to[row * kLine], gm_[uint64_t(rows.first + row) * pitch_ + columns.first],
-                         AscendC::Nd2NzParams(1, together, columns.count, 0, together > 1 ? pitch_ : 0, height, 1, 0));
-            }
+            mover_.copy_in(tile);
         }
     }
 
-    AscendC::GlobalTensor<T> gm_;
-    AscendC::LocalTensor<T> l1_;
-    bool is_k_inner_;
-    uint32_t side_, k_, whole_rows_, pitch_;
-    uint32_t base_side_, base_k_, sides_, steps_, slots_, slot_elements_, current_ = 0;
+    Mover mover_;
+    Tile tile_;  // which holds the block that was fetched last
+    uint32_t side_, k_, base_side_, base_k_, depth_;
+    uint32_t sides_, steps_, slots_, current_ = 0;  // base blocks in a packet; packets
     Packet packets_[2];
+    uint32_t kept_, band_, kept_band_;  // places for kept blocks; base blocks along the side that share them
+    uint64_t is_kept_[kLoadsPackets ? 1 : kMostKept / 64] = {};
+    uint64_t inputs_ = 1, user_info_, user_data_;
+    bool keeps_any_ = false, is_begun_ = false;
 };
 
 }  // namespace wbsim::matmul
