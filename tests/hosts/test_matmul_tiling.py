@@ -1,10 +1,15 @@
 """An operator project whose host asks MultiCoreMatmulTiling, and whose kernel hands the answer to a Matmul object."""
 
+import subprocess
+
 import numpy as np
 import pytest
 
 import workbench as wb
 from tests.hosts.projects import write
+from workbench.errors import WorkbenchError
+from workbench.hosts.project.matmul_tilings import constants_in
+from workbench.scaffold.project import ProjectRequest, new_project_space
 
 HOST = """
 #include "register/op_def_registry.h"
@@ -116,3 +121,64 @@ def test_the_tiling_is_legal_and_covers_c(space_for, m, n, k, base):
 
 def test_a_base_block_that_cannot_fit_is_refused_by_the_host(space_for):
     assert space_for(512, 512, 64, 256).run("only").status == "infeasible"
+
+
+def test_new_gives_the_tiling_knobs_and_a_patch_fixes_them(tmp_path):
+    write(tmp_path / "linear", {"op_host/linear.cpp": HOST, "op_kernel/linear.cpp": KERNEL})
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    request = ProjectRequest(tmp_path / "linear", [("a", "float16[64,1024]"), ("b", "float16[1024,64]")])
+    new = new_project_space(request, tmp_path, wb.chip("910B3"), "910B3", print)
+    space = wb.Space.load(new.path)
+    assert space.config().constants == {"TCubeTiling::cube": "tiler"}
+    too_deep = space.config(mm_tiling="fixed", mm_base_k=256)
+    assert "mm_l0_buffers * 2 <= 65536" in space.grid.broken_constraint(too_deep)
+
+    head, workloads = new.path.read_text().split("[knobs]")[0], new.path.read_text().split("[[workloads]]")[1]
+    plain = f"{head.split('constraints')[0]}[[workloads]]{workloads}"
+    fields = {"baseM": 32, "baseN": 16, "baseK": 48, "stepKa": 3, "stepKb": 3, "dbA1": 2}
+    knobs = ['tiling = { values = ["tiler", "fixed"], constant = "TCubeTiling::cube" }'] + [
+        f"""{name} = {{ values = [{value}], default = {value}, constant = "TCubeTiling::cube::{name}", """
+        """when = "tiling == 'fixed'" }"""
+        for name, value in fields.items()
+    ]
+    new.path.write_text("\n".join([plain, "[knobs]", *knobs]))
+    study = wb.tune(new.path, 2, jobs=1, out=tmp_path / "study")
+    patch = study.export(tmp_path / "tuned.patch", "patch", 1)
+    assert "not a gain over CANN's" in " ".join(study.remarks)
+    assert "not a gain over CANN's" in patch.read_text()
+
+    subprocess.run(["git", "apply", patch], cwd=tmp_path, check=True)
+    new.path.write_text(plain)
+    run = wb.Space.load(new.path).run("typical")
+    assert run.latency_us == study.trials[1].latency_us != study.default.latency_us
+    assert run.memories["L1"].total_bytes == (6 * 32 + 3 * 16) * 48 * 2
+
+
+BASE = {f"TCubeTiling::cube::base{axis}": 32 for axis in "MNK"}
+
+
+def edited(file, constants):
+    return constants_in("Linear", [file], []).edited(constants)[file]
+
+
+def test_a_second_patch_has_the_last_word(tmp_path):
+    (file := tmp_path / "host.cpp").write_bytes(HOST.replace("\n", "\r\n").encode())
+    file.write_bytes(edited(file, BASE))
+    twice = edited(file, BASE)
+    assert b"(FixCubeTuned(tiling.cube, FixCube(tiling.cube, tiler.GetTiling(tiling.cube))) == -1)" in twice
+    assert twice.count(b"\n") == twice.count(b"\r\n")
+
+
+@pytest.mark.parametrize(
+    ("constants", "words"),
+    [
+        ({"TCubeTiling::cube::baseM": 32}, "its whole base block"),
+        (BASE | {"TCubeTiling::cube::dbL0C": 3}, "from 1 to 2"),
+        (BASE | {"TCubeTiling::cube::depthA1": 2}, "field of a tiling"),
+        (BASE | {"TCubeTiling::cube": "best"}, "'tiler' or 'fixed'"),
+    ],
+)
+def test_a_wrong_field_is_named(tmp_path, constants, words):
+    (file := tmp_path / "host.cpp").write_text(HOST)
+    with pytest.raises(WorkbenchError, match=words):
+        edited(file, constants)

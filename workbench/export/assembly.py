@@ -8,7 +8,7 @@ from workbench.export.ranges import Ranges
 from workbench.export.verifier import Verifier
 from workbench.export.winner import Times
 from workbench.tuning.judging import scoring
-from workbench.tuning.results import NO_REFERENCE
+from workbench.tuning.results import NO_REFERENCE, OUR_TILER
 from workbench.tuning.trial import Trial
 
 
@@ -57,6 +57,12 @@ def tuned_config(verifier: Verifier, winner: Trial, notes: Sequence[str], found:
         if weights.keys() <= default_us.keys()
         else None,
         ranges=found.ranges,
-        notes=[*notes, *times.notes, *found.notes, *([] if study.has_reference else [NO_REFERENCE])],
+        notes=[
+            *notes,
+            *times.notes,
+            *found.notes,
+            *([OUR_TILER] if study.manifest.uses_our_tiler else []),
+            *([] if study.has_reference else [NO_REFERENCE]),
+        ],
         workloads=workloads,
     )

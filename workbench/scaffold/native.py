@@ -11,6 +11,7 @@ from workbench.chips import Chip
 from workbench.errors import WorkbenchError
 from workbench.hosts.native import UNTOUCHED
 from workbench.launch.run import Finding
+from workbench.scaffold.matmul import TilingKnobs, tiling_knobs
 from workbench.scaffold.proving import Proved, proved_knobs
 from workbench.scaffold.rendering import render
 from workbench.space.accepting import own_faults
@@ -28,6 +29,7 @@ class NewSpace:
     knobs: Mapping[str, Mapping[str, Any]]
     proved: Mapping[str, Proved]
     untried: Sequence[str]
+    tilings: TilingKnobs
     faults: Sequence[Finding]
     """Those of the untouched source."""
     missing_files: Sequence[Finding] = ()
@@ -75,6 +77,8 @@ def write_space(
             said = "\n".join(map(str, (*missing, error)))
             raise WorkbenchError(f"The untouched source fails on the workload {workload.name!r}.\n{said}")
     found, untried = proved_knobs(space, lambda name: say(f"Trying {name}"))
+    tilings = tiling_knobs(space, lambda name: say(f"Trying {name}"))
+    knobs = {**knobs, **tilings.knobs}
     proved: dict[str, Proved] = {}
     for one in found:
         name = one.name
@@ -85,7 +89,7 @@ def write_space(
         name: {"values": list(one.values), "constant": list(one.constants) if one.constants[1:] else one.constants[0]}
         for name, one in proved.items()
     }
-    new = NewSpace(path, {**knobs, **constants}, proved, untried, own_faults(space), missing)
+    new = NewSpace(path, {**knobs, **constants}, proved, untried, tilings, own_faults(space), missing)
     text = render("native.toml.jinja", {"head": head, "new": new})
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")

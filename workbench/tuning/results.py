@@ -29,6 +29,10 @@ PROVED = "proved"
 OUTSIDE_DEFAULT = "outside_default"
 
 NO_REFERENCE = "There is no `reference`, so outputs are held to the untouched source's, which may themselves be wrong."
+OUR_TILER = (
+    "The default's Matmul tiling comes from the workbench's own tiler. CANN's would choose another, so a gain over "
+    "this default is not a gain over CANN's."
+)
 SLOWER = "The best trial is slower than the default, whose values the search leaves out."
 NO_VALUES = "Trials ran without values, so only the outputs of the confirmed ones were verified."
 
@@ -157,6 +161,7 @@ class Results:
         remarks = (
             distrust(self.speedup, self.measured),
             self.default is not None and self.default.number == OUTSIDE and (self.speedup or 1) < 1 and SLOWER,
+            self.manifest.uses_our_tiler and OUR_TILER,
             "" if self.has_reference else NO_REFERENCE,
             "" if self.space.file.values or self.measured else NO_VALUES,
             own and f"It has errors, and the untouched source has these too: {', '.join(own)}.",

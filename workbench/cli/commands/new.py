@@ -117,6 +117,9 @@ def _report_space(new: "NewSpace", as_json: bool) -> None:
     def meaning(name: str) -> str:
         if proved := new.proved.get(name):
             return f"{' and '.join(proved.constants)}, which changes {proved.effect}"
+        if tiling := new.tilings.knobs.get(name):
+            fields = tiling["constant"]
+            return fields if isinstance(fields, str) else " and ".join(fields)
         return told[new.knobs[name]["platform"]]
 
     rows = [[name, ", ".join(map(str, knob["values"])), meaning(name)] for name, knob in new.knobs.items()]
@@ -126,6 +129,10 @@ def _report_space(new: "NewSpace", as_json: bool) -> None:
         print("It has no knobs: no constant changed the time and kept the results. Add your own under [knobs].")
     for missing in new.missing_files:
         print(f"\n{missing}")
+    if new.tilings.knobs:
+        print("\nThe value `tiler` is the workbench's own tiler, so a gain over it is not a gain over CANN's.")
+    for tiling in new.tilings.unfit:
+        print(f"\n{tiling} has no knobs: with another base block, the operator failed or its results changed.")
     if new.untried:
         print(f"\nNot tried, to save time: {', '.join(new.untried)}.")
     if new.faults:

@@ -18,8 +18,9 @@ from workbench.hosts.program.invocation import Invocation
 from workbench.hosts.program.kernels import Kernels
 from workbench.hosts.program.session import Session, Surroundings
 from workbench.hosts.project import platform_edits
-from workbench.hosts.project.constants import Constants, constants_in
+from workbench.hosts.project.constants import Constants
 from workbench.hosts.project.failures import BuildFailed
+from workbench.hosts.project.matmul_tilings import constants_in
 from workbench.hosts.workload import Workload
 from workbench.launch.findings import WAIVABLE_ERRORS, status_of
 from workbench.launch.kernel import run_plan

@@ -2,16 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.config import Value
 from workbench.hosts.native import HostConstant
-from workbench.hosts.project.texts import read
 from workbench.source import SourceTree, find_constants, override
 
 Side = Literal["host", "kernel", "both"]
@@ -82,15 +80,6 @@ class Constants:
     def of_kernel(self, constants: Mapping[str, Any]) -> dict[str, Any]:
         found = ((one, value) for given, value in constants.items() for one in self.find(given))
         return {one.whole_name: value for one, value in found if one.side != "host"}
-
-
-def constants_in(operator: str, host_files: Iterable[Path], kernel_files: Iterable[Path]) -> Constants:
-    """Of the files as they are now."""
-    host, kernel = (tuple((file, read(file)) for file in files) for files in (host_files, kernel_files))
-    return _constants(operator, host, kernel)
-
-
-_constants = lru_cache(maxsize=16)(Constants)
 
 
 def _plain_value(text: str) -> Value | None:

@@ -14,12 +14,13 @@ from workbench.hosts.native import HostFailed
 from workbench.hosts.operator import Infeasible
 from workbench.hosts.project import launching, linking, process
 from workbench.hosts.project.call import Given, OperatorCall, Outputs, Tensor, TensorSpec
-from workbench.hosts.project.constants import Constants, ProjectConstant, constants_in
+from workbench.hosts.project.constants import Constants, ProjectConstant
 from workbench.hosts.project.definition import Definition, Port, read_definition
 from workbench.hosts.project.failures import BuildFailed
 from workbench.hosts.project.kernel import ProjectKernel
 from workbench.hosts.project.layout import Layout
 from workbench.hosts.project.live import is_live
+from workbench.hosts.project.matmul_tilings import constants_in
 from workbench.hosts.project.socs import SOC_NAME, platform_words, require_listed
 from workbench.hosts.project.staging import KernelSources, find_kernel
 from workbench.hosts.project.structs import TilingStructs

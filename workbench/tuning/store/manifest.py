@@ -14,6 +14,7 @@ from workbench import bundled, chips
 from workbench.chips import Chip
 from workbench.formats.documents import read_toml
 from workbench.hosts.config import Value
+from workbench.hosts.project.matmul_tilings import asks_tiler
 from workbench.space.file import NATIVE_KEYS, SpaceFile, read_space_file
 from workbench.space.space import Space
 from workbench.tuning.store.sources import Sources
@@ -54,6 +55,8 @@ class Manifest(BaseModel):
     """What the space's file and the chip's file said, before any narrowing."""
     left_out: dict[str, tuple[Value, Value]] = {}
     """By knob, a default that narrowing left out, and what that value sets the knob's constant to."""
+    uses_our_tiler: bool = False
+    """The default's Matmul tiling is then ours, and not CANN's."""
     sources: Sources = Sources()
     sweeps: list[Sweep] = []
 
@@ -76,6 +79,7 @@ class Manifest(BaseModel):
                 for name, knob in space.knobs.items()
                 if knob.left_out is not None
             },
+            uses_our_tiler=asks_tiler(space.data_files),
         )
 
     def to_space(self, folder: Path) -> Space:
