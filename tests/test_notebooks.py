@@ -14,6 +14,11 @@ CHECKOUT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(path.name for path in (CHECKOUT / "notebooks").glob("*.ipynb"))
 FIRST = "01_first_sweep.ipynb"
 SMALL_BUDGET = 3
+PLOTTED = {
+    "02": ("run_threshold", "large_task_cutoff"),
+    "03": ("ub_budget",),
+    "06": ("buckets_per_core", "density_cutoff"),
+}
 
 
 def execute(name, home):
@@ -40,8 +45,18 @@ def test_it_is_committed_without_outputs(name):
 def test_it_runs(name, tmp_path):
     notebook = execute(name, tmp_path)
     assert any(cell.get("outputs") for cell in notebook.cells)
+    assert not (tmp_path / "results").exists()  # In a checkout, that folder has the configs that wb.ops loads.
+    for knob in PLOTTED.get(name[:2], ()):
+        check_knob_matters(notebook, knob)
     if name == FIRST:
         check_first_sweep(notebook, tmp_path)
+
+
+def check_knob_matters(notebook, knob):
+    shown = (output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ()))
+    figures = filter(None, (data.get("application/vnd.plotly.v1+json") for data in shown))
+    (figure,) = (one for one in figures if one["layout"].get("title", {}).get("text") == f"Latency by {knob}")
+    assert any(max(line["y"]) > 1.1 * min(line["y"]) for line in figure["data"])
 
 
 def check_first_sweep(notebook, home):
@@ -50,4 +65,4 @@ def check_first_sweep(notebook, home):
     assert {"Default", "Best", "Pareto front"} <= {trace["name"] for trace in figure["data"]}
     assert "simulated" in figure["layout"]["yaxis"]["title"]["text"]
     assert any(f"{SMALL_BUDGET} of {SMALL_BUDGET} trials" in str(one.state.get("value")) for one in widgets)
-    assert json.loads((home / "results/graph_softmax.json").read_text())["measured"] is False
+    assert json.loads((home / "notebooks/studies/graph_softmax.json").read_text())["measured"] is False

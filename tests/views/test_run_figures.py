@@ -92,3 +92,14 @@ def test_a_run_that_never_started_says_so(draw):
 def test_a_missing_timeline_says_how_to_get_one(run):
     plain = replace(run, breakdown=replace(run.breakdown, timeline=()))
     assert "explain=True" in views.pipe_timeline(plain).layout.annotations[0].text
+
+
+def test_a_line_by_knob_has_a_gap_where_a_run_failed(run):
+    passed = replace(run, status="ok")
+    figure = views.latency_by_knob("tile", {"a": {64: passed, 128: run}, MARKUP: {128: passed, 256: passed}})
+    assert [(line.x, line.y) for line in figure.data] == [((0, 1), (4, None)), ((1, 2), (4, 4))]
+    assert figure.layout.xaxis.ticktext == ("64", "128", "256")
+    assert "<" not in figure.data[1].name and "simulated" in figure.layout.yaxis.title.text
+    assert not views.latency_by_knob("tile", {"a": {64: run}}).data
+    with pytest.raises(wb.WorkbenchError, match="mix simulated and measured"):
+        views.latency_by_knob("tile", {"a": {64: passed, 128: replace(passed, measured=True)}})

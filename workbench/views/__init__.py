@@ -1,6 +1,7 @@
 """Figures. Each is a plain function of a study or a run, and returns a plotly figure."""
 
 from workbench.views.agreement import simulated_vs_measured
+from workbench.views.curves import latency_by_knob
 from workbench.views.heatmap import knob_heatmap
 from workbench.views.history import best_so_far, failures
 from workbench.views.importance import knob_importance
@@ -16,6 +17,7 @@ __all__ = [
     "failures",
     "knob_heatmap",
     "knob_importance",
+    "latency_by_knob",
     "latency_vs_memory",
     "latency_vs_ub",
     "memory_map",
