@@ -62,3 +62,30 @@ def test_only_the_added_parameter_is_marked_and_the_kernel_sets_no_address():
     assert "TCubeTiling tiling, __kfc_workspace__ GM_ADDR wb_system_workspace)" in code
     assert (code.count("__kfc_workspace__"), code.count("WbAlreadySet"), "SetSy" in code) == (1, 2, False)
     assert "wb_tiling_5, wb_arguments[6]);" in unit
+
+
+ROLL_CALL = """
+#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ QUALIFIER void roll_call(GM_ADDR present) {
+    STATEMENT
+    GlobalTensor<int32_t> line;
+    line.SetGlobalBuffer((__gm__ int32_t*)present + (g_coreType == AIC ? 0 : 64) + GetBlockIdx() * 16);
+    line.SetValue(0, 1);
+    DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(line);
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "cube_cores", "vector_cores"),
+    [("MIX_AIC_1_0", 2, 0), ("__mix__(0, 1)", 0, 2), ("__mix__(1, 0)", 2, 0), ("__mix__(1, 1)", 2, 2)],
+)
+def test_the_other_kernel_types_start_their_own_cores(card, kind, cube_cores, vector_cores):
+    stated = f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{kind});"
+    qualifier, statement = (kind, "") if kind.startswith("__") else ("__aicore__", stated)
+    kernel = wb.Kernel.from_source(ROLL_CALL.replace("QUALIFIER", qualifier).replace("STATEMENT", statement))
+    run = kernel.run(wb.InOut(np.zeros((2, 64), np.int32)), blocks=2, backend="npu")
+    assert (run.status, run.measured) == ("ok", True), run.findings
+    assert run.outputs[0].sum(axis=1).tolist() == [cube_cores, vector_cores]
