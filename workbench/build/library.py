@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from workbench.build import raw_pointers, scalar_weights
+from workbench.build import raw_pointers, scalar_weights, vector_functions
 from workbench.build.unit import source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
@@ -27,7 +27,7 @@ _FLAGS = (
 _CODE_FLAGS = ("-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-ffp-contract=off", "-w")
 _RECIPE = key_of(
     Path(__file__).read_bytes(),
-    *(Path(module.__file__ or "").read_bytes() for module in (raw_pointers, scalar_weights)),
+    *(Path(module.__file__ or "").read_bytes() for module in (raw_pointers, scalar_weights, vector_functions)),
 )
 
 
@@ -43,11 +43,12 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flag
         compiled, counted = folder / "kernel.o", folder / "kernel.ll"
         if not debug:
             headers = compiler.precompiled(HEADERS, [*flags, *kernel_include_flags()], digest_of("include"))
-            module = compiler.run([*arguments, *headers, *raw_pointers.FLAGS, "-S", "-emit-llvm", "-o", "-"], folder)
-            # In this order, so that the checks do not count as the kernel's work.
-            counted.write_bytes(os.fsencode(raw_pointers.with_checks(scalar_weights.count_blocks(module))))
-            arguments = [*_CODE_FLAGS, counted.name]
-        compiler.run([*arguments, "-c", "-o", compiled], folder)
+            arguments += [*headers, *raw_pointers.FLAGS]
+        module = compiler.run([*arguments, "-S", "-emit-llvm", "-o", "-"], folder)
+        if not debug:  # In this order, so that the checks do not count as the kernel's work.
+            module = raw_pointers.with_checks(scalar_weights.count_blocks(module))
+        counted.write_bytes(os.fsencode(vector_functions.with_scopes(module)))
+        compiler.run([*_CODE_FLAGS, *["-O0"] * debug, counted.name, "-c", "-o", compiled], folder)
         counted.unlink(missing_ok=True)
         # The engine's process already holds every library that a kernel can need.
         compiler.host.run([compiled, "-shared", "-nodefaultlibs", "-lgcc", "-o", "kernel.so"], folder)

@@ -26,6 +26,7 @@ _ACCESS = re.compile(
     rf"(?:ptr [^,]*?(?P<source>{_VALUE})|(?P<byte>i8 [^,]+)), (?P<length>i64 [^,]+), .*!dbg !(?P<at>\d+).*",
     re.MULTILINE,
 )
+_ORIGIN = re.compile(rf"(?:tail )?call [\w ]*ptr @wb_origin\(ptr [\w ]*({_VALUE})\)(?: #\d+)?")
 _BITS = {"float": 32, "double": 64, "ptr": 64}
 _DECLARATIONS = """
 declare ptr @wb_raw_access(ptr, ptr, i32, i32, ptr, i32)
@@ -57,10 +58,13 @@ class _Pointers:
     def is_own(self, pointer: str) -> bool:
         return all(root in self._own or root[0] != "%" for root in self.roots(pointer))
 
-    def with_base(self, pointer: str) -> str:
-        """As two arguments. A pointer that may come from several is its own base."""
+    def base(self, pointer: str) -> str:
+        """A pointer that may come from several is its own base."""
         root, *others = self.roots(pointer)
-        return f"ptr {pointer}, ptr {pointer if others or not re.fullmatch(_VALUE, root) else root}"
+        return pointer if others or not re.fullmatch(_VALUE, root) else root
+
+    def with_base(self, pointer: str) -> str:
+        return f"ptr {pointer}, ptr {self.base(pointer)}"
 
 
 class _Places:
@@ -98,7 +102,8 @@ def with_checks(code: str) -> str:
 
     def in_function(function: re.Match[str]) -> str:
         pointers = _Pointers(function[1], function[2])
-        return function[1] + _ACCESS.sub(lambda access: _checked(access, pointers, places), function[2]) + "}"
+        body = _ORIGIN.sub(lambda asked: f"getelementptr i8, ptr {pointers.base(asked[1])}, i64 0", function[2])
+        return function[1] + _ACCESS.sub(lambda access: _checked(access, pointers, places), body) + "}"
 
     return _FUNCTION.sub(in_function, code) + _DECLARATIONS + "".join(places.definitions())
 

@@ -12,7 +12,7 @@ Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _LAYOUT = ("vector_cores", "ub_bytes", "ub_bytes_with_select", "ub_bank_groups")
-_CAPACITIES = {"l2_bytes": (512, 1 << 34), "l2_ways": (1, 128), "queue_depth": (1, 64)}
+_CAPACITIES = {"vf_queue_entries": (1, 128), "l2_bytes": (512, 1 << 34), "l2_ways": (1, 128), "queue_depth": (1, 64)}
 """Whole numbers, each with the limits of its field."""
 
 
@@ -84,6 +84,12 @@ class Chip(BaseModel):
     ub_store_cycles: Cost = Field(default=5, description="A SetValue on UB")
     gm_hit_cycles: Cost = Field(description="GetValue or SetValue on a cached line of GM")
     gm_miss_ns: Cost = Field(description="Filling a scalar cache line, beyond the time of a load")
+
+    vf_start_cycles: Cost = Field(default=35, description="Starting and ending a vector function of the 950")
+    vf_queue_entries: int = Field(default=58, ge=1, le=128, description="Its instructions that can wait for operands")
+    vf_forwarding_cycles: Cost = Field(default=2, description="How long before its end a result can be used")
+    vf_loop_cycles: Cost = Field(default=6, le=1000, description="Setting one of its loops up")
+    vf_barrier_cycles: Cost = Field(default=10, le=1000, description="What a LocalMemBar adds to the wait")
 
     mmad_fractal_cycles: Rate = Field(default=1, description="One fractal of A times one of B; float takes twice that")
     mmad_latency_cycles: Cost = Field(default=60, description="From an Mmad's last step until its sums are there")

@@ -14,8 +14,9 @@ from workbench.toolchain.compiler import COMMON_FLAGS, FOLDER, INCLUDE, CompileF
 
 _NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
 _FLAGS = (*COMMON_FLAGS, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
-# Three translation units build side by side. The first has the loops over lanes, which want the vectoriser; the second
-# the path that every call takes, which wants inlining across files; the third the cube core.
+# A few translation units build side by side. One has the loops over lanes, which want the vectoriser, and one the path
+# that every call takes, which wants inlining across files. The cube core and the 950's registers each have their own.
+_OWN_FOLDERS = ("cube", "reg")
 _NUMERIC = (
     *("arithmetic", "cast", "compare", "quantise", "reduce", "shuffle", "sort", "transpose", "types"),
     *("entry", "job", "print", "report"),
@@ -49,6 +50,12 @@ def _cpu() -> str:
     return "".join(re.findall(r"^(?:flags|Features).*", Path("/proc/cpuinfo").read_text(), re.MULTILINE)[:1])
 
 
+def _unit_of(source: Path) -> str:
+    if source.parent.name in _OWN_FOLDERS:
+        return source.parent.name
+    return "numeric" if source.stem in _NUMERIC else "calls"
+
+
 def _build(compiler: Compiler, flags: Sequence[str], recipe: str, folder: Path) -> None:
     sources = sorted((FOLDER / "engine").rglob("*.cpp"))
     headers = sorted([*(FOLDER / "engine").rglob("*.h"), *(INCLUDE / "wbsim").glob("*.h")])
@@ -63,12 +70,7 @@ def _build(compiler: Compiler, flags: Sequence[str], recipe: str, folder: Path) 
 
         return built("engine-units", key_of(recipe, *map(Path.read_bytes, files + headers)), build) / "unit.o"
 
-    cube = [file for file in sources if file.parent.name == "cube"]
-    units = [
-        [file for file in sources if file.stem in _NUMERIC and file not in cube],
-        [file for file in sources if file.stem not in _NUMERIC and file not in cube],
-        cube,
-    ]
+    units = [[file for file in sources if _unit_of(file) == unit] for unit in ("calls", "numeric", *_OWN_FOLDERS)]
     try:
         with ThreadPoolExecutor(len(units)) as pool:
             objects = list(pool.map(object_of, units))

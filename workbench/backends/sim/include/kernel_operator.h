@@ -19,6 +19,9 @@
 #include "ascendc/internals.h"
 #include "ascendc/pipe.h"
 #include "ascendc/reduce.h"
+#if __NPU_ARCH__ == 3510
+#include "ascendc/reg/reg.h"
+#endif
 #include "ascendc/scalar.h"
 #include "ascendc/shuffle.h"
 #include "ascendc/sync.h"

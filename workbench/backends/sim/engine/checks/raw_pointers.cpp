@@ -3,6 +3,7 @@
 #include "machine/call.h"
 #include "memory/global_memory.h"
 #include "wbsim/engine.h"
+#include "wbsim/reg.h"
 
 namespace wbsim {
 namespace {
@@ -24,6 +25,8 @@ class WithoutAutoSync {
 
 // Where the bytes really are: GM's are in the scalar cache.
 uint8_t* reach(uint8_t* pointer, uint8_t* base, uint32_t bytes, bool writes, Site site) {
+    if (running->is_in_vector_function && is_in_ub(*running, base))
+        return reg::scalar_access({pointer, base}, bytes, writes, site), pointer;
     Core& core = at(site);
     const WithoutAutoSync unseen(core);
     if (!is_in_ub(core, base)) return cached_bytes(core, kCall, {pointer, base}, bytes, writes);

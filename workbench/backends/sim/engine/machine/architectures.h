@@ -65,6 +65,11 @@ struct Parameters {
     double ub_store_cycles;
     double gm_hit_cycles;
     double gm_miss_ns;
+    double vf_start_cycles;
+    double vf_queue_entries;
+    double vf_forwarding_cycles;
+    double vf_loop_cycles;
+    double vf_barrier_cycles;
     double mmad_fractal_cycles;
     double mmad_latency_cycles;
     double cube_issue_cycles;
@@ -124,6 +129,11 @@ constexpr NamedParameter kNamedParameters[] = {
     {"ub_store_cycles", &Parameters::ub_store_cycles},
     {"gm_hit_cycles", &Parameters::gm_hit_cycles},
     {"gm_miss_ns", &Parameters::gm_miss_ns},
+    {"vf_start_cycles", &Parameters::vf_start_cycles},
+    {"vf_queue_entries", &Parameters::vf_queue_entries},
+    {"vf_forwarding_cycles", &Parameters::vf_forwarding_cycles},
+    {"vf_loop_cycles", &Parameters::vf_loop_cycles},
+    {"vf_barrier_cycles", &Parameters::vf_barrier_cycles},
     {"mmad_fractal_cycles", &Parameters::mmad_fractal_cycles},
     {"mmad_latency_cycles", &Parameters::mmad_latency_cycles},
     {"cube_issue_cycles", &Parameters::cube_issue_cycles},
@@ -198,6 +208,7 @@ constexpr OpCycles kA2Cycles[] = {
     {Op::kSort32, 16.0f, 16.0f, 0.0f},
     {Op::kMrgSort, 16.0f, 16.0f, 0.0f},
     {Op::kMove, 1.0f, 1.0f, 0.0f},
+    {Op::kFunction, 0.0f, 0.0f, 0.0f},
 };
 static_assert(has_every_op(kA2Cycles), "[cycles.a2] must have a row for each Op, in their order");
 
@@ -220,6 +231,7 @@ struct Architecture {
     bool counts_gather_mask_in_total;  // The count of GatherMask is of all repeats, and not of each
     bool documents_flags;  // SetFlag and WaitFlag in a kernel's own code
     bool promises_empty_calls;  // A count of 0 does nothing
+    bool registers;  // The register API, and vector functions
 };
 
 constexpr Architecture kArchitectures[] = {
@@ -245,6 +257,7 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ false,
         /* documents_flags */ true,
         /* promises_empty_calls */ true,
+        /* registers */ false,
     },
     {
         3510,
@@ -267,6 +280,7 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ false,
         /* documents_flags */ true,
         /* promises_empty_calls */ false,
+        /* registers */ true,
     },
     {
         2002,
@@ -289,6 +303,7 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ true,
         /* documents_flags */ true,
         /* promises_empty_calls */ true,
+        /* registers */ false,
     },
     {
         3002,
@@ -311,6 +326,7 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ false,
         /* documents_flags */ false,
         /* promises_empty_calls */ true,
+        /* registers */ false,
     },
 };
 

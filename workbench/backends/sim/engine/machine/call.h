@@ -17,7 +17,7 @@ inline Record& emit(Core& core, Record::Kind kind, Pipe pipe) {
 }
 
 inline void make_room(Core& core) {
-    if (core.ring.size >= Ring::kCapacity) core.fibre.yield();
+    if (core.ring.size >= Ring::kCapacity) let_timing_catch_up(core);
 }
 
 inline void drain(Core& core, Pipe pipe) {

@@ -69,6 +69,7 @@ void Core::start(const Task& next) {
     mask = {};
     atomic = {};
     registers = {};
+    if (chip.architecture.registers) registers[Register::kControl] |= kOneSaturationMode;
     acquired.clear();
     signals.begin_block(*this);
     if (cube) cube->reset();
@@ -102,6 +103,14 @@ void skip_call(Core& core, const char* call) {
     if (core.task.is_mixed) return;
     report({"wrong_core"}, "%s does nothing on a %s core, and this kernel's blocks have no other", call,
            core.kind.name);
+}
+
+void let_timing_catch_up(Core& core) {
+    if (core.is_in_vector_function) {
+        report({"vector_function_scope"}, "a vector function makes many calls that are not those of Reg");
+        stop();
+    }
+    core.fibre.yield();
 }
 
 void declare_no_scheduler() { running->task.has_scheduler = false; }

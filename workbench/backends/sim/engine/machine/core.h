@@ -77,6 +77,7 @@ struct Core : Shared {
     uint32_t destination = 0;  // the buffer that the vector call in progress writes
     unsigned composite_depth = 0;
     bool is_reducing = false;  // in a composite call whose scalar pipe only passes results on
+    bool is_in_vector_function = false;
     double scalar_cycles = 0;  // not yet in a record
     const unsigned index;
     State state = kIdle;
@@ -116,6 +117,8 @@ struct Core : Shared {
 
 // A call meant for the other kind of core compiles to nothing. That is a fault where the block has no such core.
 __attribute__((cold, noinline)) void skip_call(Core& core, const char* call);
+
+__attribute__((noinline)) void let_timing_catch_up(Core& core);
 
 // The core whose kernel is calling the engine. A kernel's calls carry no context, so this one global stands for it.
 extern Core* running;

@@ -19,7 +19,9 @@ void write_register(Register which, uint64_t value, Site site) {
     core.scalar_cycles += core.chip.flag_cycles;
     const uint64_t changed = std::exchange(core.registers[which], value) ^ value;
     core.registers.has_deq_scale |= which == Register::kDeqScale;
-    if (const uint64_t others = changed & ~(kKeepsInfinities | kCastsWrap); which == Register::kControl && others) {
+    const uint64_t further = core.chip.architecture.registers ? kKeepsNan | kIntegersSaturate | kOneSaturationMode : 0;
+    if (const uint64_t others = changed & ~(kKeepsInfinities | kCastsWrap | further);
+        which == Register::kControl && others) {
         report({"unsupported_on_chip"}, "bit %d of the control register is not one that the simulator has",
                __builtin_ctzll(others));
     }

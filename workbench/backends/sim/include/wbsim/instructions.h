@@ -87,6 +87,7 @@ enum class Op : uint8_t {
     kSort32,
     kMrgSort,
     kMove,
+    kFunction,  // a whole vector function of the 950
     kCount,
 };
 
@@ -136,10 +137,14 @@ enum class Register : uint8_t {
     kExtreme,
     kKept,
     kMerged,
+    kSqueezed,
     kCount,
 };
 // Bits of Register::kControl. Set, they turn saturation off.
 constexpr uint64_t kKeepsInfinities = uint64_t(1) << 48, kCastsWrap = uint64_t(1) << 59;
+// The 950 has these too. The last makes the two above decide for every cast.
+constexpr uint64_t kKeepsNan = uint64_t(1) << 50, kIntegersSaturate = uint64_t(1) << 53,
+                   kOneSaturationMode = uint64_t(1) << 60;
 
 // Strides are start to start, in 32 B blocks.
 struct Operand {

@@ -99,7 +99,7 @@ void compute_reals(Op op, float* d, const float* a, const float* b, float s, siz
             map(d, n, [=](size_t i) { return a[i] / b[i]; });
             break;
         case Op::kExp:
-            map(d, n, [=](size_t i) { return exponential(a[i]); });
+            exponentials(d, a, n);
             break;
         case Op::kSqrt:
             map(d, n, [=](size_t i) { return std::sqrt(a[i]); });
@@ -192,6 +192,10 @@ void fill(uint8_t* dst, uint64_t scalar, size_t count) {
 }
 
 }  // namespace
+
+void exponentials(float* dst, const float* values, size_t count) {
+    map(dst, count, [=](size_t i) { return exponential(values[i]); });
+}
 
 void compute_lanes(Opcode code, uint8_t* d, const uint8_t* a, const uint8_t* b, uint64_t scalar, size_t count) {
     const size_t size = bytes_of(code.type), bytes = count * size;

@@ -173,8 +173,6 @@ WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double c
 }
 
 void Instruction::charge(double repeats, uint32_t element_bytes, double conflict) {
-    if (core.composite_depth && !core.task.auto_sync) core.order.learn(kV, core.order.signal(kV));
-
     const Chip& chip = core.chip;
     const OpCycles& cost = chip.architecture.cycles[int(primitive.op)];
     const double cycles = repeats * (element_bytes > 2 ? cost.wide : cost.narrow) * chip.vector_repeat_cycles;
@@ -185,12 +183,17 @@ void Instruction::charge(double repeats, uint32_t element_bytes, double conflict
         core.sites[core.site].conflict_cycles += cycles * (conflict - 1);
         if (is_supposed(core, WhatIf::kNoBankConflict)) conflict = 1;
     }
+    charge_cycles(std::max(cycles * conflict, chip.vector_issue_cycles),
+                  chip.vector_latency_cycles + cost.extra_latency);
+}
+
+void Instruction::charge_cycles(double cycles, double latency_cycles) {
+    if (core.composite_depth && !core.task.auto_sync) core.order.learn(kV, core.order.signal(kV));
     ++core.tally.instructions[int(primitive.op)];
     Record& record = emit(core, Record::kCompute, kV);
     record.op = primitive.op;
     record.flags = is_dependent_ ? Record::kDependent : 0;
-    record.compute = {float(std::max(cycles * conflict, chip.vector_issue_cycles)),
-                      float(chip.vector_latency_cycles + cost.extra_latency)};
+    record.compute = {float(cycles), float(latency_cycles)};
 }
 
 void Instruction::barrier() {

@@ -28,6 +28,8 @@ class Instruction {
     void mark_spans(const Footprint& footprint, bool writes);
     void mark_stretch(LocalRef ref, uint32_t bytes, bool writes);
     void charge(double repeats, uint32_t element_bytes, double conflict);
+    // For work that has its own account of time.
+    void charge_cycles(double cycles, double latency_cycles = 0);
     // A barrier on the vector pipe, for calls that are several instructions.
     void barrier();
 

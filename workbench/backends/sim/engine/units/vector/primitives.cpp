@@ -67,6 +67,7 @@ constexpr Primitive kPrimitives[] = {
     {Op::kSort32,         "Sort32",         execute_sort32,       1},
     {Op::kMrgSort,        "MrgSort",        nullptr,              4},
     {Op::kMove,           "DataCopy",       nullptr,              1},
+    {Op::kFunction,       "VectorFunction", nullptr,              0},
 };
 // clang-format on
 static_assert(has_every_op(kPrimitives), "the table must follow enum Op");

@@ -48,6 +48,7 @@ uint64_t execute_sort32(Instruction&, const VectorCall&);
 
 // The arithmetic of an elementwise instruction over packed lanes. `dst` is a source or lies apart from both.
 void compute_lanes(Opcode code, uint8_t* dst, const uint8_t* a, const uint8_t* b, uint64_t scalar, size_t count);
+void exponentials(float* dst, const float* values, size_t count);
 // The result of each repeat of `count` packed floats. `results` lies apart from them.
 void reduce_floats(Op op, const uint8_t* values, uint32_t count, float* results);
 void combine_atomically(Atomic mode, Type type, uint8_t* gm, const uint8_t* ub, size_t count);

@@ -1,0 +1,85 @@
+// The checks on a vector function's loads and stores: bounds, other pipes, and their order among themselves.
+#pragma once
+
+#include "units/reg/function.h"
+
+namespace wbsim::reg {
+
+// Where an access starts in UB, and how many bytes of its buffer lie from there on.
+struct Place {
+    LocalRef ref;
+    uint32_t room_bytes;
+    uint8_t* data;
+};
+
+class Accesses {
+  public:
+    void begin();
+    // Gives all that the function has touched to the checks between pipes.
+    void end(Instruction& job);
+
+    // Stops the run where the device would.
+    Place place_of(const char* call, Address address, uint32_t alignment);
+    static Place moved(Place place, uint64_t bytes);
+
+    // `first` is where the bytes go in `into`. Those that should not have been read become doubts there.
+    void read(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by);
+    // Reports the doubts among these bytes of the source. `inputs` says which loads the store follows in any case.
+    void write(const char* call, Place to, uint32_t bytes, const Value& source, uint32_t first, const void* by,
+               const Inputs& inputs);
+
+    // These time an instruction, after its reads or writes.
+    Inputs issue_load(Cost cost, Inputs inputs);
+    Inputs issue_store(Cost cost, Inputs inputs);
+    void barrier(unsigned earlier, unsigned later);
+
+    // The bytes that an unaligned store has left in its carry register, short of a whole block.
+    struct Tail {
+        const Carry* carry;
+        SiteId site;
+        Place place;
+        uint32_t count;
+        uint8_t bytes[kBlockBytes];
+    };
+    std::vector<Tail> tails;
+
+  private:
+    // The last load or store of a block. Accesses are numbered together.
+    struct Touch {
+        uint64_t number;
+        const void* by;  // the register
+        uint32_t bytes;  // a bit for each
+        SiteId site;
+    };
+    // Accesses of one line that join up are checked against other pipes as one.
+    struct Stretch {
+        LocalRef ref;
+        uint32_t end;
+        SiteId site;
+        bool writes;
+    };
+    // By whether the earlier and the later access are stores.
+    struct Orders {
+        uint64_t number[2][2], ready[2];
+    };
+
+    void note_stretch(LocalRef ref, uint32_t bytes, bool writes);
+    bool is_unordered(const Touch& earlier, bool wrote, bool writes, uint32_t bytes, const void* by) const;
+    Doubt race_with(const Touch& earlier, bool wrote, bool writes, const char* call, LocalRef ref) const;
+
+    static constexpr unsigned kRecent = 16;
+
+    std::vector<Touch> touches_[2];  // loads and stores
+    std::vector<Stretch> stretches_;
+    size_t recent_stretches_[kRecent] = {};
+    struct {
+        const void* origin;
+        uint32_t buffer;
+    } recent_buffers_[kRecent] = {};
+    uint64_t number_ = 0, last_barrier_ = 0, finished_[2] = {};
+    Orders ordered_ = {};
+};
+
+extern Accesses accesses;
+
+}  // namespace wbsim::reg
