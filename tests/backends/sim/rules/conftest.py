@@ -14,8 +14,8 @@ from workbench.launch.kernel import run_plan
 
 FOLDER = Path(__file__).with_name("cases")
 N = 256
-# The files whose cases need an entry of another kernel type.
-QUALIFIERS = {"cube.h": "__cube__", "mixed.h": "__mix__(1, 2)"}
+# The files whose cases need an entry of another kernel type, or build for one chip only.
+QUALIFIERS = {"cube.h": "__cube__", "mixed.h": "__mix__(1, 2)", "registers.h": "__aicore__"}
 ENTRY = """
 extern "C" __global__ %s void cases(GM_ADDR x, GM_ADDR large, GM_ADDR y, GM_ADDR shown, GM_ADDR zeros,
                                             GM_ADDR work, GM_ADDR words, uint32_t which, uint32_t faulty) {
@@ -74,7 +74,7 @@ def _read(file):
     """A case is a paragraph, with any helper that stands right above it."""
     text = file.read_text()
     for paragraph in re.finditer(r"(?:.+\n)+", text):
-        if not (head := re.search(r"^(?:BARE_)?CASE\((\w+)\) \{(?: +// (.*))?", paragraph[0], re.MULTILINE)):
+        if not (head := re.search(r"^(?:[A-Z]+_)?CASE\((\w+)\) \{(?: +// (.*))?", paragraph[0], re.MULTILINE)):
             continue
         lines = enumerate(paragraph[0].splitlines(), text.count("\n", 0, paragraph.start()) + 1)
         marks = [

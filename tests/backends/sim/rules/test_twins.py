@@ -25,10 +25,11 @@ STATUSES = {
         "unsized_tensor",
         "unfinished_copy",
         "missing_scheduler",
+        "wrong_mem_bar",
     },
     "ub_overflow": {"ub_overflow", "cube_overflow"},
     "compile_error": {"unsupported_call"},
-    "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache"},
+    "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache", "register_race"},
     "deadlock": {
         "unmatched_wait",
         "no_free_buffer",

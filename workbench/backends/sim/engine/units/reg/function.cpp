@@ -18,7 +18,7 @@ void Function::enter() {
         core = running;
     }
     core->is_in_vector_function = true;
-    depth_ = 1, is_under_way_ = false;
+    depth_ = 1, is_under_way_ = false, first_record_ = core->ring.size;
 }
 
 void Function::catch_up(Site site) {
@@ -44,6 +44,13 @@ void Function::catch_up(Site site) {
 void Function::leave() {
     if (--depth_) return;
     core->is_in_vector_function = false;
+    for (size_t i = first_record_; i < core->ring.size; ++i) {
+        if (const Record& record = core->ring.records[i]; record.pipe != kS) {
+            core->site = record.site;
+            report({"vector_function_scope"}, "a vector function makes a call that is not one of Reg");
+            stop();
+        }
+    }
     // Its plain C++ has run on the vector unit's own scalar helper.
     *core->task.scalar_work = {};
     if (!std::exchange(is_under_way_, false)) return;

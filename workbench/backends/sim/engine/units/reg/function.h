@@ -72,6 +72,7 @@ class Function {
     unsigned depth_ = 0;
     bool is_under_way_ = false;
     uint64_t loops_ended_ = 0;
+    size_t first_record_ = 0;
     SiteId first_site_ = 0;
     std::vector<Doubt> doubts_;
 };

@@ -1,0 +1,131 @@
+// The rules of the 950's vector functions.
+#include "bench.h"
+
+// A register holds 64 floats. `pa`, `pb` and `pc` point at the three buffers.
+struct Registers : Ub {
+    __ubuf__ float *pa, *pb, *pc;
+
+    __aicore__ explicit Registers(const Gm& gm)
+        : Ub(gm),
+          pa((__ubuf__ float*)a.GetPhyAddr()),
+          pb((__ubuf__ float*)b.GetPhyAddr()),
+          pc((__ubuf__ float*)c.GetPhyAddr()) {}
+};
+using Reg::MemType;
+using Floats = Reg::RegTensor<float>;
+#define REGISTER_CASE(name) CASE_ON(Registers, name)
+#define ALL Reg::CreateMask<float>()
+
+REGISTER_CASE(load_passes_a_store) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats first, second;
+        Reg::Duplicate(first, 3.0f);
+        Reg::StoreAlign(pb, first, ALL);  // <- other
+        if (!faulty) Reg::LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
+        Reg::LoadAlign(second, pb);  // <- register_race bBuf
+        Reg::StoreAlign(pc, second, ALL);
+    }
+}
+
+REGISTER_CASE(store_passes_a_load) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats first, second;
+        Reg::LoadAlign(first, pb);  // <- other
+        Reg::Duplicate(second, 3.0f);
+        if (!faulty) Reg::LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>();
+        Reg::StoreAlign(pb, second, ALL);  // <- register_race bBuf
+        Reg::StoreAlign(pc, first, ALL);
+    }
+}
+
+REGISTER_CASE(barrier_of_the_other_direction) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats first, second;
+        Reg::Duplicate(first, 3.0f);
+        Reg::StoreAlign(pb, first, ALL);  // <- other
+        faulty ? Reg::LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>()
+               : Reg::LocalMemBar<MemType::VEC_ALL, MemType::VEC_ALL>();
+        Reg::LoadAlign(second, pb);  // <- wrong_mem_bar bBuf
+        Reg::StoreAlign(pc, second, ALL);
+    }
+}
+
+REGISTER_CASE(lanes_from_past_the_end_are_stored) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats tail;
+        uint32_t left = faulty ? 9 : 8;
+        Reg::LoadAlign(tail, pa + N - 8);  // <- ub_read_out_of_bounds aBuf
+        Reg::Adds(tail, tail, 1.0f, ALL);
+        Reg::StoreAlign(pc, tail, Reg::UpdateMask<float>(left));  // <- other
+    }
+}
+
+REGISTER_CASE(lanes_from_past_the_end_are_summed) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats tail, sum;
+        uint32_t left = faulty ? 64 : 8;
+        Reg::LoadAlign(tail, pa + N - 8);  // <- ub_read_out_of_bounds aBuf
+        Reg::Reduce<ReduceType::SUM>(sum, tail, Reg::UpdateMask<float>(left));
+        Reg::StoreAlign<float, Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(pc, sum, ALL);  // <- other
+    }
+}
+
+REGISTER_CASE(register_stored_past_the_end) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats ones;
+        uint32_t left = faulty ? 64 : 8;
+        Reg::Duplicate(ones, 1.0f);
+        Reg::StoreAlign(pb + N - 8, ones, Reg::UpdateMask<float>(left));  // <- ub_write_out_of_bounds bBuf
+    }
+}
+
+REGISTER_CASE(aligned_load_inside_a_block) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats row;
+        Reg::LoadAlign(row, pa + (faulty ? 3 : 8));  // <- misaligned aBuf
+        Reg::StoreAlign(pc, row, ALL);
+    }
+}
+
+REGISTER_CASE(unaligned_load_with_an_empty_carry) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats row;
+        Reg::UnalignRegForLoad carry;
+        if (!faulty) Reg::LoadUnAlignPre(carry, pa + 3);
+        Reg::LoadUnAlign(row, carry, pa + 3);  // <- unaligned_carry aBuf
+        Reg::StoreAlign(pc, row, ALL);         // <- other
+    }
+}
+
+REGISTER_CASE(unaligned_store_keeps_its_tail) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats ones;
+        Reg::UnalignRegForStore carry;
+        Reg::Duplicate(ones, 1.0f);
+        Reg::StoreUnAlign(pc, ones, carry, 11);  // <- unaligned_carry cBuf
+        if (!faulty) Reg::StoreUnAlignPost(pc, carry, 0);
+    }
+}
+
+REGISTER_CASE(function_runs_before_its_load_ends) {  // chip = "950PR"
+    DataCopy(b, x, N);                               // <- other
+    if (!faulty) Order<HardEvent::MTE2_V>();
+    __VEC_SCOPE__ {
+        Floats row;
+        Reg::LoadAlign(row, pb);  // <- pipe_race bBuf
+        Reg::StoreAlign(pc, row, ALL);
+    }
+}
+
+REGISTER_CASE(register_call_outside_a_function) {  // chip = "950PR"
+    Floats ones;
+    if (faulty) Reg::Duplicate(ones, 1.0f);  // <- vector_function_scope
+    __VEC_SCOPE__ Reg::Duplicate(ones, 1.0f);
+}
+
+REGISTER_CASE(tensor_call_inside_a_function) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        if (faulty) Adds(c, a, 1.0f, 8);  // <- vector_function_scope
+    }
+    Adds(c, a, 1.0f, 8);
+}
