@@ -39,6 +39,7 @@ lint: setup
 	$(CLANG_FORMAT) --dry-run --Werror $(CPP_SOURCE)
 	$(STRICT_CXX) -I $(SIM)/engine $$(find $(SIM)/engine -name '*.cpp')
 	echo '#include "kernel_operator.h"' | $(STRICT_CXX) -x c++ -
+	echo '#include "kernel_operator.h"' | $(STRICT_CXX) -D__NPU_ARCH__=3510 -D__CCE_AICORE__=310 -x c++ -
 
 install-check: setup
 	UV=$(UV) bash .ci/install-check

@@ -56,19 +56,27 @@ def _unit_of(source: Path) -> str:
     return "numeric" if source.stem in _NUMERIC else "calls"
 
 
+def _with_headers(sources: list[Path]) -> list[Path]:
+    files = list(sources)
+    for file in files:
+        for name in re.findall(rb'#include "(.+)"', file.read_bytes()):
+            places = (folder / name.decode() for folder in (file.parent, FOLDER / "engine", INCLUDE))
+            files += [place for place in places if place.is_file() and place not in files]
+    return files
+
+
 def _build(compiler: Compiler, flags: Sequence[str], recipe: str, folder: Path) -> None:
     sources = sorted((FOLDER / "engine").rglob("*.cpp"))
-    headers = sorted([*(FOLDER / "engine").rglob("*.h"), *(INCLUDE / "wbsim").glob("*.h")])
 
     def object_of(files: list[Path]) -> Path:
-        """Each unit is cached by itself, so an edit to one source file builds only part of the engine again."""
+        """Each unit is cached by itself, so an edit to one file builds only part of the engine again."""
 
         def build(folder: Path) -> None:
             lines = [f'#include "{file.relative_to(FOLDER / "engine")}"\n' for file in files]
             (folder / "unit.cpp").write_text("".join(lines))
             compiler.run([*_FLAGS, *flags, "-I", INCLUDE, "-I", FOLDER / "engine", "-c", "unit.cpp"], folder)
 
-        return built("engine-units", key_of(recipe, *map(Path.read_bytes, files + headers)), build) / "unit.o"
+        return built("engine-units", key_of(recipe, *map(Path.read_bytes, _with_headers(files))), build) / "unit.o"
 
     units = [[file for file in sources if _unit_of(file) == unit] for unit in ("calls", "numeric", *_OWN_FOLDERS)]
     try:

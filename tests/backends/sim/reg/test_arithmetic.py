@@ -100,7 +100,12 @@ spread = np.zeros((64, 4), np.uint8)
 spread[:, 0] = nibbles.view(np.uint8)[::2] | nibbles.view(np.uint8)[1::2] << 4
 fp4 = "fp4x2_e2m1_t"
 add(f"Cast<{fp4}, bfloat16_t, kCast<RegLayout::ZERO, RoundMode::CAST_RINT>>(r, x, mask)", spread, b, to=fp4)
-add(f"Cast<bfloat16_t, {fp4}, kCast<RegLayout::ZERO>>(r, x, mask)", nibbles.astype(np.float32).astype(BF16), spread, of=fp4)
+add(
+    f"Cast<bfloat16_t, {fp4}, kCast<RegLayout::ZERO>>(r, x, mask)",
+    nibbles.astype(np.float32).astype(BF16),
+    spread,
+    of=fp4,
+)
 
 x = rng.permutation(64).astype(np.float32) - 20
 zeros = np.zeros(64, np.float32)

@@ -20,7 +20,9 @@
 #include "ascendc/pipe.h"
 #include "ascendc/reduce.h"
 #if __NPU_ARCH__ == 3510
-#include "ascendc/reg/reg.h"
+#include "ascendc/mutex.h"
+#include "ascendc/nested_copies.h"
+#include "ascendc/reg/on_tensors.h"
 #endif
 #include "ascendc/scalar.h"
 #include "ascendc/shuffle.h"

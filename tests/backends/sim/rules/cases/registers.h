@@ -129,3 +129,37 @@ REGISTER_CASE(tensor_call_inside_a_function) {  // chip = "950PR"
     }
     Adds(c, a, 1.0f, 8);
 }
+
+CASE(loop_mode_left_on) {                                              // chip = "950PR"
+    SetLoopModePara({2, 1, 32, 32, 0, 0}, DataCopyMVType::OUT_TO_UB);  // <- mode_left_on
+    DataCopy(c, x, 8);
+    if (!faulty) ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
+}
+
+CASE(loop_mode_runs_past_the_buffer) {  // chip = "950PR"
+    SetLoopModePara({faulty ? 3u : 2u, 1, 0, N * 2, 0, 0}, DataCopyMVType::OUT_TO_UB);
+    DataCopy(b, x, 8);  // <- ub_write_out_of_bounds bBuf
+    ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
+}
+
+CASE(nddma_reads_past_the_tensor) {  // chip = "950PR"
+    DataCopy(c, x,
+             NdDmaParams<float, 2>{{{16, 1}, {1, 17}, {faulty ? 17u : 16u, 2}}, 0});  // <- gm_read_out_of_bounds x
+}
+
+CASE(mutex_of_another_id) {  // chip = "950PR"
+    Mutex::Lock<PIPE_MTE2>(0);
+    DataCopy(b, x, N);  // <- other
+    Mutex::Unlock<PIPE_MTE2>(0);
+    Mutex::Lock<PIPE_V>(faulty);
+    Adds(c, b, 1.0f, N);  // <- pipe_race bBuf
+    Mutex::Unlock<PIPE_V>(faulty);
+}
+
+CASE(mutex_that_is_never_unlocked) {  // chip = "950PR"
+    const MutexID id = AllocMutexID();
+    Mutex::Lock<PIPE_MTE2>(id);  // <- other
+    if (!faulty) Mutex::Unlock<PIPE_MTE2>(id);
+    Mutex::Lock<PIPE_V>(id);  // <- unmatched_wait
+    Mutex::Unlock<PIPE_V>(id);
+}

@@ -34,6 +34,11 @@ void check_exit_state(Core& core) {
         core.site = core.atomic.set_at;
         report({"mode_left_on"}, "atomic mode is still on when the kernel ends");
     }
+    for (const LoopMode& mode : core.loop_modes) {
+        if (!mode.is_on) continue;
+        core.site = mode.set_at;
+        report({"mode_left_on"}, "loop mode is still on when the kernel ends");
+    }
     if (core.mask.is_counter) {
         core.site = core.mask.counter_set_at;
         report({"mode_left_on"}, "the mask is still in counter mode when the kernel ends");
@@ -68,6 +73,7 @@ void Core::start(const Task& next) {
     site = 0;
     mask = {};
     atomic = {};
+    loop_modes[0] = loop_modes[1] = {};
     registers = {};
     if (chip.architecture.registers) registers[Register::kControl] |= kOneSaturationMode;
     acquired.clear();

@@ -87,6 +87,7 @@ struct Core : Shared {
     uint64_t vectors_issued = 0, vectors_finished = 0, vectors_seen_by_scalar = 0, last_queue_write = 0;
     MaskRegister mask;
     AtomicRegister atomic;
+    LoopMode loop_modes[2];  // of stores, and of loads
     Registers registers;
 
     LateLoads late_loads;

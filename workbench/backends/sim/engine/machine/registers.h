@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "machine/types.h"
+#include "wbsim/nested_copies.h"
 
 namespace wbsim {
 
@@ -11,6 +12,12 @@ struct MaskRegister {
     bool is_counter = false;
     uint64_t low = ~uint64_t(0), high = ~uint64_t(0);
     SiteId counter_set_at = 0;
+};
+
+struct LoopMode {
+    CopyLoops loops = {};
+    SiteId set_at = 0;
+    bool is_on = false;
 };
 
 struct AtomicRegister {

@@ -73,6 +73,15 @@ void time_flags_instead(Core& core) {
     });
 }
 
+Events::Mutex& mutex_of(Core& core, uint8_t id) {
+    if (id >= kMutexIds) {
+        report({"event_misuse"}, "mutex id %d is outside 0 to %d", id, kMutexIds - 1);
+        stop();
+    }
+    core.events.mutexes.resize(kMutexIds);
+    return core.events.mutexes[id];
+}
+
 }  // namespace
 
 bool has_free_event(const Core& core, PipePair pair) {
@@ -130,7 +139,7 @@ void return_pipe_flags(Core& core) {
 }
 
 void report_leaked_flags(Core& core) {
-    core.events.extras.clear();
+    core.events.extras.clear(), core.events.mutexes.clear();
     for (int from = 0; from < kPipes; ++from) {
         if (core.events.sets[from] == 0) continue;
         for (int to = 0; to < kPipes; ++to) {
@@ -183,6 +192,43 @@ void barrier(Pipe pipe, Site site) {
         drain(core, kPipes);
     }
 }
+
+void lock_mutex(Pipe pipe, uint8_t id, Site site) {
+    Core& core = at(site);
+    if (!has_pipes(core, {pipe, pipe})) return skip_call(core, "This Lock");
+    Events::Mutex& mutex = mutex_of(core, id);
+    if (mutex.is_held) {
+        report({"unmatched_wait", {}, mutex.released.site}, "%s waits for mutex %d, which is still locked from {other}",
+               kPipeNames[pipe], id);
+        stop();
+    }
+    if (mutex.was_released) {
+        core.order.learn(pipe, mutex.released.clock);
+        time_wait(core, {mutex.pipe, pipe}, mutex.released.ordinal);
+    }
+    mutex.pipe = pipe, mutex.is_held = true, mutex.released.site = core.site;
+}
+
+void unlock_mutex(Pipe pipe, uint8_t id, Site site) {
+    Core& core = at(site);
+    if (!has_pipes(core, {pipe, pipe})) return skip_call(core, "This Unlock");
+    Events::Mutex& mutex = mutex_of(core, id);
+    if (!mutex.is_held || mutex.pipe != pipe)
+        return report({"event_misuse"}, "%s unlocks mutex %d, which it does not hold", kPipeNames[pipe], id);
+    mutex.released = {core.order.signal(pipe), time_set(core, pipe), core.site};
+    mutex.is_held = false, mutex.was_released = true;
+}
+
+uint8_t reserve_mutex(Site site) {
+    Core& core = at(site);
+    for (uint8_t id = 0; id < kMutexIds; ++id) {
+        if (!std::exchange(mutex_of(core, id).is_reserved, true)) return id;
+    }
+    report({"event_ids_exhausted"}, "all %d mutex ids are taken", kMutexIds);
+    stop();
+}
+
+void release_mutex(uint8_t id) { mutex_of(*running, id).is_reserved = false; }
 
 int free_event(PipePair pair, bool reserve, Site site) {
     Core& core = at(site);

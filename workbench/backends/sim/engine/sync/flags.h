@@ -8,6 +8,7 @@
 namespace wbsim {
 
 constexpr int kEventIds = 8;
+constexpr int kMutexIds = 28;
 constexpr int kPipeFlags = 3;  // of M_MTE1, which a TPipe keeps set on a cube core
 
 struct Events {
@@ -27,6 +28,14 @@ struct Events {
         Raised raised;
     };
 
+    // Where no pipe holds it, `pipe` is the one that last did.
+    struct Mutex {
+        Raised released;
+        Pipe pipe;
+        bool is_held, was_released, is_reserved;
+    };
+
+    std::vector<Mutex> mutexes;
     Flag flags[kPipes][kPipes][kEventIds] = {};
     std::vector<Extra> extras;
     uint8_t reserved[kPipes][kPipes] = {};

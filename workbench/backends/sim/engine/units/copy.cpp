@@ -16,23 +16,6 @@ namespace {
 constexpr uint8_t kIntegerPoison = 0xCD;  // arena.py fills integer outputs with it
 constexpr uint32_t kMostBurstBytes = (1u << 21) - 1;
 
-void check_parameters(const CopyCall& call, const char* name) {
-    if (call.bursts > kMostBursts)
-        report({"parameter_range"}, "%s has a blockCount of %u, and the limit is %u", name, call.bursts, kMostBursts);
-    if (!call.is_pad) return;
-    if (call.burst_bytes > kMostBurstBytes || call.burst_bytes % call.element_bytes) {
-        report({"parameter_range"}, "%s has a blockLen of %u B, which must be whole elements and at most %u", name,
-               call.burst_bytes, kMostBurstBytes);
-    }
-    if (std::max(call.left_padding, call.right_padding) * call.element_bytes > int(kBlockBytes)) {
-        report({"parameter_range"}, "%s pads by %u and %u elements, and each side may be at most 32 B", name,
-               call.left_padding, call.right_padding);
-    }
-    if (call.element_bytes == 8 && call.fill_padding && call.padding_value) {
-        report({"parameter_range"}, "%s can pad a 64-bit type only with 0", name);
-    }
-}
-
 void check_atomic(const Core& core, const CopyCall& call, const GmBuffer& buffer) {
     const Type set = core.atomic.type;
     // Unsigned tensors add as the signed type of their width does.
@@ -138,9 +121,27 @@ void time_copy(Core& core, const CopyCall& call, const GmBuffer& buffer, bool in
 
 }  // namespace
 
+void check_parameters(const CopyCall& call, const char* name) {
+    if (call.bursts > kMostBursts)
+        report({"parameter_range"}, "%s has a blockCount of %u, and the limit is %u", name, call.bursts, kMostBursts);
+    if (!call.is_pad) return;
+    if (call.burst_bytes > kMostBurstBytes || call.burst_bytes % call.element_bytes) {
+        report({"parameter_range"}, "%s has a blockLen of %u B, which must be whole elements and at most %u", name,
+               call.burst_bytes, kMostBurstBytes);
+    }
+    if (std::max(call.left_padding, call.right_padding) * call.element_bytes > int(kBlockBytes)) {
+        report({"parameter_range"}, "%s pads by %u and %u elements, and each side may be at most 32 B", name,
+               call.left_padding, call.right_padding);
+    }
+    if (call.element_bytes == 8 && call.fill_padding && call.padding_value) {
+        report({"parameter_range"}, "%s can pad a 64-bit type only with 0", name);
+    }
+}
+
 WB_HOT void copy(const CopyCall& call, Site site) {
     prefetch(*running, call);
     if (Core::memory_of(call.local.buffer) != kUb) return cube::copy_blocks(call, site);
+    if (call.is_compact || running->loop_modes[call.pipe == kMte2].is_on) return copy_nested(call, site);
     Core& core = at(site);
     if (core.cube) return skip_call(core, "DataCopy of UB");
     const char* name = call.is_pad ? "DataCopyPad" : "DataCopy";
@@ -192,7 +193,7 @@ WB_HOT void copy(const CopyCall& call, Site site) {
     time_copy(core, call, buffer, inside, use);
 }
 
-void move_cube_bursts(Core& core, const CopyCall& call, const char* name, uint8_t* local, uint64_t local_pitch) {
+void move_bursts(Core& core, const CopyCall& call, const char* name, uint8_t* local, uint64_t local_pitch) {
     const bool loads = call.pipe == kMte2;
     GmBuffer& buffer = core.gm.buffer_of(call.gm, name);
     const uint64_t gm_pitch = call.burst_bytes + call.gm_gap_bytes;
@@ -200,13 +201,17 @@ void move_cube_bursts(Core& core, const CopyCall& call, const char* name, uint8_
         core.gm.check_range(buffer, name, call.gm.pointer, (call.bursts - 1) * gm_pitch + call.burst_bytes, !loads);
     const GmUse use = loads ? GmUse::kRead : core.atomic.mode == Atomic::kNone ? GmUse::kWrite : GmUse::kAtomic;
     if (use == GmUse::kAtomic) check_atomic(core, call, buffer);
-    const bool has_nothing_to_do = !core.has_values && loads && buffer.is_input;
+    const bool has_nothing_to_do = !core.has_values && loads && buffer.is_input && core.cube;
     for (uint32_t burst = 0; burst < call.bursts && !has_nothing_to_do; ++burst) {
         move_burst(core, call, buffer, call.gm.pointer - buffer.data + int64_t(burst * gm_pitch),
                    local + burst * local_pitch, use);
     }
     if (!loads) core.last_store = {core.order.epoch(), core.site, call.pipe};
     time_copy(core, call, buffer, inside, use);
+}
+
+void move_cube_bursts(Core& core, const CopyCall& call, const char* name, uint8_t* local, uint64_t local_pitch) {
+    move_bursts(core, call, name, local, local_pitch);
     core.ring.records[core.ring.size - 1].flags |= Record::kCube;
 }
 

@@ -1,11 +1,16 @@
-// Where DataCopy meets the cube core.
+// What the forms of DataCopy share.
 #pragma once
 
 #include "machine/core.h"
 
 namespace wbsim {
 
+void check_parameters(const CopyCall& call, const char* name);
+// For a compact copy, and for any in loop mode.
+void copy_nested(const CopyCall& call, Site site);
+
 // The side of a transfer that is in GM: its checks, its bytes and its timing.
+void move_bursts(Core& core, const CopyCall& call, const char* name, uint8_t* local, uint64_t local_pitch);
 void move_cube_bursts(Core& core, const CopyCall& call, const char* name, uint8_t* local, uint64_t local_pitch);
 
 namespace cube {

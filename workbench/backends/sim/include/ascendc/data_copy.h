@@ -23,14 +23,17 @@ struct DataCopyParams {
 
 struct DataCopyExtParams {
     using Field = wbsim::Narrow<uint32_t>;
+    using Gap = std::conditional_t<wbsim::kIs950, int64_t, uint32_t>;
 
     WB_INLINE constexpr DataCopyExtParams() {}
-    WB_INLINE constexpr DataCopyExtParams(wbsim::Narrow<uint16_t> count, Field length, Field source_gap, Field dst_gap,
-                                          Field reserved)
+    WB_INLINE constexpr DataCopyExtParams(wbsim::Narrow<uint16_t> count, Field length, wbsim::Narrow<Gap> source_gap,
+                                          wbsim::Narrow<Gap> dst_gap, Field reserved)
         : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(dst_gap), rsv(reserved) {}
 
     uint16_t blockCount = 1;
-    uint32_t blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
+    uint32_t blockLen = 0;
+    Gap srcStride = 0, dstStride = 0;
+    uint32_t rsv = 0;
 };
 
 template <class T>
@@ -44,6 +47,9 @@ struct DataCopyPadExtParams {
     uint8_t leftPadding = 0, rightPadding = 0;
     T paddingValue = 0;
 };
+
+// Compact, which only the 950 has, leaves no padding between the bursts in UB.
+enum class PaddingMode : uint8_t { Normal, Compact };
 
 // The value holds the element's bits.
 struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
@@ -59,13 +65,17 @@ struct Bursts {
     uint64_t gm_gap_bytes, local_gap_blocks;
 };
 
-template <Pipe kPipe, bool kIsPad, class T, class Value = uint64_t>
+template <Pipe kPipe, bool kIsPad, AscendC::PaddingMode kMode = AscendC::PaddingMode::Normal, class T,
+          class Value = uint64_t>
 WB_INLINE void transfer(const AscendC::LocalTensor<T>& ub, const AscendC::GlobalTensor<T>& gm, Bursts bursts, Site site,
                         const AscendC::DataCopyPadExtParams<Value>& pad = {}) {
     static_assert(!kIsPad || sizeof(T) < 8 || __NPU_ARCH__ != 3002, "DataCopyPad takes no 64-bit types on this chip");
+    constexpr bool kIsCompact = kMode == AscendC::PaddingMode::Compact;
+    static_assert(!kIsCompact || kIs950, "only the 950 has PaddingMode::Compact");
     const bool bypass = gm.bypass & uint8_t(kPipe == kMte2 ? AscendC::CacheRwMode::READ : AscendC::CacheRwMode::WRITE);
     copy({kPipe, kType<T>, sizeof(T), bypass, kIsPad, pad.isPad, pad.leftPadding, pad.rightPadding, bursts.count,
-          bursts.bytes, bursts.gm_gap_bytes, bursts.local_gap_blocks, bits_of(pad.paddingValue), ub.span.ref, gm.ref},
+          bursts.bytes, bursts.gm_gap_bytes, bursts.local_gap_blocks, bits_of(pad.paddingValue), ub.span.ref, gm.ref,
+          kIsCompact},
          site);
 }
 
@@ -105,24 +115,26 @@ WB_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ui
 }
 
 // Lengths and gaps in GM are bytes here.
-template <class T>
+template <class T, PaddingMode kMode = PaddingMode::Normal>
 WB_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
                            const DataCopyPadExtParams<T>& pad, WB_SITE) {
-    wbsim::transfer<wbsim::kMte2, true>(dst, src, {p.blockCount, p.blockLen, p.srcStride, p.dstStride}, site, pad);
+    wbsim::transfer<wbsim::kMte2, true, kMode>(
+        dst, src, {p.blockCount, p.blockLen, uint64_t(p.srcStride), uint64_t(p.dstStride)}, site, pad);
 }
-template <class T>
+template <class T, PaddingMode kMode = PaddingMode::Normal>
 WB_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p,
                            const DataCopyPadParams& pad, WB_SITE) {
-    wbsim::transfer<wbsim::kMte2, true, T, uint64_t>(dst, src, {p.blockCount, p.blockLen, p.srcStride, p.dstStride},
-                                                     site, pad);
+    wbsim::transfer<wbsim::kMte2, true, kMode, T, uint64_t>(
+        dst, src, {p.blockCount, p.blockLen, p.srcStride, p.dstStride}, site, pad);
 }
-template <class T>
+template <class T, PaddingMode kMode = PaddingMode::Normal>
 WB_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& p, WB_SITE) {
-    wbsim::transfer<wbsim::kMte3, true>(src, dst, {p.blockCount, p.blockLen, p.dstStride, p.srcStride}, site);
+    wbsim::transfer<wbsim::kMte3, true, kMode>(
+        src, dst, {p.blockCount, p.blockLen, uint64_t(p.dstStride), uint64_t(p.srcStride)}, site);
 }
-template <class T>
+template <class T, PaddingMode kMode = PaddingMode::Normal>
 WB_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p, WB_SITE) {
-    wbsim::transfer<wbsim::kMte3, true>(src, dst, {p.blockCount, p.blockLen, p.dstStride, p.srcStride}, site);
+    wbsim::transfer<wbsim::kMte3, true, kMode>(src, dst, {p.blockCount, p.blockLen, p.dstStride, p.srcStride}, site);
 }
 
 }  // namespace AscendC

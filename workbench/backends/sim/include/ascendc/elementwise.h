@@ -103,7 +103,12 @@ using IfSame = std::enable_if_t<std::is_same_v<T, U>, bool>;
 template <class T>
 using Given = typename std::enable_if<true, T>::type;
 
-constexpr unsigned kBitwise = kTypes<int16_t, uint16_t> | (kIs950 ? kIntegers : 0);
+template <size_t kBytes>
+using Unsigned =
+    std::conditional_t<kBytes == 1, uint8_t,
+                       std::conditional_t<kBytes == 2, uint16_t, std::conditional_t<kBytes == 4, uint32_t, uint64_t>>>;
+
+constexpr unsigned kBitwise = kTypes<int16_t, uint16_t> | (kIs950 ? kAllIntegers : 0);
 
 // On A2 the count form accepts any integers, but counts 16-bit lanes. The docs say to double the count for 32 bits, and
 // a count that is too large for the elements shows that this was done.
@@ -179,7 +184,7 @@ WB_BINARY(Sub, wbsim::kNumbers)
 WB_BINARY(Mul, wbsim::kNumbers)
 WB_BINARY(Max, wbsim::kNumbers)
 WB_BINARY(Min, wbsim::kNumbers)
-WB_BINARY(Div, wbsim::kReals)
+WB_BINARY(Div, wbsim::kReals | (wbsim::kIs950 ? wbsim::kAllIntegers : 0))
 WB_BINARY(AddRelu, (wbsim::kTypes<half, float, int16_t>))
 WB_BINARY(SubRelu, (wbsim::kTypes<half, float, int16_t>))
 WB_BINARY(FusedMulAdd, wbsim::kReals)
@@ -192,10 +197,10 @@ WB_WITH_SCALAR(Muls, wbsim::kNumbers)
 WB_WITH_SCALAR(Maxs, wbsim::kNumbers)
 WB_WITH_SCALAR(Mins, wbsim::kNumbers)
 WB_WITH_SCALAR(LeakyRelu, wbsim::kReals)
-WB_WITH_SCALAR(ShiftLeft, wbsim::kIntegers)
-WB_WITH_SCALAR(ShiftRight, wbsim::kIntegers)
+WB_WITH_SCALAR(ShiftLeft, wbsim::kIntegers | wbsim::kBitwise)
+WB_WITH_SCALAR(ShiftRight, wbsim::kIntegers | wbsim::kBitwise)
 
-WB_UNARY(Abs, wbsim::kReals | (wbsim::kIs950 ? wbsim::kTypes<int16_t, int32_t> : 0))
+WB_UNARY(Abs, wbsim::kReals | (wbsim::kIs950 ? wbsim::kTypes<int8_t, int16_t, int32_t, int64_t> : 0))
 WB_UNARY(Exp, wbsim::kReals)
 WB_UNARY(Ln, wbsim::kReals)
 WB_UNARY(Sqrt, wbsim::kReals)
@@ -257,7 +262,9 @@ WB_INLINE void Duplicate(const LocalTensor<T>& dst, const T& scalar, wbsim::Mask
 }
 template <class T>
 WB_INLINE void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, WB_SITE) {
-    wbsim::counted(wbsim::opcode<wbsim::Op::kDuplicate, wbsim::kWords | wbsim::kNumbers, T>(), dst, {},
+    using Bits =
+        std::conditional_t<wbsim::kIs950 && wbsim::kType<T> == wbsim::Type::kOther, wbsim::Unsigned<sizeof(T)>, T>;
+    wbsim::counted(wbsim::opcode<wbsim::Op::kDuplicate, wbsim::kWords | wbsim::kNumbers, Bits>(), dst, {},
                    wbsim::bits_of(scalar), count, site);
 }
 

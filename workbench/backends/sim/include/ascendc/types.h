@@ -104,8 +104,8 @@ template <class... Ts>
 constexpr unsigned kTypes = (0u | ... | (1u << int(kType<Ts>)));
 constexpr bool kIsA2 = __NPU_ARCH__ == 2201, kIs950 = __NPU_ARCH__ == 3510;
 constexpr unsigned kReals = kTypes<half, float>;
-constexpr unsigned kNumbers =
-    kReals | kTypes<int16_t, int32_t> | (kIs950 ? kTypes<bfloat16_t, uint16_t, uint32_t, int64_t> : 0);
+constexpr unsigned kAllIntegers = kTypes<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t>;
+constexpr unsigned kNumbers = kReals | kTypes<int16_t, int32_t> | (kIs950 ? kTypes<bfloat16_t> | kAllIntegers : 0);
 constexpr unsigned kIntegers = kTypes<int16_t, uint16_t, int32_t, uint32_t>;
 constexpr unsigned kWords = kReals | kIntegers | (__NPU_ARCH__ == 2002 ? 0 : kTypes<bfloat16_t>);
 template <class T>

@@ -208,6 +208,7 @@ struct CopyCall {
     uint64_t padding_value;
     LocalRef local;
     GmRef gm;
+    bool is_compact = false;  // the 950's form with no padding between bursts
 };
 
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };

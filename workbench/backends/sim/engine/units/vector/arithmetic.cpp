@@ -171,7 +171,8 @@ void compute_integers(Opcode code, uint8_t* dst, const uint8_t* first, const uin
         case Op::kAbs:
             return map(d, n, [=](size_t i) { return std::max(a[i], T(-a[i])); });
         case Op::kDiv:
-            return report({"unsupported_type"}, "there is no integer Div");
+            if (!running->chip.architecture.registers) return report({"unsupported_type"}, "there is no integer Div");
+            return map(d, n, [=](size_t i) { return !b[i] ? T(-1) : kSign && b[i] == T(-1) ? T(-a[i]) : a[i] / b[i]; });
         // A signed left shift keeps the sign bit (the ShiftLeft page of the API docs).
         case Op::kShiftLeft:
             return map(d, n,
@@ -209,7 +210,10 @@ void compute_lanes(Opcode code, uint8_t* d, const uint8_t* a, const uint8_t* b, 
         case Op::kNot:
             return map(d, bytes, [=](size_t i) { return ~a[i]; });
         case Op::kDuplicate:
-            return (size == 2 ? fill<uint16_t> : size == 4 ? fill<uint32_t> : fill<uint64_t>)(d, scalar, count);
+            return size == 1 ? fill<uint8_t>(d, scalar, count)
+                             : (size == 2   ? fill<uint16_t>
+                                : size == 4 ? fill<uint32_t>
+                                            : fill<uint64_t>)(d, scalar, count);
         default:
             break;
     }
@@ -220,6 +224,12 @@ void compute_lanes(Opcode code, uint8_t* d, const uint8_t* a, const uint8_t* b, 
         case Type::kF16:
         case Type::kBf16:
             return compute_float16(code, d, a, b, scalar, count);
+        case Type::kI8:
+            return compute_integers<int8_t>(code, d, a, b, scalar, count);
+        case Type::kU8:
+            return compute_integers<uint8_t>(code, d, a, b, scalar, count);
+        case Type::kU64:
+            return compute_integers<uint64_t>(code, d, a, b, scalar, count);
         case Type::kI16:
             return compute_integers<int16_t>(code, d, a, b, scalar, count);
         case Type::kU16:

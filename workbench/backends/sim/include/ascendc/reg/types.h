@@ -123,7 +123,8 @@ template <class... Ts>
 constexpr unsigned kElements = (0u | ... | (1u << int(kElement<Ts>)));
 constexpr unsigned kWhole = 0xff, kHalfOrFloat = kElements<half, float>, kFloats = kHalfOrFloat | kElements<bfloat16_t>,
                    kPlain = kWhole | kFloats, kComplex = kElements<complex32, complex64>,
-                   kBytewide = kElements<int8_t, uint8_t>, kAny = ~0u;
+                   kBytewide = kElements<int8_t, uint8_t>, kFourBits = kElements<fp4x2_e2m1_t, fp4x2_e1m2_t, int4x2_t>,
+                   kAny = ~0u;
 template <class Register>
 constexpr bool holds_one_of(unsigned elements) {
     return elements >> int(kFormat<Register>.element) & 1;

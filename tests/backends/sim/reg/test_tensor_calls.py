@@ -1,0 +1,74 @@
+"""The calls on tensors and the copies that only the 950 has, against NumPy."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from tests.backends.sim.calls.bench import Bench, random_values
+
+pytestmark = pytest.mark.slow
+rng = np.random.default_rng(0)
+x, y, z = (random_values(rng, np.float32) for _ in range(3))
+odd = np.resize(np.array([1.5, np.inf, np.nan, -np.inf, 0], np.float32), 100)
+small, other = (random_values(rng, np.int8) for _ in range(2))
+long = rng.integers(-(2**62), 2**62, 100)
+grid = x[:1024].reshape(32, 32)
+ND = "static constexpr NdDmaConfig kConfig = {{{}}}; DataCopy<float, 2, kConfig>(d, global, {{{{{}}}, 7}})"
+LOOPS = "SetLoopModePara({2, 3, 128, 64, 512, 128}, DataCopyMVType::OUT_TO_UB); "
+
+EXAMPLES = {
+    "Subs(d, 2.0f, a, 100)": (2 - x[:100], x),
+    "Divs(d, a, b, 100)": (x[:100] / y[0], x, y),
+    "static constexpr BinaryConfig kFirst = {0}; Adds<float, true, kFirst>(d, a, b, 100)": (x[0] + y[:100], x, y),
+    "Neg(d, a, 100)": (-x[:100], x),
+    "Rint(d, a, 100)": (np.rint(x[:100]), x),
+    "Fma(d, a, b, c, 100)": ((x.astype(float) * y + z).astype(np.float32)[:100], x, y, z),
+    "Duplicate(d, a, 100)": (np.full(100, x[0]), x),
+    "static constexpr DivConfig kExact = {DivAlgo::PRECISION_0ULP_FTZ_FALSE}; Div<float, kExact>(d, a, b, 100)": (
+        x[:100] / y[:100],
+        x,
+        y,
+    ),
+    "IsFinite(d@bool, a, 100)": (np.isfinite(odd), odd),
+    "IsInf(d@bool, a, 100)": (np.isinf(odd), odd),
+    "IsNan(d, a, 100)": (np.isnan(odd).astype(np.float32), odd),
+    "LogicalNot(d@bool, a, 100)": (odd == 0, odd),
+    "LogicalOr(d@bool, a@bool, b@bool, 300)": ((small[:300] > 0) | (other[:300] > 0), small > 0, other > 0),
+    "BitwiseXor(d@int8_t, a@int8_t, b@int8_t, 300)": (small[:300] ^ other[:300], small, other),
+    "Add(d@int8_t, a@int8_t, b@int8_t, 16001)": (small[:16001] + other[:16001], small, other),
+    "ShiftRight(d@int8_t, a@int8_t, int8_t(2), 700)": (small[:700] >> 2, small),
+    "Duplicate(d@uint8_t, uint8_t(9), 333)": (np.full(333, 9, np.uint8),),
+    "Div(d@int64_t, a@int64_t, b@int64_t, 100)": (np.sign(long) * (abs(long) // 12345), long, np.full(100, 12345)),
+    "Cast(d@fp8_e5m2_t, a, RoundMode::CAST_RINT, 100)": (x[:100].astype(ml_dtypes.float8_e5m2), x),
+    "Cast(d, a@fp8_e4m3fn_t, RoundMode::CAST_NONE, 100)": (
+        x[:100].astype(ml_dtypes.float8_e4m3fn).astype(np.float32),
+        x.astype(ml_dtypes.float8_e4m3fn),
+    ),
+    "NumericLimits<half>::Lowest(d@half, 3)": (np.full(3, np.finfo(np.float16).min),),
+    "NumericLimits<float>::NegativeInfinity(d, 3)": (np.full(3, -np.inf, np.float32),),
+    "DataCopyPad<float, PaddingMode::Compact>(d, global, {3, 20, 108, 0, 0}, {true, 0, 0, 7.f})": (
+        np.append(grid[:3, :5], np.float32(7)),
+        x,
+    ),
+    "DataCopyPad(d, global, DataCopyExtParams{3, 32, -32, 0, 0}, {})": (np.tile(x[:8], 3), x),
+    LOOPS + "DataCopy(d, global, 16); ResetLoopModePara(DataCopyMVType::OUT_TO_UB)": (
+        x[:384].reshape(3, 4, 32)[:, :2, :16],
+        x,
+    ),
+    ND.format("", "{1, 32}, {20, 1}, {5, 20}"): (grid[:20, :5].T, x),
+    ND.format("", "{0, 32}, {1, 6}, {6, 4}"): (grid[:4, :1].repeat(6, 1), x),
+    ND.format("", "{1, 32}, {1, 8}, {5, 3}, {1, 2}, {2, 0}"): (
+        np.pad(grid[:3, :5], ((2, 0), (1, 2)), constant_values=7),
+        x,
+    ),
+    ND.format("true, 1, 1", "{1, 32}, {1, 7}, {5, 3}"): (np.pad(grid[:3, :5], 1, "edge"), x),
+}
+
+
+@pytest.mark.parametrize("statement", EXAMPLES)
+def test_the_result_is_numpys(statement):
+    expected, *inputs = EXAMPLES[statement]
+    expected = np.ascontiguousarray(expected).reshape(-1).view(np.uint8)
+    result = Bench({text: text for text in EXAMPLES})(statement, np.float32, *inputs, chip="950PR").view(np.uint8)
+    np.testing.assert_array_equal(result[: expected.size], expected)
+    assert not result[expected.size :].any(), "the call wrote past its result"

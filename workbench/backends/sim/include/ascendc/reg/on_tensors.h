@@ -1,0 +1,228 @@
+// The calls on tensors that only the 950 has. Each is one vector function.
+#pragma once
+
+#include "ascendc/limits.h"
+#include "ascendc/reg/tensor_loop.h"
+
+namespace AscendC {
+
+struct BinaryDefaultType {};
+// Which of two tensors gives just its first element.
+struct BinaryConfig {
+    int8_t scalarTensorIndex = 1;
+};
+inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG;
+
+template <class Algorithm>
+struct AlgorithmConfig {
+    Algorithm algo = Algorithm::INTRINSIC;
+};
+using ExpConfig = AlgorithmConfig<ExpAlgo>;
+using LnConfig = ExpConfig;
+using DivConfig = AlgorithmConfig<DivAlgo>;
+using SqrtConfig = AlgorithmConfig<SqrtAlgo>;
+
+// These calls need no scratch, so the option has no effect.
+struct ReuseConfig {
+    bool isReuseSource = false;
+};
+inline constexpr ReuseConfig kNoReuse;
+using FmaConfig = ReuseConfig;
+using RintConfig = ReuseConfig;
+using IsNanConfig = ReuseConfig;
+using IsInfConfig = ReuseConfig;
+using IsFiniteConfig = ReuseConfig;
+
+}  // namespace AscendC
+
+namespace wbsim::reg {
+
+template <class T>
+constexpr bool kIsTensor = false;
+template <class T>
+constexpr bool kIsTensor<AscendC::LocalTensor<T>> = true;
+
+template <class T, bool kIsFirstOnly, class Operand>
+WB_INLINE auto operand_for(const Operand& operand) {
+    if constexpr (!kIsTensor<Operand>) {
+        return T(operand);
+    } else if constexpr (kIsFirstOnly) {
+        return FirstOf<T>{operand};
+    } else {
+        return operand;
+    }
+}
+
+// Either side may be a scalar, or a tensor that holds one.
+template <Op kOp, int kScalarSide, class T, class A, class B>
+WB_INLINE void with_scalar(const AscendC::LocalTensor<T>& dst, const A& a, const B& b, uint32_t count, Site site) {
+    const auto step = [=](auto& result, MaskReg& mask, auto& x, auto& y) {
+        compute(code_of<kOp, RegTensor<T>>(), result.reg, x.reg, y.reg, 0, &mask, site);
+    };
+    over_tensors(dst, count, site, step, operand_for < T, kIsTensor<B> && kScalarSide == 0 > (a), operand_for < T,
+                 kIsTensor<A> && kScalarSide == 1 > (b));
+}
+
+// 1 where `test` leaves the mask on, and 0 elsewhere.
+template <class T, class Test, class... Operands>
+WB_INLINE void truth_of(const AscendC::LocalTensor<T>& dst, uint32_t count, Site site, Test test,
+                        const Operands&... operands) {
+    const auto step = [=](auto& result, MaskReg& mask, auto&... values) {
+        MaskReg holds;
+        test(holds, mask, values...);
+        Duplicate(result, 1, holds, site);
+    };
+    over_tensors(dst, count, site, step, operands...);
+}
+
+template <AscendC::CMPMODE kMode, class T, class U>
+WB_INLINE void compare_with_infinity(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src,
+                                     uint32_t count, Site site) {
+    const auto test = [=](MaskReg& holds, MaskReg& mask, auto& x) {
+        Abs(x, x, mask, site);
+        Compares<U, kMode>(holds, x, AscendC::NumericLimits<U>::Infinity(), mask, site);
+    };
+    truth_of(dst, count, site, test, src);
+}
+
+template <Op kOp, class T, class U>
+WB_INLINE void logical(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& a,
+                       const AscendC::LocalTensor<U>& b, uint32_t count, Site site) {
+    const auto test = [=](MaskReg& holds, MaskReg& mask, auto& x, auto& y) {
+        MaskReg other;
+        Compares<DefaultType, AscendC::CMPMODE::NE>(holds, x, 0, mask, site);
+        Compares<DefaultType, AscendC::CMPMODE::NE>(other, y, 0, mask, site);
+        on_masks<kOp>(&holds, nullptr, holds, other, &mask, site);
+    };
+    truth_of(dst, count, site, test, a, b);
+}
+
+template <class T, class U>
+WB_INLINE void cast_bytes(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src,
+                          AscendC::RoundMode mode, uint32_t count, Site site) {
+    static_assert(!holds_one_of<RegTensor<T>>(kFourBits) && !holds_one_of<RegTensor<U>>(kFourBits),
+                  "Cast of tensors of 4-bit floats is not simulated yet: use Reg::Cast");
+    const auto step = [=](auto& result, MaskReg& mask, auto& x) {
+        convert(code_of<Op::kCast, RegTensor<T>, RegTensor<U>>(0, mode), result.reg, x.reg, 0, &mask, site);
+    };
+    over_tensors(dst, count, site, step, src);
+}
+
+}  // namespace wbsim::reg
+
+#define WB_EITHER_SIDE(Name, op, is_new)                                                                            \
+    template <class = BinaryDefaultType, bool = true, const BinaryConfig& kConfig = DEFAULT_BINARY_CONFIG, class T, \
+              class A, class B, class = std::enable_if_t<is_new || wbsim::reg::kIsTensor<B>>>                       \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, int32_t count, WB_SITE) {                \
+        wbsim::reg::with_scalar<wbsim::reg::Op::op, kConfig.scalarTensorIndex>(dst, a, b, count, site);             \
+    }
+#define WB_OF_TENSORS(Name, call)                                                                                    \
+    template <const ReuseConfig& = kNoReuse, class T, class U>                                                       \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, uint32_t count, \
+                        WB_SITE) {                                                                                   \
+        call;                                                                                                        \
+    }
+#define WB_OF_TENSOR(Name, call)                                                                         \
+    template <const ReuseConfig& = kNoReuse, class T, class U>                                           \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& a, uint32_t count, WB_SITE) {   \
+        call;                                                                                            \
+    }                                                                                                    \
+    template <const ReuseConfig& = kNoReuse, class T, class U>                                           \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<uint8_t>&, \
+                        uint32_t count, WB_SITE) {                                                       \
+        call;                                                                                            \
+    }
+// A lambda for `over_tensors`, whose operands are the pack `x`.
+#define WB_STEP(...) [=](auto& result, Reg::MaskReg& mask, auto&... x) { __VA_ARGS__(result, x..., mask, site); }
+
+namespace AscendC {
+
+WB_EITHER_SIDE(Adds, kAdd, false)
+WB_EITHER_SIDE(Muls, kMul, false)
+WB_EITHER_SIDE(Maxs, kMax, false)
+WB_EITHER_SIDE(Mins, kMin, false)
+WB_EITHER_SIDE(Subs, kSub, true)
+WB_EITHER_SIDE(Divs, kDiv, true)
+WB_EITHER_SIDE(Ands, kAnd, true)
+WB_EITHER_SIDE(Ors, kOr, true)
+
+WB_OF_TENSORS(LogicalAnd, wbsim::reg::logical<wbsim::reg::Op::kAnd>(dst, a, b, count, site))
+WB_OF_TENSORS(LogicalOr, wbsim::reg::logical<wbsim::reg::Op::kOr>(dst, a, b, count, site))
+WB_OF_TENSORS(LogicalXor, wbsim::reg::logical<wbsim::reg::Op::kXor>(dst, a, b, count, site))
+WB_OF_TENSORS(BitwiseAnd, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::And), a, b))
+WB_OF_TENSORS(BitwiseOr, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Or), a, b))
+WB_OF_TENSORS(BitwiseXor, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Xor), a, b))
+WB_OF_TENSORS(Prelu, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Prelu), a, b))
+WB_OF_TENSORS(AbsSub, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::AbsSub), a, b))
+WB_OF_TENSORS(ExpSub, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::ExpSub), a, b))
+
+WB_OF_TENSOR(BitwiseNot, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Not), a))
+WB_OF_TENSOR(Rint, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Truncate<T, RoundMode::CAST_RINT>), a))
+WB_OF_TENSOR(IsInf, wbsim::reg::compare_with_infinity<CMPMODE::EQ>(dst, a, count, site))
+WB_OF_TENSOR(IsFinite, wbsim::reg::compare_with_infinity<CMPMODE::LT>(dst, a, count, site))
+WB_OF_TENSOR(IsNan, wbsim::reg::truth_of(dst, count, site, WB_STEP(Reg::Compare<U, CMPMODE::NE>), a, a))
+WB_OF_TENSOR(LogicalNot, wbsim::reg::truth_of(dst, count, site, WB_STEP(Reg::Compare), a,
+                                              typename wbsim::reg::LanesOf<LocalTensor<U>>::Type(0)))
+
+template <class T>
+WB_INLINE void Neg(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Neg), src);
+}
+template <class T>
+WB_INLINE void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& first, int32_t count, WB_SITE) {
+    const auto step = [](auto& result, Reg::MaskReg&, auto& x) { result = x; };
+    wbsim::reg::over_tensors(dst, count, site, step, wbsim::reg::FirstOf<T>{first});
+}
+template <const FmaConfig& = kNoReuse, class T>
+WB_INLINE void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b,
+                   const LocalTensor<T>& addend, uint32_t count, WB_SITE) {
+    const auto step = [=](auto& result, Reg::MaskReg& mask, auto& x, auto& y, auto& z) {
+        Reg::MulAddDst(result = z, x, y, mask, site);
+    };
+    wbsim::reg::over_tensors(dst, count, site, step, a, b, addend);
+}
+
+// With a choice of algorithm.
+template <const ExpConfig& kConfig>
+inline constexpr Reg::ExpSpecificMode kExpMode = {Reg::MaskMergeMode::ZEROING, kConfig.algo};
+template <const DivConfig& kConfig>
+inline constexpr Reg::DivSpecificMode kDivMode = {Reg::MaskMergeMode::ZEROING, false, kConfig.algo};
+template <const SqrtConfig& kConfig>
+inline constexpr Reg::SqrtSpecificMode kSqrtMode = {Reg::MaskMergeMode::ZEROING, false, kConfig.algo};
+
+template <class T, const ExpConfig& kConfig>
+WB_INLINE void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, WB_SITE) {
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Exp<T, &kExpMode<kConfig>>), src);
+}
+template <class T, const LnConfig& kConfig>
+WB_INLINE void Ln(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, WB_SITE) {
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Ln<T, &kExpMode<kConfig>>), src);
+}
+template <class T, const SqrtConfig& kConfig>
+WB_INLINE void Sqrt(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, WB_SITE) {
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Sqrt<T, &kSqrtMode<kConfig>>), src);
+}
+template <class T, const DivConfig& kConfig>
+WB_INLINE void Div(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int32_t count,
+                   WB_SITE) {
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Div<T, &kDivMode<kConfig>>), a, b);
+}
+
+// To and from the 8-bit floats.
+template <wbsim::reg::Element kSmall, class U>
+WB_INLINE void Cast(const LocalTensor<wbsim::Byte<kSmall>>& dst, const LocalTensor<U>& src, RoundMode mode,
+                    uint32_t count, WB_SITE) {
+    wbsim::reg::cast_bytes(dst, src, mode, count, site);
+}
+template <class T, wbsim::reg::Element kSmall>
+WB_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<wbsim::Byte<kSmall>>& src, RoundMode mode,
+                    uint32_t count, WB_SITE) {
+    wbsim::reg::cast_bytes(dst, src, mode, count, site);
+}
+
+}  // namespace AscendC
+
+#undef WB_EITHER_SIDE
+#undef WB_OF_TENSORS
+#undef WB_OF_TENSOR
+#undef WB_STEP
