@@ -47,10 +47,11 @@ def test_the_950s_calls_are_refused_by_name(check):
     report = check(
         """__global__ __aicore__ void k(GM_ADDR x) {
             MmadMx(x, x, x);  //! MmadMx is not supported
-            MicroAPI::MaskReg mask;  //! MicroAPI::MaskReg is not supported
+            MicroAPI::MaskReg mask;  //! MicroAPI
         }"""
     )
     assert report["findings"][0]["kind"] == "unsupported_call"
+    assert "--chip 950PR" in report["findings"][1]["fix"]
 
 
 def test_what_only_a_host_could_say_is_guessed_and_listed(check):

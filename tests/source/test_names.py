@@ -15,8 +15,8 @@ def test_buffers_are_named_from_their_statement(load):
 
 
 def test_refused_calls_are_those_in_code_that_the_source_does_not_define(load):
-    tree = load("// Fixpipe\nvoid LoadData() {}\nvoid f() { MmadMx(a);\nMmadMx(b); MicroAPI::Add(c); LoadData(); }")
-    assert refused_calls(tree) == [("MmadMx", tree.main, 3), ("MicroAPI::Add", tree.main, 4)]
+    tree = load("// Fixpipe\nvoid LoadData() {}\nvoid f() { MmadMx(a);\nMmadMx(b); Hccl h; LoadData(); }")
+    assert refused_calls(tree) == [("MmadMx", tree.main, 3), ("Hccl", tree.main, 4)]
 
 
 def test_buffers_on_one_line_are_told_apart_by_order(load):

@@ -15,10 +15,13 @@ _ERROR = re.compile(r"(?:^|: )(?:fatal )?error: (.*)")
 _UNKNOWN = (
     r"(?:'(?P<a>{0})' (?:was not|has not been|does not name)|(?:undeclared identifier|unknown type name) '(?P<b>{0})')"
 )
+_ONLY_950 = "Only the 950 has the register API. Choose it with --chip 950PR, or chip= in Python."
 # What to do about errors that come from how the kernel was launched, and not from its source.
 _FIXES = {
     _UNKNOWN.format("WB_TILING_STRUCT"): "GET_TILING_DATA needs a wb.Tiling among the arguments.",
     _UNKNOWN.format(r"DTYPE_\w+"): "No array's parameter has that name, so give the type with defines= or -D.",
+    _UNKNOWN.format("MicroAPI|Reg|__VEC_SCOPE__|__simd_vf__|__simd_callee__|asc_vf_call"): _ONLY_950,
+    r"no member named '(?:MicroAPI|Reg)' in": _ONLY_950,
     _UNKNOWN.format(r"[A-Z][A-Z\d_]+"): "If it is a macro that your build sets, give it with defines= or -D.",
     _UNKNOWN.format(r"\w*Tiling\w*"): "If it is the tiling struct, give wb.Tiling that name as its first argument.",
     r"Tiling\w*' has no member named|no member named '\w+' in '\w*Tiling": "Give wb.Tiling a field of that name.",

@@ -10,8 +10,7 @@ from workbench.source.text import closing, scan, split_commas
 from workbench.source.tree import SourceTree
 
 _REFUSED = re.compile(
-    r"""\b(?:(?:MicroAPI|Reg|Simt)\s*::\s*\w+|MicroAPI|RegTensor|MaskReg|__VEC_SCOPE__|VF_CALL|asc_vf_call
-    |__simd_vf__|__simd_callee__|__simt_vf__|__simt_callee__|threadIdx
+    r"""\b(?:Simt\s*::\s*\w+|__simt_vf__|__simt_callee__|threadIdx
     |MatmulTypeWithScale|(?:MatmulWithScale|Split[MN]Matmul)Policy|GetSpecialBasicConfig|GetOffsetC|GetBatchC
     |SetAntiQuant\w+|SetTensorScale[AB]|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
     |MmadMx|FixpipeParams(?:C310|Arch3510)?|LoadData(?:WithStride|2DParamsV2|2DMxParams|3DParamsV1|Unzip)

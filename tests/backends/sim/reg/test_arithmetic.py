@@ -75,13 +75,13 @@ add("Arange<int32_t, IndexOrder::DECREASE_ORDER>(r, 5)", np.arange(68, 4, -1, np
 x, y = x.view(np.uint32), y.view(np.uint32)
 add("Add(mask, r, x, y, all); Duplicate(r, 1, mask)", (x + y < x).astype(np.uint32), x, y)
 
-# The narrow type has one slot in each wide lane.
+# The narrow type has one slot in each wide lane. The mask goes by the source.
 x, h = register(np.float32), register(np.float16)
 for slot, layout in enumerate(("ZERO", "ONE")):
     spread = np.zeros((64, 2), np.float16)
     spread[:, slot] = x
     add(f"Cast<half, float, kCast<RegLayout::{layout}, RoundMode::CAST_RINT>>(r, x, mask)", spread, x)
-    add(f"Cast<float, half, kCast<RegLayout::{layout}>>(r, x, mask)", h[slot::2].astype(np.float32), h)
+    add(f"Cast<float, half, kCast<RegLayout::{layout}>>(r, x, all)", h[slot::2].astype(np.float32), h)
 for mode, function in {"RINT": np.rint, "FLOOR": np.floor, "CEIL": np.ceil, "TRUNC": np.trunc}.items():
     trait = f"kCast<RegLayout::UNKNOWN, RoundMode::CAST_{mode}>"
     add(f"Cast<int32_t, float, {trait}>(r, x, mask)", function(x).astype(np.int32), x)
@@ -92,7 +92,7 @@ for dtype, name in ((ml_dtypes.float8_e4m3fn, "fp8_e4m3fn_t"), (ml_dtypes.float8
     spread = np.zeros((64, 4), dtype)
     spread[:, 2] = x.astype(dtype)
     add(f"Cast<{name}, float, kCast<RegLayout::TWO, RoundMode::CAST_RINT>>(r, x, mask)", spread, x)
-    add(f"Cast<float, {name}, kCast<RegLayout::TWO>>(r, x, mask)", spread[:, 2].astype(np.float32), spread)
+    add(f"Cast<float, {name}, kCast<RegLayout::TWO>>(r, x, all)", spread[:, 2].astype(np.float32), spread)
 # Two 4-bit floats share the first of every four bytes.
 b = (register(BF16) / 2).astype(BF16)
 nibbles = b.astype(np.float32).clip(-6, 6).astype(ml_dtypes.float4_e2m1fn)

@@ -14,6 +14,10 @@ small, other = (random_values(rng, np.int8) for _ in range(2))
 long = rng.integers(-(2**62), 2**62, 100)
 grid = x[:1024].reshape(32, 32)
 ND = "static constexpr NdDmaConfig kConfig = {{{}}}; DataCopy<float, 2, kConfig>(d, global, {{{{{}}}, 7}})"
+BROADCAST = (
+    "uint32_t to[] = {{{}}}, from[] = {{{}}}; BroadcastTiling t; GetBroadcastTilingInfo<float>(3, to, from, false, t); "
+    "Broadcast(d, a, to, from, &t)"
+)
 LOOPS = "SetLoopModePara({2, 3, 128, 64, 512, 128}, DataCopyMVType::OUT_TO_UB); "
 
 EXAMPLES = {
@@ -44,6 +48,17 @@ EXAMPLES = {
         x[:100].astype(ml_dtypes.float8_e4m3fn).astype(np.float32),
         x.astype(ml_dtypes.float8_e4m3fn),
     ),
+    "static constexpr SinConfig kWide = {SinAlgo::RADIAN_REDUCTION}; Sin<float, false, kWide>(d, a, 100)": (
+        np.sin((x[:100] * 1e8).astype(float)).astype(np.float32),
+        x * 1e8,
+    ),
+    "static constexpr PowerConfig kPlain; Power<int32_t, false, kPlain>(d@int32_t, a@int32_t, 3, 100)": (
+        small[:100].astype(np.int32) ** 3,
+        small[:100].astype(np.int32),
+    ),
+    BROADCAST.format("4, 3, 5", "4, 1, 5"): (np.broadcast_to(x[:20].reshape(4, 1, 5), (4, 3, 5)), x),
+    BROADCAST.format("3, 2, 70", "1, 2, 70"): (np.tile(x[:140], 3), x),
+    BROADCAST.format("3, 2, 70", "3, 1, 1"): (x[:3].repeat(140), x),
     "NumericLimits<half>::Lowest(d@half, 3)": (np.full(3, np.finfo(np.float16).min),),
     "NumericLimits<float>::NegativeInfinity(d, 3)": (np.full(3, -np.inf, np.float32),),
     "DataCopyPad<float, PaddingMode::Compact>(d, global, {3, 20, 108, 0, 0}, {true, 0, 0, 7.f})": (

@@ -22,7 +22,8 @@
 #if __NPU_ARCH__ == 3510
 #include "ascendc/mutex.h"
 #include "ascendc/nested_copies.h"
-#include "ascendc/reg/on_tensors.h"
+#include "ascendc/reg/broadcast.h"
+#include "ascendc/reg/maths.h"
 #endif
 #include "ascendc/scalar.h"
 #include "ascendc/shuffle.h"

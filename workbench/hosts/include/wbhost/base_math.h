@@ -3,8 +3,6 @@
 
 #include "wbhost/standard.h"
 
-#define OPBASE_API
-
 namespace Ops::Base {
 
 template <class T>

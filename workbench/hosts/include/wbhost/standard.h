@@ -32,3 +32,6 @@
 #include <unordered_set>
 #include <utility>
 #include <vector>
+
+// opbase marks what its library exports.
+#define OPBASE_API

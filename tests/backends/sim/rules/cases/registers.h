@@ -143,8 +143,8 @@ CASE(loop_mode_runs_past_the_buffer) {  // chip = "950PR"
 }
 
 CASE(nddma_reads_past_the_tensor) {  // chip = "950PR"
-    DataCopy(c, x,
-             NdDmaParams<float, 2>{{{16, 1}, {1, 17}, {faulty ? 17u : 16u, 2}}, 0});  // <- gm_read_out_of_bounds x
+    const NdDmaParams<float, 2> columns = {{{16, 1}, {1, 17}, {faulty ? 17u : 16u, 2}}, 0};
+    DataCopy(c, x, columns);  // <- gm_read_out_of_bounds x
 }
 
 CASE(mutex_of_another_id) {  // chip = "950PR"

@@ -13,8 +13,10 @@
 #define __CCE_AICORE__ 220
 #endif
 
-// Operator projects hide their `<<<>>>` launchers behind this.
+// Older projects hide their `<<<>>>` launchers behind this. The 950's libraries take it for a CPU debugger, and log.
+#if __NPU_ARCH__ != 3510
 #define __CCE_KT_TEST__ 1
+#endif
 
 #ifdef WB_STRICT
 // bisheng is built on clang, whose CUDA mode keeps host and device code, and address spaces, apart in the same way.
@@ -45,6 +47,9 @@
 #elif __NPU_ARCH__ == 2201
 #define __DAV_VEC__ 1
 #define __DAV_C220_VEC__ 1
+#define SPLIT_CORE_VEC 1
+#elif __NPU_ARCH__ == 3510
+#define __DAV_VEC__ 1
 #define SPLIT_CORE_VEC 1
 #endif
 #ifndef WB_SUB_BLOCKS

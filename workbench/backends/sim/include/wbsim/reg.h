@@ -131,6 +131,8 @@ struct Code {
     uint8_t flags;
 };
 
+enum class Maths : uint8_t { kSin, kCos, kAtan, kErf, kTanh, kFmod, kPower };
+
 // A pointer into UB, and the one that it was derived from, which tells which buffer was meant.
 struct Address {
     const void *pointer, *origin;
@@ -169,6 +171,9 @@ void compute(Code code, Vector* dst, const Vector* a, const Vector* b, uint64_t 
 void convert(Code code, Vector* dst, const Vector* a, float scalar, const Predicate* mask, Site site);
 void compare(Code code, Predicate* dst, const Vector* a, const Vector* b, uint64_t scalar, const Predicate* mask,
              Site site);
+// Timed as `steps` instructions.
+void evaluate(Maths kind, uint8_t steps, Format format, Vector* dst, const Vector* a, const Vector* b,
+              const Predicate* mask, Site site);
 // The result's upper part goes to `high` or to `carry`.
 void widen_sum(Code code, Vector* low, Vector* high, Predicate* carry, const Vector* a, const Vector* b,
                const Predicate* carried, const Predicate* mask, Site site);

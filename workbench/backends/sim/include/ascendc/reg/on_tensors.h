@@ -15,7 +15,7 @@ inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG;
 
 template <class Algorithm>
 struct AlgorithmConfig {
-    Algorithm algo = Algorithm::INTRINSIC;
+    Algorithm algo = {};
 };
 using ExpConfig = AlgorithmConfig<ExpAlgo>;
 using LnConfig = ExpConfig;
@@ -167,6 +167,10 @@ WB_OF_TENSOR(LogicalNot, wbsim::reg::truth_of(dst, count, site, WB_STEP(Reg::Com
 template <class T>
 WB_INLINE void Neg(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
     wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Neg), src);
+}
+template <class T, RoundMode kMode>
+WB_INLINE void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Truncate<T, kMode>), src);
 }
 template <class T>
 WB_INLINE void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& first, int32_t count, WB_SITE) {

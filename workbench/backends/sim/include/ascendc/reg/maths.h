@@ -1,0 +1,83 @@
+// The 950's maths on tensors, where a config chooses the algorithm. These need no scratch.
+#pragma once
+
+#include "ascendc/reg/on_tensors.h"
+
+namespace AscendC {
+
+enum class SinAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
+using CosAlgo = SinAlgo;
+enum class AtanAlgo { TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION };
+enum class ErfAlgo { PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION };
+enum class TanhAlgo { INTRINSIC, SUBSECTION_COMPENSATION };
+enum class PowerAlgo { INTRINSIC, DOUBLE_FLOAT_TECH };
+enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
+
+using SinConfig = AlgorithmConfig<SinAlgo>;
+using CosConfig = SinConfig;
+using AtanConfig = AlgorithmConfig<AtanAlgo>;
+using ErfConfig = AlgorithmConfig<ErfAlgo>;
+using TanhConfig = AlgorithmConfig<TanhAlgo>;
+using PowerConfig = AlgorithmConfig<PowerAlgo>;
+struct FmodConfig {
+    FmodAlgo algo = FmodAlgo::NORMAL;
+    uint32_t iterationNum = 11;
+};
+
+}  // namespace AscendC
+
+namespace wbsim::reg {
+
+// About how many instructions each takes for a register, with its first algorithm and its second (asc-devkit@0da921b,
+// impl/adv_api/detail/math).
+constexpr uint8_t kMathsSteps[][2] = {{27, 110}, {34, 110}, {90, 31}, {25, 45}, {9, 20}, {26, 200}, {45, 100}};
+
+template <Maths kKind, class T, class Algorithm, class A, class B>
+WB_INLINE void maths(Algorithm algorithm, const AscendC::LocalTensor<T>& dst, const A& a, const B& b, uint32_t count,
+                     Site site) {
+    static_assert(holds_one_of<RegTensor<T>>(kKind == Maths::kPower ? kPlain : kFloats),
+                  "this call does not take this element type on this chip");
+    const auto step = [=](auto& result, MaskReg& mask, auto& x, auto& y) {
+        evaluate(kKind, kMathsSteps[int(kKind)][int(algorithm)], kFormat<RegTensor<T>>, result.reg, x.reg, y.reg, &mask,
+                 site);
+    };
+    over_tensors(dst, count, site, step, operand_for<T, false>(a), operand_for<T, false>(b));
+}
+
+}  // namespace wbsim::reg
+
+#define WB_OF_ONE(Name)                                                                                    \
+    template <class T, bool, const Name##Config& kConfig>                                                  \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {   \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, src, 0, count, site);             \
+    }                                                                                                      \
+    template <class T, bool, const Name##Config& kConfig>                                                  \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, \
+                        uint32_t count, WB_SITE) {                                                         \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, src, 0, count, site);             \
+    }
+#define WB_OF_TWO(Name)                                                                                 \
+    template <class T, bool, const Name##Config& kConfig, class A, class B>                             \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, uint32_t count, WB_SITE) {   \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, a, b, count, site);            \
+    }                                                                                                   \
+    template <class T, bool, const Name##Config& kConfig, class A, class B>                             \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, const LocalTensor<uint8_t>&, \
+                        uint32_t count, WB_SITE) {                                                      \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, a, b, count, site);            \
+    }
+
+namespace AscendC {
+
+WB_OF_ONE(Sin)
+WB_OF_ONE(Cos)
+WB_OF_ONE(Atan)
+WB_OF_ONE(Erf)
+WB_OF_ONE(Tanh)
+WB_OF_TWO(Fmod)
+WB_OF_TWO(Power)
+
+}  // namespace AscendC
+
+#undef WB_OF_ONE
+#undef WB_OF_TWO
