@@ -13,6 +13,7 @@
 #define GET_TILING_DATA_MEMBER(Struct, member, name, pointer) \
     decltype(Struct::member) name;                            \
     WB_READ_TILING(name, (const uint8_t*)(pointer) + offsetof(Struct, member))
+#define __tiling_data_ptr__ const
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, pointer)   \
     GET_TILING_DATA_WITH_STRUCT(Struct, wb_all_##name, pointer); \
     const Struct* name = &wb_all_##name
