@@ -8,7 +8,7 @@ CPP_SOURCE = $(shell find $(PYTHON_SOURCE) -name '*.cpp' -o -name '*.h' -o -name
 SIM := workbench/backends/sim
 STRICT_CXX := $(CXX) -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/include
 
-.PHONY: lab tune test test-slow refreeze hardware lint install-check setup
+.PHONY: lab tune test test-slow refreeze hardware docs lint install-check setup
 
 lab: setup
 	$(BIN)/workbench lab -- $(ARGS)
@@ -31,9 +31,15 @@ refreeze: setup
 hardware: setup
 	$(BIN)/python -m workbench.backends.sim.hardware_headers
 
+# Writes the API reference from the code, and builds the manual into site/.
+docs: setup
+	$(BIN)/python -m tests.manual.api
+	$(BIN)/mkdocs build
+
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/mkdocs build
 	$(BIN)/lint-imports
 	$(BIN)/mypy $(PYTHON_SOURCE)
 	$(CLANG_FORMAT) --dry-run --Werror $(CPP_SOURCE)

@@ -141,9 +141,11 @@ class Chip(BaseModel):
         return self.model_dump() | sizes | {"cube_cores": self.cube_cores}
 
     def parameters(self) -> dict[str, float]:
+        """Every figure that the simulator uses, by name."""
         return {name: getattr(self, name) for name in PARAMETERS}
 
     def is_assumed(self, parameter: str) -> bool:
+        """True where the figure is neither documented nor fitted."""
         return parameter not in self.origins or self.origins[parameter].basis == "assumed"
 
     def with_assumed_scaled(self, factor: float) -> "Chip":

@@ -149,6 +149,7 @@ class TunedConfig(_Record):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "TunedConfig":
+        """Read a file that was exported as JSON."""
         try:
             document = read_json(Path(path).expanduser(), _without_repeats)
             if isinstance(document, dict) and document.get("format", 1) not in FORMATS:

@@ -22,16 +22,17 @@ def softmax(x: Any, *, chip: ChipLike | None = None, impl: str = "auto", config:
 
 
 def relu(x: Any, *, chip: ChipLike | None = None, impl: str = "auto", config: ConfigPath | None = None) -> Any:
+    """`max(x, 0)`, exactly."""
     return _activation("relu", [x], chip, impl, config)
 
 
 def sigmoid(x: Any, *, chip: ChipLike | None = None, impl: str = "auto", config: ConfigPath | None = None) -> Any:
-    """Within 3e-3: the tuned kernel may use the approximate Reciprocal."""
+    """`1 / (1 + exp(-x))`, within 3e-3: the tuned kernel may use the approximate Reciprocal."""
     return _activation("sigmoid", [x], chip, impl, config)
 
 
 def tanh(x: Any, *, chip: ChipLike | None = None, impl: str = "auto", config: ConfigPath | None = None) -> Any:
-    """Within 6e-3: the tuned kernel may use the approximate Reciprocal."""
+    """The hyperbolic tangent, within 6e-3: the tuned kernel may use the approximate Reciprocal."""
     return _activation("tanh", [x], chip, impl, config)
 
 

@@ -146,10 +146,12 @@ class Space:
 
     @property
     def name(self) -> str:
+        """The name of its file, without `.toml`."""
         return self.path.stem
 
     @property
     def knobs(self) -> Mapping[str, Knob]:
+        """By name. Each has its `values` and its `default`."""
         return self.grid.knobs
 
     @property
@@ -176,6 +178,7 @@ class Space:
         return open_host(self.path, self.file, self.chip)
 
     def workload(self, name: str) -> Workload:
+        """The workload of that name."""
         by_name = {workload.name: workload for workload in self.workloads}
         if name not in by_name:
             raise unknown_name("workload", name, by_name)

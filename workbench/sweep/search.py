@@ -115,6 +115,7 @@ class Search:
         self._counted_from: float | None = None
 
     def run(self) -> Study:
+        """Search in this thread, and return the study."""
         self._work(*self._open())
         return self.study
 
@@ -153,6 +154,7 @@ class Search:
 
     @property
     def progress(self) -> Progress:
+        """Its `phase`, the trials `finished` and `reused` of the `total`, `elapsed_s` and `remaining_s`."""
         finished = len(self._ledger.study.trials) if self._ledger else 0
         elapsed_s = (time.monotonic() if self.running else self._ended) - self._started
         estimates = [] if self.time_s is None else [self._time_left_s]

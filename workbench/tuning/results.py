@@ -59,6 +59,7 @@ class Results:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a study from its folder, even while a search writes to it."""
         folder = StudyFolder(Path(path).expanduser().resolve())
         manifest = folder.read_manifest()
         trials, notes = folder.read()

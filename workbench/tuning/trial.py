@@ -82,6 +82,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Trial:
+    """One config, run on a study's workloads."""
+
     number: int
     knobs: Mapping[str, Value]
     """The knobs that apply."""
