@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from workbench.build import raw_pointers, scalar_weights, vector_functions
+from workbench.build import raw_pointers, scalar_weights, stack_arrays, vector_functions
 from workbench.build.unit import source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
@@ -27,7 +27,10 @@ _FLAGS = (
 _CODE_FLAGS = ("-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-ffp-contract=off", "-w")
 _RECIPE = key_of(
     Path(__file__).read_bytes(),
-    *(Path(module.__file__ or "").read_bytes() for module in (raw_pointers, scalar_weights, vector_functions)),
+    *(
+        Path(module.__file__ or "").read_bytes()
+        for module in (raw_pointers, scalar_weights, stack_arrays, vector_functions)
+    ),
 )
 
 
@@ -46,7 +49,7 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flag
             arguments += [*headers, *raw_pointers.FLAGS]
         module = compiler.run([*arguments, "-S", "-emit-llvm", "-o", "-"], folder)
         if not debug:  # In this order, so that the checks do not count as the kernel's work.
-            module = raw_pointers.with_checks(scalar_weights.count_blocks(module))
+            module = raw_pointers.with_checks(stack_arrays.with_touches(scalar_weights.count_blocks(module)))
         counted.write_bytes(os.fsencode(vector_functions.with_scopes(module)))
         compiler.run([*_CODE_FLAGS, *["-O0"] * debug, counted.name, "-c", "-o", compiled], folder)
         counted.unlink(missing_ok=True)

@@ -58,12 +58,15 @@ class Chip(BaseModel):
     hbm_queue_ns: Cost = Field(
         default=0, description="What a miss waits for its channel when device memory is half busy"
     )
+    hbm_write_wait_ns: Cost = Field(
+        default=0, description="What a miss waits for a batch of writes, were device memory always writing"
+    )
     hbm_load_window_ns: Rate = Field(default=2000, description="How far back device memory's load is averaged")
     hbm_mixing_bytes: Cost = Field(default=4 << 20, description="Bytes read within which a write counts as among them")
     store_latency_ns: Cost = Field(description="A store")
     transfer_issue_ns: Cost = Field(description="Least time between two transfers of one pipe")
     misaligned_burst_bytes: Cost = Field(description="Extra traffic for a burst that crosses lines from an odd start")
-    shared_line_read_ns: Cost = Field(description="Reading a 512 B line that another core has just read")
+    shared_line_read_ns: Cost = Field(description="Reading a 512 B line that 47 other cores have just read")
     shared_line_window_ns: Cost = Field(default=1000, description="For how long a line counts as just read")
     shared_line_write_ns: Cost = Field(description="Writing part of a 512 B line after another core")
     atomic_ns: Cost = Field(description="What atomic mode adds to a burst")
@@ -98,8 +101,15 @@ class Chip(BaseModel):
     l0b_fractal_cycles: Rate = Field(default=4, description="Moving 512 B from L1 to L0B")
     l0_load_latency_cycles: Cost = Field(default=23, description="From such a load's last step until it has arrived")
     fixpipe_fractal_cycles: Rate = Field(default=4, description="Moving 256 sums from L0C to L1")
+    fixpipe_gm_fractal_cycles: Cost = Field(default=8, description="Moving 256 sums from L0C to GM, at best")
+    nz_odd_block_cycles: Cost = Field(
+        default=2, description="Loading 32 B as Nz, from a row that is not aligned to that"
+    )
     cube_transfer_cost: Rate = Field(
         default=0.71, description="A cube core's time for a transfer, over a vector core's"
+    )
+    matmul_start_cycles: Cost = Field(
+        default=2000, description="The Matmul library's scalar work before its first step"
     )
     matmul_norm_step_cycles: Cost = Field(default=350, description="The Matmul library's scalar work for a step of K")
     matmul_mdl_step_cycles: Cost = Field(default=150, description="The same under CFG_MDL")

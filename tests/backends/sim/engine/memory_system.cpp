@@ -66,3 +66,43 @@ TEST(cores_take_turns_to_write_parts_of_one_line) {
     CHECK(near(memory.serve(2, transfer(64, 32, Record::kStore), 0).done_ns, 100));
     CHECK(near(memory.serve(3, transfer(512, 32, Record::kStore), 0).done_ns, 2));
 }
+
+TEST(a_shared_line_costs_by_how_many_others_have_just_read_it) {
+    Parameters chip = round_figures();
+    chip.shared_line_read_ns = 47;
+    MemorySystem memory(chip, kGmBytes);
+    memory.hold_everything();
+    for (unsigned core = 0; core < 5; ++core) CHECK(near(memory.serve(core, transfer(0, 512), 0).done_ns, 2 + core));
+    CHECK(near(memory.serve(4, transfer(0, 512), 500).done_ns, 500 + 2 + 4));
+    CHECK(near(memory.serve(0, transfer(0, 512), 2000).done_ns, 2000 + 2));
+}
+
+TEST(a_line_that_another_core_has_missed_comes_no_sooner_for_the_second) {
+    Parameters chip = round_figures();
+    chip.hbm_latency_ns = 50;
+    MemorySystem memory(chip, kGmBytes);
+    CHECK(near(memory.serve(0, transfer(0, 4096), 0).done_ns, 64 + 50));
+    CHECK(near(memory.serve(1, transfer(0, 4096), 10).done_ns, 64 + 50));
+    CHECK(near(memory.serve(2, transfer(0, 4096), 200).done_ns, 200 + 16));
+}
+
+TEST(a_miss_waits_for_writes_and_not_for_as_many_reads) {
+    Parameters chip = round_figures();
+    chip.hbm_write_wait_ns = 600;
+    for (const bool writes : {false, true}) {
+        MemorySystem memory(chip, kGmBytes);
+        memory.serve(0, transfer(0, 256000, Record::kBypass | (writes ? Record::kStore : 0)), 0);  // for 2000 ns
+        const double wait_ns = memory.serve(1, transfer(1 << 20, 512), 2000).done_ns - 2000 - 8;
+        CHECK(near(wait_ns, writes ? 600 * 0.5 * 2000 / 2004 : 0));
+    }
+}
+
+TEST(a_load_as_nz_takes_each_line_in_halves) {
+    const Parameters chip = round_figures();
+    for (const uint32_t row_bytes : {128u, 256u, 512u}) {
+        MemorySystem memory(chip, kGmBytes);
+        memory.hold_everything();
+        const double done_ns = memory.serve(0, transfer(0, row_bytes, Record::kToNz, 16, 1024), 0).done_ns;
+        CHECK(near(done_ns, (row_bytes == 512 ? 32 : 16) * 512 / 256));
+    }
+}

@@ -118,6 +118,15 @@ TEST(a_block_is_dispatched_once_however_many_cores_it_has) {
     for (unsigned core = 0; core < 6; ++core) CHECK(near(run.times.cores[core].start_ns, core < 3 ? 1030 : 1060));
 }
 
+TEST(blocks_start_one_after_another_but_not_in_their_order) {
+    Parameters chip = round_figures();
+    chip.launch_ns = 1000, chip.launch_per_block_ns = 30;
+    const Script run(
+        5, {{0}, {1}, {2}, {3}, {4}}, [](unsigned, unsigned) { return std::vector<Record>(); }, chip);
+    const double starts_ns[] = {1030, 1120, 1060, 1150, 1090};
+    for (unsigned core = 0; core < 5; ++core) CHECK(near(run.times.cores[core].start_ns, starts_ns[core]));
+}
+
 TEST(sync_all_waits_for_every_core_of_every_block) {
     const auto program = [](unsigned block, unsigned place) {
         return std::vector{compute(kV, block == 1 && place == 2 ? 300 : 10), record_of(Record::kDrain, kPipes),

@@ -225,3 +225,16 @@ def test_no_error_is_claimed_for_a_chip_that_nobody_has_timed():
 def test_scalar_arguments_are_not_loaded_from_gm():
     empty = ProbeCase("empty", "empty", "float32", (), 1, {}, "cold").launch(CHIP)
     assert not any(span.name == "Cache line" for span in run_plan(empty, chip=CHIP, explain=True).breakdown.timeline)
+
+
+def test_a_long_array_on_the_stack_misses_once_for_each_line_that_it_reaches():
+    kernel = wb.Kernel(Path(__file__).with_name("stack.cpp"))
+    miss_ns = CHIP.transfer_issue_ns + CHIP.load_latency_ns + CHIP.gm_miss_ns
+
+    def misses(filled, times=1, clears=0):
+        result = kernel.run(wb.Out(1, np.uint32), *map(np.uint32, (filled, times, clears)), chip=CHIP)
+        return result.latency_us * 1e3 / miss_ns
+
+    assert misses(1616) - misses(16) == approx(100, rel=0.2)
+    assert misses(1616, times=2) - misses(1616) < 40
+    assert misses(16, clears=1) - misses(16) == approx(255, abs=1)

@@ -41,6 +41,7 @@ struct Parameters {
     double load_latency_ns;
     double hbm_latency_ns;
     double hbm_queue_ns;
+    double hbm_write_wait_ns;
     double hbm_load_window_ns;
     double hbm_mixing_bytes;
     double store_latency_ns;
@@ -77,7 +78,10 @@ struct Parameters {
     double l0b_fractal_cycles;
     double l0_load_latency_cycles;
     double fixpipe_fractal_cycles;
+    double fixpipe_gm_fractal_cycles;
+    double nz_odd_block_cycles;
     double cube_transfer_cost;
+    double matmul_start_cycles;
     double matmul_norm_step_cycles;
     double matmul_mdl_step_cycles;
     double cross_flag_ns;
@@ -105,6 +109,7 @@ constexpr NamedParameter kNamedParameters[] = {
     {"load_latency_ns", &Parameters::load_latency_ns},
     {"hbm_latency_ns", &Parameters::hbm_latency_ns},
     {"hbm_queue_ns", &Parameters::hbm_queue_ns},
+    {"hbm_write_wait_ns", &Parameters::hbm_write_wait_ns},
     {"hbm_load_window_ns", &Parameters::hbm_load_window_ns},
     {"hbm_mixing_bytes", &Parameters::hbm_mixing_bytes},
     {"store_latency_ns", &Parameters::store_latency_ns},
@@ -141,7 +146,10 @@ constexpr NamedParameter kNamedParameters[] = {
     {"l0b_fractal_cycles", &Parameters::l0b_fractal_cycles},
     {"l0_load_latency_cycles", &Parameters::l0_load_latency_cycles},
     {"fixpipe_fractal_cycles", &Parameters::fixpipe_fractal_cycles},
+    {"fixpipe_gm_fractal_cycles", &Parameters::fixpipe_gm_fractal_cycles},
+    {"nz_odd_block_cycles", &Parameters::nz_odd_block_cycles},
     {"cube_transfer_cost", &Parameters::cube_transfer_cost},
+    {"matmul_start_cycles", &Parameters::matmul_start_cycles},
     {"matmul_norm_step_cycles", &Parameters::matmul_norm_step_cycles},
     {"matmul_mdl_step_cycles", &Parameters::matmul_mdl_step_cycles},
     {"cross_flag_ns", &Parameters::cross_flag_ns},

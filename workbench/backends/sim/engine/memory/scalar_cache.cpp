@@ -1,5 +1,7 @@
 #include "memory/scalar_cache.h"
 
+#include <utility>
+
 #include "checks/gm_races.h"
 #include "checks/values.h"
 #include "machine/call.h"
@@ -142,6 +144,23 @@ void ScalarCache::flush_all(Core& core, bool is_asked) {
             evict(core, lines_[set * kWays + way], is_asked ? kFlushed : kBlockEnded);
     }
     std::memset(used_sets_, 0, sizeof used_sets_);
+    stack_lines_.clear();
+}
+
+uint32_t ScalarCache::fetch_stack(uintptr_t address, uint64_t bytes) {
+    stack_lines_.resize(kSets * kWays);
+    uint32_t misses = 0;
+    for (uintptr_t line = address / kLineSize; line * kLineSize < address + bytes; ++line)
+        misses += std::exchange(stack_lines_[line % (kSets * kWays)], line) != line;
+    return misses;
+}
+
+// Each miss is timed as a load that hits L2.
+void touch_stack(const void* address, uint64_t bytes) {
+    if (!running) return;  // a constructor of a global
+    Core& core = *running;
+    const double miss_ns = core.chip.transfer_issue_ns + core.chip.load_latency_ns + core.chip.gm_miss_ns;
+    core.scalar_cycles += core.cache.fetch_stack(uintptr_t(address), bytes) * miss_ns * core.chip.clock_mhz / 1e3;
 }
 
 uint8_t* cached_bytes(Core& core, const char* call, GmRef ref, uint32_t bytes, bool writes) {

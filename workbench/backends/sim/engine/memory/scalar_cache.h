@@ -1,6 +1,8 @@
 // One core's write-back cache for scalar access to GM. It is coherent with neither transfers nor other cores.
 #pragma once
 
+#include <vector>
+
 #include "memory/gm_buffer.h"
 
 namespace wbsim {
@@ -27,6 +29,8 @@ class ScalarCache {
     bool holds(uint64_t address) const { return find(address); }
     // The line that holds a byte of a buffer, filled first if need be.
     Line& fetch(Core& core, GmBuffer& buffer, uint64_t offset);
+    // How many lines of these bytes of the stack were not cached. They are now.
+    uint32_t fetch_stack(uintptr_t address, uint64_t bytes);
     void flush_line(Core& core, uint64_t address);
     void flush_all(Core& core, bool is_asked);  // by the kernel, and not by the end of its block
 
@@ -45,6 +49,7 @@ class ScalarCache {
     void evict(Core& core, Line& line, Cause cause);
 
     Pages<Line> lines_{kSets * kWays};
+    std::vector<uintptr_t> stack_lines_;  // the number of the line in each place. Their bytes stay on the host's stack
     uint8_t next_way_[kSets] = {};
     uint64_t used_sets_[kSets / 64] = {};
 };

@@ -8,6 +8,8 @@ namespace {
 
 // The load from which HBM's single queue accounts for all the waiting.
 constexpr double kSaturatedLoad = 0.9;
+// The other readers of a line for which shared_line_read_ns is given.
+constexpr double kManyReaders = 47;
 
 double take_turn(double& free_ns, double start_ns, double service_ns) {
     if (service_ns == 0) return start_ns;
@@ -32,7 +34,7 @@ MemorySystem::MemorySystem(const Parameters& chip, uint64_t gm_bytes)
       sets_(prime_from(uint32_t(divide_up(uint64_t(chip.l2_bytes), way_count_ * kLineBytes)))),
       ways_(Pages<uint32_t>::huge(size_t(sets_) * way_count_)),
       hands_(sets_),
-      visits_(kWatchedLines, {~uint64_t(0), 0, 0}) {}
+      visits_(kWatchedLines, {~uint32_t(0), 0, 0, 0, 0}) {}
 
 void MemorySystem::inherit(const MemorySystem& earlier) {
     std::copy_n(earlier.lines_.data(), line_count_, lines_.data());
@@ -69,45 +71,57 @@ void MemorySystem::admit(uint64_t number, Traffic& traffic) {
     }
 }
 
-void MemorySystem::look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic) {
+bool MemorySystem::look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic) {
     const uint32_t bytes = kSectorBytes * unsigned(__builtin_popcount(sectors));
     const bool stores = flags & Record::kStore, reads = !stores || flags & Record::kAtomic;
     traffic.bytes += bytes;
-    ++traffic.requests;
+    // On its way into fractals, a line goes in two halves.
+    const unsigned requests = flags & Record::kToNz && sectors & 3 && sectors & 12 ? 2 : 1;
+    traffic.requests += requests;
     if (flags & Record::kBypass) {
-        if (reads) traffic.missed_bytes += bytes, ++traffic.missed_requests;
+        if (reads) traffic.missed_bytes += bytes, traffic.missed_requests += requests;
         if (stores) traffic.written_back_bytes += bytes;
-        return;
+        return false;
     }
-    if (holds_everything_) return;
+    if (holds_everything_) return false;
     Line& line = lines_[number];
     if (!line.is_resident) admit(number, traffic);
-    if (const unsigned absent = sectors & ~line.valid; !absent) {
+    const unsigned absent = sectors & ~line.valid;
+    if (!absent) {
         line.is_reused = true;
     } else if (reads) {
         traffic.missed_bytes += kSectorBytes * unsigned(__builtin_popcount(absent));
-        ++traffic.missed_requests;
+        traffic.missed_requests += requests;
     }
     line.valid |= sectors & 15;
     if (stores) line.dirty |= sectors & 15;
+    return absent && reads;
 }
 
 // Requests from different cores to one line are served in turn (the SIMD tuning guide, on memory access).
-void MemorySystem::contend(uint64_t number, unsigned core, unsigned flags, bool is_partial, double start_ns,
-                           Traffic& traffic) {
+MemorySystem::Visit& MemorySystem::contend(uint64_t number, unsigned core, unsigned flags, bool is_partial,
+                                           double start_ns, Traffic& traffic) {
     Visit& visit = visits_[number % kWatchedLines];
-    const bool is_known = visit.line == number, is_shared = is_known && visit.core != core;
-    double busy_until_ns = start_ns;
+    if (visit.line != number) visit = {uint32_t(number), core, 0, start_ns, 0};
+    const bool is_shared = std::exchange(visit.core, core) != core;
+    const double turn_ns = std::max(start_ns, visit.busy_until_ns);
     if (!(flags & Record::kStore)) {
-        traffic.shared_reads += is_shared && start_ns < visit.busy_until_ns + chip_.shared_line_window_ns;
-        if (is_known) busy_until_ns = std::max(busy_until_ns, visit.busy_until_ns);
+        const uint64_t own = uint64_t(1) << core % 64;
+        if (start_ns >= visit.busy_until_ns + chip_.shared_line_window_ns) visit.readers = 0;
+        if (const uint64_t others = visit.readers & ~own)
+            traffic.other_readers += unsigned(__builtin_popcountll(others));
+        visit.readers |= own;
+        visit.busy_until_ns = turn_ns;
+        // A line that another core has missed is no hit until it has arrived.
+        if (is_shared) traffic.line_free_ns = std::max(traffic.line_free_ns, visit.filled_ns);
     } else if (is_partial || flags & Record::kAtomic) {
-        const double turn_ns = is_known ? std::max(start_ns, visit.busy_until_ns) : start_ns;
-        busy_until_ns =
+        visit.busy_until_ns =
             turn_ns + (is_shared ? chip_.shared_line_write_ns : 0) + (flags & Record::kAtomic ? chip_.atomic_ns : 0);
-        traffic.line_free_ns = std::max(traffic.line_free_ns, busy_until_ns);
+        traffic.line_free_ns = std::max(traffic.line_free_ns, visit.busy_until_ns);
+    } else {
+        visit.busy_until_ns = start_ns;
     }
-    visit = {number, core, busy_until_ns};
+    return visit;
 }
 
 // Reads alone and writes alone reach the same bandwidth. Mixed, they turn the bus round.
@@ -116,22 +130,27 @@ double MemorySystem::use_hbm(double start_ns, double read_bytes, double written_
     recent_read_bytes_ = std::min(recent_read_bytes_ + read_bytes, chip_.hbm_mixing_bytes);
     const double mixed_bytes = std::min(recent_read_bytes_, written_bytes);
     recent_read_bytes_ -= mixed_bytes;
-    const double service_ns = (read_bytes + written_bytes + mixed_bytes * (chip_.hbm_write_cost - 1)) / chip_.hbm_gb_s;
-    const double idle_ns = std::max(0.0, start_ns - hbm_free_ns_);
-    hbm_load_ = (hbm_load_ * chip_.hbm_load_window_ns + service_ns) / (chip_.hbm_load_window_ns + idle_ns + service_ns);
+    const double writing_ns = (written_bytes + mixed_bytes * (chip_.hbm_write_cost - 1)) / chip_.hbm_gb_s;
+    const double service_ns = read_bytes / chip_.hbm_gb_s + writing_ns;
+    const double window_ns = chip_.hbm_load_window_ns;
+    const double span_ns = window_ns + std::max(0.0, start_ns - hbm_free_ns_) + service_ns;
+    hbm_load_ = (hbm_load_ * window_ns + service_ns) / span_ns;
+    hbm_write_load_ = (hbm_write_load_ * window_ns + writing_ns) / span_ns;
     return take_turn(hbm_free_ns_, start_ns, service_ns);
 }
 
-// Requests meet on one channel while others stand idle, so they wait well before HBM as a whole is full.
+// Requests meet on one channel while others stand idle, so they wait well before HBM as a whole is full. A channel
+// writes in batches, and a read that comes during one waits for its end.
 double MemorySystem::channel_wait_ns() const {
     const double load = std::min(hbm_load_, kSaturatedLoad);
-    return chip_.hbm_queue_ns * load / (1 - load);
+    return chip_.hbm_queue_ns * load / (1 - load) + chip_.hbm_write_wait_ns * hbm_write_load_;
 }
 
 MemorySystem::Served MemorySystem::serve(unsigned core, const Record& record, double start_ns) {
     const Record::Transfer& transfer = record.transfer;
     const bool stores = record.flags & Record::kStore, is_coalesced = record.flags & Record::kCoalesced;
     Traffic traffic;
+    filling_.clear();
     uint64_t misaligned_bursts = 0;
     for (uint32_t burst = 0; burst < transfer.bursts; ++burst) {
         const uint64_t begin = transfer.address + burst * transfer.pitch_bytes, end = begin + transfer.burst_bytes;
@@ -142,8 +161,10 @@ MemorySystem::Served MemorySystem::serve(unsigned core, const Record& record, do
             const uint32_t to = line == last ? uint32_t((end - 1) % kLineBytes) + 1 : kLineBytes;
             const unsigned sectors =
                 unsigned(low_bits(uint32_t(divide_up(to, kSectorBytes))) & ~low_bits(from / kSectorBytes));
-            look_up(line, sectors, record.flags, traffic);
-            if (!is_coalesced) contend(line, core, record.flags, to - from < kLineBytes, start_ns, traffic);
+            const bool misses = look_up(line, sectors, record.flags, traffic);
+            if (is_coalesced) continue;
+            Visit& visit = contend(line, core, record.flags, to - from < kLineBytes, start_ns, traffic);
+            if (misses) filling_.push_back(&visit);
         }
     }
 
@@ -162,8 +183,10 @@ MemorySystem::Served MemorySystem::serve(unsigned core, const Record& record, do
         cost * request_bytes *
         ((double(traffic.requests) - slow_requests) / (stores ? chip_.core_store_gb_s : chip_.core_l2_gb_s) +
          slow_requests / chip_.core_hbm_gb_s);
-    const double alone_ns = start_ns + std::max(streaming_ns, is_coalesced ? 0 : chip_.transfer_issue_ns) + atomic_ns +
-                            double(traffic.shared_reads) * chip_.shared_line_read_ns;
+    const double least_ns = std::max(is_coalesced ? 0 : chip_.transfer_issue_ns,
+                                     record.flags & Record::kPaced ? record.least_cycles * 1e3 / chip_.clock_mhz : 0);
+    const double alone_ns = start_ns + std::max(streaming_ns, least_ns) + atomic_ns +
+                            double(traffic.other_readers) * chip_.shared_line_read_ns / kManyReaders;
     const double released_ns = std::max(
         {alone_ns, take_turn(l2_free_ns_, start_ns, record.flags & Record::kBypass ? 0 : bytes / chip_.l2_gb_s),
          use_hbm(start_ns, double(traffic.missed_bytes) * padding, double(traffic.written_back_bytes))});
@@ -171,6 +194,7 @@ MemorySystem::Served MemorySystem::serve(unsigned core, const Record& record, do
     double done_ns = std::max(released_ns, traffic.line_free_ns);
     if (!is_coalesced) {
         if (traffic.missed_bytes) done_ns = std::max(done_ns, alone_ns + channel_wait_ns()) + chip_.hbm_latency_ns;
+        for (Visit* visit : filling_) visit->filled_ns = done_ns;
         done_ns += stores ? chip_.store_latency_ns : chip_.load_latency_ns;
     }
     return {released_ns, done_ns, atomic_ns};

@@ -28,8 +28,8 @@ class MemorySystem {
     void inherit(const MemorySystem& earlier);
 
   private:
-    static constexpr uint32_t kSectorBytes = 128;  // transfers split into pieces of 128, 256 or 512 B
-    static constexpr uint32_t kWatchedLines = 4096;
+    static constexpr uint32_t kSectorBytes = 128;    // transfers split into pieces of 128, 256 or 512 B
+    static constexpr uint32_t kWatchedLines = 8191;  // a prime, so that the rows of a tile keep apart
 
     struct Line {
         uint8_t valid : 4, dirty : 4;  // a bit for each sector
@@ -37,19 +37,20 @@ class MemorySystem {
     };
     // The last request to a line, kept for as long as no other line takes its slot.
     struct Visit {
-        uint64_t line;
-        unsigned core;
-        double busy_until_ns;
+        uint32_t line, core;
+        uint64_t readers;  // a bit for each core that has just read it
+        double busy_until_ns, filled_ns;
     };
     struct Traffic {
-        uint64_t requests = 0, missed_requests = 0;  // one for each line that a burst touches
-        uint64_t bytes = 0, missed_bytes = 0, written_back_bytes = 0, shared_reads = 0;
+        uint64_t requests = 0, missed_requests = 0;  // one for each line that a burst touches, or each half of one
+        uint64_t bytes = 0, missed_bytes = 0, written_back_bytes = 0, other_readers = 0;
         double line_free_ns = 0;
     };
 
-    void look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic);
+    // Returns whether it has to read HBM.
+    bool look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic);
     void admit(uint64_t number, Traffic& traffic);
-    void contend(uint64_t number, unsigned core, unsigned flags, bool is_partial, double start_ns, Traffic& traffic);
+    Visit& contend(uint64_t number, unsigned core, unsigned flags, bool is_partial, double start_ns, Traffic& traffic);
     // Returns when HBM has moved these bytes.
     double use_hbm(double start_ns, double read_bytes, double written_bytes);
     double channel_wait_ns() const;
@@ -64,8 +65,9 @@ class MemorySystem {
     Pages<uint8_t> hands_;
     size_t expected_ways_[4] = {}, expected_ = 0;
     std::vector<Visit> visits_;
+    std::vector<Visit*> filling_;  // the lines that the transfer in hand has missed
     double hbm_free_ns_ = 0, l2_free_ns_ = 0;
-    double hbm_load_ = 0;  // the share of recent time that HBM was busy
+    double hbm_load_ = 0, hbm_write_load_ = 0;  // the shares of recent time that HBM was busy, and busy with writes
     double recent_read_bytes_ = 0;
 };
 

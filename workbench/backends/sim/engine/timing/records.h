@@ -19,7 +19,17 @@ struct Record {
         kEnd,
     };
     // kCube: a transfer of a cube core, or a set on one of its own pipes, which later work does not wait for.
-    enum Flag : uint8_t { kDependent = 1, kStore = 2, kAtomic = 4, kBypass = 8, kCoalesced = 16, kCube = 32 };
+    // kToNz: a load that turns rows into fractals. kPaced: a transfer that takes at least `least_cycles`.
+    enum Flag : uint8_t {
+        kDependent = 1,
+        kStore = 2,
+        kAtomic = 4,
+        kBypass = 8,
+        kCoalesced = 16,
+        kCube = 32,
+        kToNz = 64,
+        kPaced = 128,
+    };
 
     struct Compute {
         float cycles;          // until the pipe can start the next
@@ -38,6 +48,7 @@ struct Record {
     SiteId site;
     Op op;
     float scalar_cycles;  // spent since the previous record
+    float least_cycles;
     union {
         Compute compute;
         Transfer transfer;

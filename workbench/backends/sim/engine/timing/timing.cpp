@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace wbsim {
+namespace {
+
+// Cores do not get going in the order of their blocks: on a card, more blocks cost as much more where the last ones
+// have less to do. The real order is unpublished, so this scatters them evenly, by multiples of the golden ratio.
+unsigned turn_of(unsigned group, size_t groups) {
+    constexpr uint32_t kGolden = 0x9e3779b9;
+    unsigned earlier = 0;
+    for (uint32_t other = 0; other < groups; ++other) earlier += other * kGolden < group * kGolden;
+    return earlier;
+}
+
+}  // namespace
 
 Timing::Timing(const Parameters& chip, uint64_t gm_bytes, Sites& sites, size_t timeline_limit)
     : chip_(chip),
@@ -24,9 +36,11 @@ Timing::End Timing::run(Work& work) {
     }
     times_.cores.resize(states_.size());
     unfinished_.assign(groups.size(), 0);
-    dispatcher_ns_ = times_.end_ns + chip_.launch_ns;
+    const double launched_ns = times_.end_ns + chip_.launch_ns;
+    dispatcher_ns_ = launched_ns + double(groups.size()) * chip_.launch_per_block_ns;
     at_sync_all_ = blocks_ended_ = 0;
-    for (unsigned group = 0; group < groups.size(); ++group) dispatch(group, times_.end_ns, 0);
+    for (unsigned group = 0; group < groups.size(); ++group)
+        dispatch(group, launched_ns + (turn_of(group, groups.size()) + 1) * chip_.launch_per_block_ns);
     for (auto& state : states_) advance(*state);
     const size_t everyone = work.blocks() * groups[0].size();
     while (!is_stopped_) {
@@ -44,16 +58,14 @@ Timing::End Timing::run(Work& work) {
     return End::kStopped;
 }
 
-// One dispatcher hands out the blocks, each to a group whose cores are all free. The start-up of a group's first block
-// is in launch_ns.
-void Timing::dispatch(unsigned group, double free_ns, double start_up_ns) {
+// Gives the next block, if there is one, to a group whose cores are all free.
+void Timing::dispatch(unsigned group, double start_ns) {
     const Group& cores = work_->groups()[group];
     if (!work_->start_block(cores)) return;
     unfinished_[group] = cores.size();
-    dispatcher_ns_ = std::max(dispatcher_ns_, free_ns) + chip_.launch_per_block_ns;
     for (unsigned core : cores) {
         CoreState& state = *states_[core];
-        state.scalar_ns = dispatcher_ns_ + start_up_ns;
+        state.scalar_ns = start_ns;
         state.is_parked = false;
         if (times_.cores[core].start_ns < 0) times_.cores[core].start_ns = state.scalar_ns;
     }
@@ -214,7 +226,9 @@ void Timing::end_part(CoreState& state, double at_ns) {
     times_.end_ns = std::max(times_.end_ns, at_ns);
     if (--unfinished_[state.group]) return;
     ++blocks_ended_;
-    dispatch(state.group, at_ns, chip_.block_restart_ns);
+    // One dispatcher hands out the blocks. The start-up of a group's first block is in launch_ns.
+    dispatcher_ns_ = std::max(dispatcher_ns_, at_ns) + chip_.launch_per_block_ns;
+    dispatch(state.group, dispatcher_ns_ + chip_.block_restart_ns);
     for (unsigned core : work_->groups()[state.group]) advance(*states_[core]);
 }
 

@@ -114,7 +114,7 @@ class Timing {
         Pipe pipe;  // kPipes for the end of the core's part in a block
     };
 
-    void dispatch(unsigned group, double free_ns, double start_up_ns);
+    void dispatch(unsigned group, double start_ns);
     void advance(CoreState& state);
     bool issue(CoreState& state, const Record& record);
     bool try_start(CoreState& state, const Record& record, double issued_ns);

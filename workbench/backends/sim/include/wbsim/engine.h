@@ -53,6 +53,8 @@ void preload_line(GmRef ref, Site site);
 uint64_t read_past_cache(GmRef ref, uint32_t bytes, Site site);
 void write_past_cache(GmRef ref, uint32_t bytes, uint64_t value, Site site);
 void flush_scalar_cache(GmRef ref, bool entire, Site site);
+// The build puts this before each access to a long array on the stack.
+void touch_stack(const void* address, uint64_t bytes);
 
 // Synchronisation.
 void set_flag(PipePair pair, int id, Site site);

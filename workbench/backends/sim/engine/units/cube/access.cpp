@@ -21,6 +21,13 @@ constexpr uint32_t alignment_in(Memory memory) {
     }
 }
 
+// The transfer that was issued last takes at least this long.
+void pace_transfer(Core& core, double cycles) {
+    Record& record = core.ring.records[core.ring.size - 1];
+    record.flags |= Record::kPaced;
+    record.least_cycles = float(cycles);
+}
+
 }  // namespace
 
 bool Stretches::overlaps() {
@@ -110,6 +117,23 @@ void move_rows(Core& core, const char* call, Pipe pipe, Type type, Global first,
     copy.gm = first.ref;
     make_room(core);
     move_cube_bursts(core, copy, call, local, row_bytes);
+    if (pipe == kFix) {
+        const double sums = double(rows) * row_bytes / bytes_of(type);
+        pace_transfer(core, sums / (kLines * kLines) * core.chip.fixpipe_gm_fractal_cycles);
+    }
+}
+
+void time_as_nz(Core& core, uint32_t rows, uint32_t row_bytes) {
+    Record& record = core.ring.records[core.ring.size - 1];
+    Record::Transfer& transfer = record.transfer;
+    // Each row is a burst of its own, even where they lie together.
+    transfer.bursts = rows, transfer.burst_bytes = row_bytes;
+    record.flags |= Record::kToNz;
+    if ((transfer.address | transfer.pitch_bytes) % kBlockBytes == 0) return;
+    uint32_t odd_rows = 0;
+    for (uint32_t row = 0; row < rows; ++row)
+        odd_rows += (transfer.address + row * transfer.pitch_bytes) % kBlockBytes != 0;
+    pace_transfer(core, double(odd_rows * divide_up(row_bytes, kBlockBytes)) * core.chip.nz_odd_block_cycles);
 }
 
 void set(Setting which, uint64_t value, Site site) {

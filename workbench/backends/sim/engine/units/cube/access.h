@@ -52,6 +52,8 @@ void time_load(Core& core, Work work, Memory target, uint64_t fractals);
 // Moves rows between GM and the packed bytes at `local`, with the checks and the timing of a DataCopy. MTE2 reads.
 void move_rows(Core& core, const char* call, Pipe pipe, Type type, Global first, uint32_t rows, uint32_t row_bytes,
                uint64_t pitch, uint8_t* local);
+// Times the load that `move_rows` has just issued as one that turns its rows into fractals.
+void time_as_nz(Core& core, uint32_t rows, uint32_t row_bytes);
 inline Global offset_by(Global from, int64_t bytes) { return from.ref.pointer += bytes, from; }
 
 }  // namespace wbsim::cube

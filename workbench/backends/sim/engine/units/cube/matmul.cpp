@@ -1,10 +1,15 @@
 // What the Matmul object needs beside the basic calls.
+#include <utility>
+
 #include "units/cube/access.h"
 
 namespace wbsim {
 
 void cube::spend_matmul_step(bool is_mdl) {
-    running->scalar_cycles += is_mdl ? running->chip.matmul_mdl_step_cycles : running->chip.matmul_norm_step_cycles;
+    Core& core = *running;
+    if (core.cube && !std::exchange(core.cube->has_started_matmul, true))
+        core.scalar_cycles += core.chip.matmul_start_cycles;
+    core.scalar_cycles += is_mdl ? core.chip.matmul_mdl_step_cycles : core.chip.matmul_norm_step_cycles;
 }
 
 void cube::receive_request(void* request, uint32_t bytes, Site site) {

@@ -33,7 +33,7 @@ struct State {
         column_scales = {};
         padded_transposes.clear();
         unit_flags.clear();
-        holds_pipe_flags = false;
+        holds_pipe_flags = has_started_matmul = false;
     }
     std::optional<uint64_t>& operator[](Setting which) { return settings[size_t(which)]; }
 
@@ -43,7 +43,8 @@ struct State {
     std::vector<UnitFlag> unit_flags;
     std::vector<uint8_t> sparse_indices;  // a quarter the size of L0B, and laid out like it
     bool holds_pipe_flags = false;        // those that a TPipe sets
-    std::vector<uint8_t> staged;          // between GM's layout and the local one
+    bool has_started_matmul = false;
+    std::vector<uint8_t> staged;  // between GM's layout and the local one
 };
 
 }  // namespace wbsim::cube

@@ -51,6 +51,7 @@ void load_as_nz(const NzCall& call, Site site) {
         move_rows(*core, "DataCopy", kMte2, call.type,
                   offset_by(call.source, int64_t(matrix) * call.source_matrix_pitch), call.rows, call.row_bytes,
                   call.source_row_pitch, staged.data());
+        time_as_nz(*core, call.rows, call.row_bytes);
         for (uint32_t row = 0; core->has_values && row < call.rows; ++row) {
             const uint8_t* from = staged.data() + size_t(row) * call.row_bytes;
             for (uint32_t strip = 0; strip < whole; ++strip)
