@@ -3,13 +3,15 @@
 python benchmarks/fidelity.py           scores the bundled profiles as they are
 python benchmarks/fidelity.py --refit   fits them again, scores each family left out, and rewrites
                                         workbench/chips/{fitted,accuracy}.toml and docs/fidelity.md
+python benchmarks/fidelity.py --cube    either of those for kernels with cube cores, and docs/cube-fidelity.md
 """
 
 import argparse
+import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +19,22 @@ import tomli_w
 
 from workbench.calibration.cases import Forecast, ProbeCase, table
 from workbench.calibration.fitting import Fit
-from workbench.calibration.published import Published, published, refit, write_fitted
+from workbench.calibration.published import Published, Unit, published, refit, write_fitted
 from workbench.calibration.scores import Scores, score
 from workbench.chips import Chip, accuracy, catalogue, chip
 from workbench.chips.accuracy import PastError
+from workbench.formats.documents import read_toml
 
-PAGE = Path(__file__).resolve().parents[1] / "docs/fidelity.md"
+DOCS = Path(__file__).resolve().parents[1] / "docs"
 GENERATED = "<!-- What follows is written by `python benchmarks/fidelity.py --refit`. -->\n"
+FEWEST_ROWS = 5  # that say anything about a kind of run
+LONG_SWEEP = 10
 # Priors that were read off one family's own timings, and that no other family can correct.
 READ_OFF = {
     "strided_read": ("transfer_issue_ns", "misaligned_burst_bytes", "shared_line_read_ns"),
     "row_sum": ("shared_line_write_ns",),
+    "l1_read": ("nz_odd_block_cycles",),
+    "mm_api": ("fixpipe_gm_fractal_cycles",),
 }
 
 KINDS = {
@@ -37,6 +44,17 @@ KINDS = {
     "Reductions of long rows": ("group_norm", "row_max"),
     "Scalar loops": ("where_scalar",),
     "Almost no work": ("tiny_store", "empty"),
+    "Reads into L1": ("l1_read",),
+    "Products through the Matmul object": ("mm_api", "mm_guide", "small_batch"),
+    "Products from the basic calls": (
+        "mm_basic",
+        "pto_gemm",
+        "tilelang_gemm",
+        "catlass_basic",
+        "catlass_preload",
+        "catlass_grouped",
+    ),
+    "Products with vector work": ("mm_gelu", "quant_gmm", "catlass_quant", "catlass_padded"),
 }
 
 Times = Mapping[str, float]
@@ -55,14 +73,20 @@ def left_out(fit: Fit) -> tuple[dict[str, Forecast], Times]:
     return plain, strict
 
 
+def fitted_us(fits: Iterable[Fit]) -> Times:
+    pairs = (pair for fit in fits for pair in zip(fit.measurements, fit.errors, strict=True))
+    return {row.case.name: row.measured_us * math.exp(error) for row, error in pairs}
+
+
 def times_of(forecasts: Mapping[str, Forecast]) -> Times:
     return {name: forecast.time_us for name, forecast in forecasts.items()}
 
 
-def targets(rows: Sequence[Published], simulated_us: Times) -> list[Target]:
-    def at_most(what: str, value: float, limit: float) -> Target:
-        return what, value, value <= limit
+def at_most(what: str, value: float, limit: float = 1) -> Target:
+    return what, value, value <= limit
 
+
+def vector_targets(rows: Sequence[Published], simulated_us: Times) -> list[Target]:
     grade_a = score([row for row in rows if row.grade == "A"], simulated_us)
     medians = {name: score(own, simulated_us).error_at(50) for name, own in grouped(rows, family_of).items()}
     every, worst = score(rows, simulated_us), max(medians, key=medians.__getitem__)
@@ -74,6 +98,31 @@ def targets(rows: Sequence[Published], simulated_us: Times) -> list[Target]:
         (pairs, every.share_ordered, every.share_ordered >= 0.9),
         at_most(f"Model's pick over the best, worst of {len(every.regrets)} sweeps", max(every.regrets.values()), 0.05),
     ]
+
+
+def cube_targets(rows: Sequence[Published], simulated_us: Times) -> list[Target]:
+    grade_a, grade_b = (score([row for row in rows if row.grade == grade], simulated_us) for grade in "AB")
+    every = score(rows, simulated_us)
+    long = [name for name, own in grouped(rows, lambda row: row.sweep).items() if name and len(own) > LONG_SWEEP]
+    return [
+        at_most(f"Grade A, {len(grade_a.errors)} rows: median error", grade_a.error_at(50), 0.12),
+        at_most("Grade A: 90th percentile", grade_a.error_at(90)),
+        at_most(f"Grade B, {len(grade_b.errors)} rows: median error", grade_b.error_at(50)),
+        at_most(f"Pairs in order, of {sum(every.pairs.values())} that differ by over 5%", every.share_ordered),
+        *(at_most(f"Model's pick over the best in {name}", every.regrets[name], 0.07) for name in long),
+    ]
+
+
+@dataclass(frozen=True)
+class Suite:
+    page: Path
+    targets: Callable[[Sequence[Published], Times], list[Target]]
+
+
+SUITES: Mapping[Unit, Suite] = {
+    "vector": Suite(DOCS / "fidelity.md", vector_targets),
+    "cube": Suite(DOCS / "cube-fidelity.md", cube_targets),
+}
 
 
 def grouped(rows: Iterable[Published], key: Callable[[Published], str]) -> dict[str, list[Published]]:
@@ -100,12 +149,22 @@ def past_errors(groups: Mapping[str, Sequence[Published]], simulated_us: Times) 
     }
 
 
-def write_accuracy(errors: Mapping[str, PastError]) -> None:
+def by_bound(rows: Sequence[Published], forecasts: Mapping[str, Forecast]) -> dict[str, dict[str, PastError]]:
+    """For each kind of core, the bounds that have enough rows, and then all its rows."""
+    errors = {}
+    for cores, own in grouped(rows, lambda row: forecasts[row.case.name].cores).items():
+        bounds = grouped(own, lambda row: forecasts[row.case.name].bound) | {accuracy.ANY_BOUND: own}
+        enough = {bound: group for bound, group in bounds.items() if len(group) >= FEWEST_ROWS}
+        errors[cores] = past_errors(enough, times_of(forecasts))
+    return errors
+
+
+def write_accuracy(errors: Mapping[str, Mapping[str, PastError]]) -> None:
     header = (
         "# Written by `python benchmarks/fidelity.py --refit`. Errors on A2 and A3, each family left out of the fit.\n"
     )
-    tables = {bound: asdict(error) for bound, error in errors.items()}
-    accuracy.FILE.write_text(header + tomli_w.dumps(tables), encoding="utf-8")
+    tables = {cores: {bound: asdict(error) for bound, error in own.items()} for cores, own in errors.items()}
+    accuracy.FILE.write_text(header + tomli_w.dumps(read_toml(accuracy.FILE) | tables), encoding="utf-8")
 
 
 def error_table(title: str, errors: Mapping[str, PastError]) -> str:
@@ -132,14 +191,14 @@ def by_family(rows: Sequence[Published], columns: Sequence[Times]) -> Iterable[S
         yield family, own[0].grade, len(own), *(spread(score(own, times_us)) for times_us in columns)
 
 
-def by_row(rows: Sequence[Published], simulated_us: Times) -> Iterable[Sequence[object]]:
+def by_row(rows: Sequence[Published], columns: Sequence[Times]) -> Iterable[Sequence[object]]:
     for row in rows:
-        case, time_us = row.case, simulated_us[row.case.name]
+        case = row.case
         knobs = [f"{name}={value}" for name, value in case.knobs.items()]
         what = " ".join([case.dtype, "x".join(map(str, case.shape)), *knobs]) if case.shape else ""
-        error = time_us / row.measured_us - 1
-        marked = f"**{error:+.0%}**" if abs(error) > 0.15 else f"{error:+.0%}"
-        yield case.name, row.chip.name, case.blocks, what, f"{row.measured_us:.2f}", f"{time_us:.2f}", marked
+        times_us = [column[case.name] for column in columns if case.name in column]
+        cells = (f"{time_us:.2f} ({time_us / row.measured_us - 1:+.0%})" for time_us in times_us)
+        yield case.name, row.chip.name, case.blocks, what, f"{row.measured_us:.2f}", *cells
 
 
 def microbenchmarks(chips: Mapping[str, Chip] | None) -> Iterable[Sequence[object]]:
@@ -159,28 +218,32 @@ def microbenchmarks(chips: Mapping[str, Chip] | None) -> Iterable[Sequence[objec
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--refit", action="store_true")
-    is_refit = parser.parse_args().refit
-    chips = None
+    parser.add_argument("--cube", action="store_true")
+    arguments = parser.parse_args()
+    unit: Unit = "cube" if arguments.cube else "vector"
+    is_refit, suite, chips = arguments.refit, SUITES[unit], None
     if is_refit:
-        fitted, fits = refit()
+        fitted, fits = refit(unit)
         write_fitted(fitted)
         chips = catalogue.bundled_with(fitted)
 
-    rows = published(chips)
-    a2 = [row for row in rows if row.chip.family == "A2"]
-    forecasts = {row.case.name: row.case.forecasts([row.chip])[0] for row in rows}
-    columns: dict[str, Times] = {"Fitted": times_of(forecasts)}
+    rows = published(chips, unit)
+    a2 = [row for row in rows if row.chip.family in accuracy.SCORED_FAMILIES]
+    columns: dict[str, Times]
     if is_refit:
         forecasts, strict_us = left_out(fits[0])
-        columns |= {"Left out": times_of(forecasts), "Left out, nothing read off": strict_us}
+        columns = {"Fitted": fitted_us(fits), "Left out": times_of(forecasts), "Left out, nothing read off": strict_us}
+    else:
+        forecasts = {row.case.name: row.case.forecasts([row.chip])[0] for row in rows}
+        columns = {"Fitted": times_of(forecasts)}
     scored_us, how = times_of(forecasts), "each family left out" if is_refit else "as fitted"
-    found = targets(a2, scored_us)
-    by_bound = past_errors(grouped(a2, lambda row: forecasts[row.case.name].bound), scored_us)
-    times = ("Measured, us", "Simulated, us", "Error")
+    found = suite.targets(a2, scored_us)
+    errors = by_bound(a2, forecasts)
+    named = {f"{cores.title()} kernels: {bound}": one for cores, own in errors.items() for bound, one in own.items()}
     sections = [
         markdown(f"On A2 and A3, {how}", ("", "Result"), [(what, f"{value:.1%}") for what, value, _ in found]),
         error_table(f"By kind of kernel, {how}", past_errors(grouped(a2, kind_of), scored_us)),
-        error_table(f"By what bounds the run, {how}", by_bound),
+        error_table(f"By what bounds the run, {how}", named),
         markdown(
             f"Sweeps that have a loser, {how}",
             ("Sweep", "Grade", "Pairs in order", "Model's pick over the best"),
@@ -191,17 +254,16 @@ def main() -> None:
             ("Family", "Grade", "Rows", *columns),
             by_family(a2, list(columns.values())),
         ),
-        markdown(
-            "Single operations", ("Operation", "Chip", "Measured, ns", "Simulated, ns", "Error"), microbenchmarks(chips)
-        ),
-        markdown(
-            "Every kernel, as fitted", ("Case", "Chip", "Blocks", "Problem", *times), by_row(rows, columns["Fitted"])
-        ),
     ]
+    header: Sequence[str] = ("Case", "Chip", "Blocks", "Problem", "Measured, us", *columns)
+    print(markdown("Every kernel", header, by_row(rows, list(columns.values()))))
+    if unit == "vector":
+        header = ("Operation", "Chip", "Measured, ns", "Simulated, ns", "Error")
+        print(markdown("Single operations", header, microbenchmarks(chips)))
     if is_refit:
-        write_accuracy(by_bound)
-        introduction = PAGE.read_text(encoding="utf-8").partition(GENERATED)[0]
-        PAGE.write_text(introduction + "\n".join([GENERATED, *sections]), encoding="utf-8")
+        write_accuracy(errors)
+        introduction = suite.page.read_text(encoding="utf-8").partition(GENERATED)[0]
+        suite.page.write_text(introduction + "\n".join([GENERATED, *sections]), encoding="utf-8")
     print("\n".join(reversed(sections)))
     if missed := [what for what, _, is_met in found if not is_met]:
         sys.exit("Missed: " + "; ".join(missed))

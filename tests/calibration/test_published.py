@@ -1,7 +1,9 @@
 """The bundled profiles against the published timings. After a change to the model, refit: see docs/fidelity.md."""
 
 from dataclasses import replace
+from statistics import median
 
+import pytest
 from pytest import approx
 
 from workbench.calibration.published import published
@@ -16,16 +18,23 @@ def test_the_profiles_meet_the_targets_on_the_rows_that_are_quick_to_simulate():
     rows += [ROWS["layernorm_tile_01"], ROWS["where_scalar_01"]]
     simulated_us = {row.case.name: row.case.simulate_us([row.chip])[0] for row in rows}
     scores = score(rows, simulated_us)
-    # Its sweeps are known to be ranked wrongly: see docs/fidelity.md.
-    ranked = score([row for row in rows if row.case.family != "group_norm"], simulated_us)
     assert len(ROWS) == 154
     assert scores.error_at(50) < 0.05
     assert scores.error_at(90) < 0.15
     assert scores.error_at(100) < 0.25
-    assert ranked.share_ordered >= 0.9
-    # In that sweep the model picks lerp_03, 5.2% slower than lerp_02 on the card.
-    assert ranked.regrets["lerp_fp16_2^20"] < 0.053
-    assert max(regret for sweep, regret in ranked.regrets.items() if sweep != "lerp_fp16_2^20") <= 0.05
+    assert abs(scores.errors["add_02"]) < 0.05  # the one row that shows an idle memory's latency
+    assert scores.share_ordered >= 0.9
+    assert max(scores.regrets.values()) <= 0.05
+
+
+@pytest.mark.slow
+def test_the_profiles_pick_well_among_the_cube_rows_that_are_quick_to_simulate():
+    rows = [row for row in published(unit="cube") if row.grade == "A" and row.case.family.startswith("catlass")]
+    scores = score(rows, {row.case.name: row.case.simulate_us([row.chip])[0] for row in rows})
+    assert max(scores.regrets.values()) <= 0.07
+    assert {"padded_910b4", "grouped_910b4", "thin_nz", "thin_row"} <= set(scores.regrets)
+    # docs/cube-fidelity.md says how far off the padded ones are.
+    assert median(abs(error) for name, error in scores.errors.items() if "padded" not in name) <= 0.12
 
 
 def test_scaling_a_case_down_keeps_its_time():

@@ -9,10 +9,10 @@ from workbench.tuning.judging.doubt import doubt
 from workbench.tuning.trial import Result, Trial
 
 
-def judged(speedup, before="scalar", after="transfers", chip="910B3"):
+def judged(speedup, before="scalar", after="transfers", chip="910B3", **used):
     space = wb.Space.load("softmax", chip)
     default, winner = (
-        Trial(0, {}, "ok", False, results=dict.fromkeys(scoring.weights(space), Result("ok", bound=bound)))
+        Trial(0, {}, "ok", False, results=dict.fromkeys(scoring.weights(space), Result("ok", bound=bound, **used)))
         for bound in (before, after)
     )
     return doubt(space, default, winner, speedup)
@@ -35,3 +35,10 @@ def test_any_gain_is_in_doubt_on_a_chip_that_nobody_has_timed():
 
 def test_nothing_is_said_of_trials_stored_without_bounds():
     assert judged(10, before=None) is None
+
+
+@pytest.mark.parametrize(("cores", "ub_bytes"), [("cube", 0), ("mixed", 1024)])
+def test_a_kernel_with_cube_cores_is_judged_by_its_own_kind(cores, ub_bytes):
+    margin = judged(2, "transfers", "cube", ub_bytes=ub_bytes, cube_bytes={"L1": 1024}).margin
+    errors = (past_error("A2", bound, cores).p90 for bound in ("transfers", "cube"))
+    assert margin == pytest.approx(1 + math.hypot(*errors))

@@ -8,9 +8,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from workbench.calibration.families import FAMILIES, LINE_BYTES, Problem
+from workbench.backends.sim.bounds import cores_of
+from workbench.calibration.families import FAMILIES
+from workbench.calibration.problem import LINE_BYTES, Problem
 from workbench.chips import Chip
-from workbench.chips.accuracy import Bound
+from workbench.chips.accuracy import Bound, Cores
 from workbench.errors import WorkbenchError
 from workbench.launch.kernel import run_plan
 from workbench.launch.plan import Launch
@@ -21,6 +23,7 @@ _DTYPES = {"fp16": "float16", "bf16": "bfloat16", "fp32": "float32", "": "float3
 class Forecast(NamedTuple):
     time_us: float
     bound: Bound
+    cores: Cores
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,23 @@ class ProbeCase:
         """At full size, on each of these variants of one chip."""
         scale = scale or self.scale
         launch, forecasts = self.launch(chips[0], scale), []
+        # A product that is cut on both sides keeps more of its inputs than of its work.
+        l2_scale = scale // self.knobs.get("cut", 1)
         for chip in chips:
-            small = chip.model_copy(update={"l2_bytes": max(LINE_BYTES, chip.l2_bytes // scale)})
-            run = run_plan(launch, chip=small, l2=self.l2, waive=self.waive, advice=False, timeout_s=600)
+            small = chip.model_copy(update={"l2_bytes": max(LINE_BYTES, chip.l2_bytes // l2_scale)})
+            run = run_plan(
+                launch,
+                chip=small,
+                l2=self.l2,
+                waive=self.waive,
+                advice=False,
+                timeout_s=600,
+                values=FAMILIES[self.family].values,
+            )
             if run.status != "ok" or run.latency_us is None or run.bound is None:
                 raise WorkbenchError(f"The probe {self.name} cannot run on {chip.name}: {run.findings[0]}")
             fixed_us = (chip.launch_ns + chip.launch_per_block_ns * launch.blocks / 2) / 1e3
-            forecasts.append(Forecast(fixed_us + (run.latency_us - fixed_us) * scale, run.bound))
+            forecasts.append(Forecast(fixed_us + (run.latency_us - fixed_us) * scale, run.bound, cores_of(run)))
         return forecasts
 
 

@@ -1,63 +1,14 @@
 """The host side of each family of probes: from a problem and its knobs to a launch."""
 
-import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import partial
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
-from workbench.launch.arguments import Argument, InOut, Out, Tiling
-from workbench.launch.kernel import Kernel
+from workbench.calibration.cube_families import CUBE_FAMILIES
+from workbench.calibration.problem import LINE_BYTES, Family, Problem, numbers, strided_read
+from workbench.launch.arguments import Argument, InOut, Out
 from workbench.launch.plan import Launch
-
-PROBES = Path(__file__).parent / "probes"
-LINE_BYTES = 512
-
-
-@dataclass(frozen=True)
-class Problem:
-    """A case at the size that is run, which has `1 / scale` of its work."""
-
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    blocks: int
-    knobs: Mapping[str, int]
-    ub_bytes: int
-    scale: int
-
-    @property
-    def count(self) -> int:
-        return math.prod(self.shape) // self.scale
-
-    def knob(self, name: str, default: int = 0) -> int:
-        return self.knobs.get(name, default)
-
-    def tile_elements(self) -> int:
-        if "tile_bytes" in self.knobs:
-            return self.knobs["tile_bytes"] // self.dtype.itemsize
-        return self.knob("tile_elems") or self.knobs["rows_per_tile"] * self.shape[-1]
-
-    def inputs(self, number: int) -> list[NDArray[Any]]:
-        return [_numbers(self.count, self.dtype, seed) for seed in range(number)]
-
-    def output(self) -> Out:
-        return Out(self.count, self.dtype)
-
-    def launch(self, file: str, entry: str, *args: Argument) -> Launch:
-        typed = [np.uint32(argument) if isinstance(argument, int) else argument for argument in args]
-        return Launch(Kernel(PROBES / f"{file}.cpp", f"probe_{entry}"), *typed, blocks=self.blocks)
-
-    def queued(self, file: str, entry: str, total: int, tile: int, *tensors: Argument) -> Launch:
-        tiles = math.ceil(total / tile / self.blocks)
-        tiling = Tiling("QueuedTiling", total=total, tile=tile, tilesPerBlock=tiles, columns=self.shape[-1])
-        return self.launch(file, entry, *tensors, tiling)
-
-
-def _numbers(count: int, dtype: DTypeLike, seed: int = 0) -> NDArray[Any]:
-    return np.resize(np.random.default_rng(seed).uniform(0.5, 1.5, 65_521).astype(dtype), count)
 
 
 def _add(p: Problem) -> Launch:
@@ -78,23 +29,6 @@ def _lerp(p: Problem) -> Launch:
     buffers = 2 if 8 * tile * p.dtype.itemsize + (48 << 10) <= p.ub_bytes else 1
     is_half = int(p.dtype == np.float16)
     return p.launch("elementwise", "lerp", *p.inputs(3), p.output(), p.count, tile, buffers, is_half)
-
-
-def _strided_read(p: Problem) -> Launch:
-    rows, columns = p.shape
-    tile_rows = p.knobs["tile_rows"]
-    if p.knob("every_core_reads_all"):
-        first_row, own_rows = tile_rows * p.knob("stagger"), rows // p.scale
-    else:
-        rows //= p.scale
-        first_row = own_rows = rows // p.blocks
-    if p.knob("column_slices", 1) > 1:
-        # A pass keeps its number of tiles, or cores that drift apart would overlap their hits with others' misses.
-        tile_rows //= p.scale
-    tile = (min(tile_rows, own_rows), p.knobs["tile_columns"])
-    order = (p.knob("passes", 1), p.knob("column_slices", 1), p.knob("l2_bypass"))
-    matrix = _numbers(rows * columns, p.dtype)
-    return p.launch("transfers", "strided_read", matrix, rows, columns, first_row, own_rows, *tile, *order)
 
 
 def _copy(p: Problem) -> Launch:
@@ -122,7 +56,7 @@ def _queued(entry: str, inputs: int) -> Callable[[Problem], Launch]:
 
 def _where_scalar(p: Problem) -> Launch:
     # Its time is all in the loop over a tile, so the tiles shrink and each block keeps its number of them.
-    tensors: tuple[Argument, ...] = (_numbers(p.count, np.uint8, 2), *p.inputs(2), p.output())
+    tensors: tuple[Argument, ...] = (numbers(p.count, np.uint8, 2), *p.inputs(2), p.output())
     return p.queued("queued", "where_scalar", p.count, p.tile_elements() // p.scale, *tensors)
 
 
@@ -144,7 +78,7 @@ def _row_max(p: Problem) -> Launch:
 
 def _row_div(p: Problem) -> Launch:
     rows, columns = p.shape[0] // p.scale, p.shape[1]
-    tensors: tuple[Argument, ...] = (*p.inputs(1), _numbers(rows, p.dtype, 1), p.output())
+    tensors: tuple[Argument, ...] = (*p.inputs(1), numbers(rows, p.dtype, 1), p.output())
     return p.queued("rows", "row_div", rows, p.tile_elements() // columns, *tensors)
 
 
@@ -175,18 +109,10 @@ def _repeated(file: str, entry: str, *knobs: str) -> Callable[[Problem], Launch]
     return launch
 
 
-@dataclass(frozen=True)
-class Family:
-    launch: Callable[[Problem], Launch]
-    shows: frozenset[str]
-    """The parameters that its time can depend on. The fitter varies no others."""
-    waive: tuple[str, ...] = ()
-
-
 _LAUNCH = frozenset({"launch_ns", "launch_per_block_ns"})
 _LOADS = _LAUNCH | {"hbm_gb_s", "core_hbm_gb_s", "hbm_latency_ns", "hbm_queue_ns", "load_latency_ns"}
 _STORES = _LAUNCH | {"core_store_gb_s", "store_latency_ns"}
-_STREAM = _LOADS | _STORES | {"hbm_write_cost"}
+_STREAM = _LOADS | _STORES | {"hbm_write_cost", "hbm_write_wait_ns"}
 _LINES = {"l2_gb_s", "core_l2_gb_s", "transfer_issue_ns", "misaligned_burst_bytes", "shared_line_read_ns"}
 _SCALAR = frozenset({"scalar_op_cycles", "ub_load_latency_cycles"})
 _ISSUE = {"call_cycles", "flag_latency_cycles", "vector_latency_cycles"}
@@ -196,7 +122,7 @@ _SHARED_STORES = _STORES | {"shared_line_write_ns"}
 FAMILIES: Mapping[str, Family] = {
     "add": Family(_add, _STREAM | _SCALAR),
     # Its loads overwrite one another in UB, on purpose.
-    "strided_read": Family(_strided_read, _LOADS | _LINES, waive=("pipe_race",)),
+    "strided_read": Family(partial(strided_read, "transfers", "strided_read"), _LOADS | _LINES, waive=("pipe_race",)),
     "gelu": Family(_gelu, _STREAM),
     "relu": Family(_queued("relu", 1), _QUEUED),
     "mul": Family(_queued("mul", 2), _QUEUED),
@@ -226,4 +152,5 @@ FAMILIES: Mapping[str, Family] = {
         _repeated("isolated", "vector_add", "lanes", "source_at", "result_at"),
         _LAUNCH | {"vector_latency_cycles", "vector_repeat_cycles", "bank_write_conflict_cycles"},
     ),
+    **CUBE_FAMILIES,
 }

@@ -2,21 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import tomli_w
 
 from workbench.calibration.cases import ProbeCase, TimedCase, table
 from workbench.calibration.fitting import Fit, Unknown, fit
 from workbench.chips import Chip, catalogue
+from workbench.formats.documents import read_toml
+
+Unit = Literal["vector", "cube"]
+"""A kernel with any cube core counts as the cube's."""
+Fitted = dict[str, dict[str, float]]
+Stage = Mapping[str, Mapping[str, float]]
 
 # Reruns on a card differ by 3 to 6%. For grade B the instruction sequence is a guess as well.
 _UNCERTAINTY = {"A": 0.05, "B": 0.08}
+_TABLES: Mapping[Unit, str] = {"vector": "published", "cube": "published_cube"}
+_STEPS: Mapping[Unit, int] = {"vector": 4, "cube": 1}
+_PIPES = {"V": "vec_us", "S": "scalar_us", "MTE2": "mte2_us", "MTE3": "mte3_us"}
 _MEASURED, _ROUGH, _GUESSED = 0.1, 0.3, 0.8
 
 # What the fit may move in each layer of the profiles, and the spread of its prior. A stage builds on the one before.
 # l2_gb_s of the larger parts stays as documented: the one row that shows it also depends on how far cores
 # drift apart.
-STAGES: Sequence[Mapping[str, Mapping[str, float]]] = (
+_VECTOR_STAGES: Sequence[Stage] = (
     {
         "a2": {
             **dict.fromkeys(("hbm_gb_s", "core_l2_gb_s", "core_hbm_gb_s", "core_store_gb_s"), _MEASURED),
@@ -24,7 +34,8 @@ STAGES: Sequence[Mapping[str, Mapping[str, float]]] = (
             **dict.fromkeys(("launch_ns", "launch_per_block_ns", "queue_call_cycles"), _ROUGH),
             **dict.fromkeys(("misaligned_burst_bytes", "shared_line_read_ns", "shared_line_write_ns"), _ROUGH),
             **dict.fromkeys(("scalar_op_cycles", "ub_load_latency_cycles", "flag_latency_cycles"), _ROUGH),
-            **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "hbm_queue_ns"), _GUESSED),
+            **dict.fromkeys(("hbm_write_cost", "hbm_queue_ns", "hbm_write_wait_ns"), _GUESSED),
+            "hbm_latency_ns": _ROUGH,
         },
         "910b4": {"hbm_gb_s": _MEASURED, "l2_gb_s": _ROUGH},
     },
@@ -35,8 +46,11 @@ STAGES: Sequence[Mapping[str, Mapping[str, float]]] = (
         }
     },
 )
-
-Fitted = dict[str, dict[str, float]]
+# The cube's figures are fitted over the finished vector ones, which they cannot move.
+_CUBE_STAGE: Stage = {
+    "a2": {"cube_transfer_cost": _ROUGH, "matmul_norm_step_cycles": _ROUGH, "matmul_start_cycles": _GUESSED}
+}
+STAGES: Mapping[Unit, Sequence[Stage]] = {"vector": _VECTOR_STAGES, "cube": (_CUBE_STAGE,)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,12 +63,11 @@ class Published(TimedCase):
     """Busy time of a mean core's pipes, where it was published."""
 
 
-def published(chips: Mapping[str, Chip] | None = None) -> list[Published]:
+def published(chips: Mapping[str, Chip] | None = None, unit: Unit = "vector") -> list[Published]:
     """On the bundled profiles, or on these in their place."""
     rows = []
-    for row in table("published"):
+    for row in table(_TABLES[unit]):
         clock = {"clock_mhz": float(row["clock_mhz"])} if row["clock_mhz"] else {}
-        pipes = {"V": row["vec_us"], "S": row["scalar_us"], "MTE2": row["mte2_us"], "MTE3": row["mte3_us"]}
         rows.append(
             Published(
                 ProbeCase.from_row(row),
@@ -63,23 +76,26 @@ def published(chips: Mapping[str, Chip] | None = None) -> list[Published]:
                 _UNCERTAINTY[row["grade"]],
                 grade=row["grade"],
                 sweep=row["sweep"],
-                pipes_us={pipe: float(time_us) for pipe, time_us in pipes.items() if time_us},
+                pipes_us={pipe: float(row[column]) for pipe, column in _PIPES.items() if row.get(column)},
             )
         )
     return rows
 
 
-def refit() -> tuple[Fitted, list[Fit]]:
-    """Always starts from the priors, so the result does not depend on the last one."""
-    fitted: Fitted = {}
+def refit(unit: Unit) -> tuple[Fitted, list[Fit]]:
+    """Starts from the priors, so the result does not depend on the last one. The other unit's figures stay."""
+    fitted: Fitted = read_toml(catalogue.FITTED)
+    for stage in STAGES[unit]:
+        for layer, spreads in stage.items():
+            fitted[layer] = {name: value for name, value in fitted.get(layer, {}).items() if name not in spreads}
     fits = []
-    for stage in STAGES:
+    for stage in STAGES[unit]:
         chips = catalogue.bundled_with(fitted)
         unknowns = _unknowns(stage, chips)
-        rows = [row for row in published(chips) if any(row.chip.name in unknown.chips for unknown in unknowns)]
-        fits.append(fit(rows, list(unknowns)))
+        rows = [row for row in published(chips, unit) if any(row.chip.name in unknown.chips for unknown in unknowns)]
+        fits.append(fit(rows, list(unknowns), _STEPS[unit]))
         for unknown, value in fits[-1].values().items():
-            fitted.setdefault(unknowns[unknown], {})[unknown.parameter] = value
+            fitted[unknowns[unknown]][unknown.parameter] = value
     return fitted, fits
 
 
@@ -88,7 +104,7 @@ def write_fitted(fitted: Fitted) -> None:
     catalogue.FITTED.write_text(header + tomli_w.dumps(fitted), encoding="utf-8")
 
 
-def _unknowns(stage: Mapping[str, Mapping[str, float]], chips: Mapping[str, Chip]) -> dict[Unknown, str]:
+def _unknowns(stage: Stage, chips: Mapping[str, Chip]) -> dict[Unknown, str]:
     """Each with its layer. It is shared by the chips for which that layer is the last to give it."""
     layers = {name: catalogue.layers_of(name) for name in chips}
     unknowns = {}

@@ -1,6 +1,6 @@
 """How far simulated runs have been from cards, by what bounds them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from workbench.chips.profile import Family
 from workbench.formats.documents import read_toml
 
 Bound = Literal["transfers", "vector", "cube", "scalar", "launch"]
+Cores = Literal["vector", "cube", "mixed"]
 BOUND_NAMES: Mapping[Bound, str] = {
     "transfers": "transfers",
     "vector": "the vector pipe",
@@ -17,6 +18,8 @@ BOUND_NAMES: Mapping[Bound, str] = {
     "scalar": "scalar work",
     "launch": "launch",
 }
+ANY_BOUND = "any"
+"""The key of all timings of one kind of kernel, which stand in for a bound that has too few of its own."""
 FILE = Path(__file__).with_name("accuracy.toml")
 SCORED_FAMILIES = ("A2", "A3")
 """The 950 has too few published timings to leave a family of them out of its fit, and the 310s have none."""
@@ -24,17 +27,28 @@ SCORED_FAMILIES = ("A2", "A3")
 
 @dataclass(frozen=True)
 class PastError:
-    """Of published timings with one bound, each simulated on a fit that left out its family. Errors are fractions."""
+    """Of published timings of one kind, each simulated on a fit that left out its family. Errors are fractions."""
 
     timings: int
     median: float
     p90: float
 
 
-def past_error(family: Family, bound: Bound) -> PastError | None:
-    return _past_errors().get(bound) if family in SCORED_FAMILIES else None
+def cores_using(memories: Collection[str]) -> Cores:
+    """The kind of a kernel that has put something in these memories."""
+    if all(name == "UB" for name in memories):
+        return "vector"
+    return "mixed" if "UB" in memories else "cube"
+
+
+def past_error(family: Family, bound: Bound, cores: Cores = "vector") -> PastError | None:
+    errors = _past_errors().get(cores, {}) if family in SCORED_FAMILIES else {}
+    return errors.get(bound, errors.get(ANY_BOUND))
 
 
 @cache
-def _past_errors() -> dict[str, PastError]:
-    return {bound: PastError(**figures) for bound, figures in read_toml(FILE).items()}
+def _past_errors() -> dict[str, dict[str, PastError]]:
+    return {
+        cores: {bound: PastError(**figures) for bound, figures in bounds.items()}
+        for cores, bounds in read_toml(FILE).items()
+    }

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.backends.sim.advice import advise
-from workbench.backends.sim.bounds import bound_of, with_multiply_adds
+from workbench.backends.sim.bounds import bound_of, cores_of, with_multiply_adds
 from workbench.backends.sim.engine_build import engine, engine_version
 from workbench.backends.sim.job import EngineDied, Job
 from workbench.backends.sim.parts import build_parts, missing_cores
@@ -97,7 +97,7 @@ class Simulator:
             return run
         breakdown = report.breakdown()
         bound = bound_of(breakdown, options.chip, launches)
-        error = past_error(options.chip.family, bound)
+        error = past_error(options.chip.family, bound, cores_of(run))
         run = replace(run, latency_us=report.latency_us, breakdown=breakdown, bound=bound, past_error=error)
         run = replace(run, lower_bound_us=with_multiply_adds(blank.lower_bound_us or 0, breakdown, options.chip))
 

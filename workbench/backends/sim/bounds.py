@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from workbench.chips import Chip
-from workbench.chips.accuracy import Bound
+from workbench.chips.accuracy import Bound, Cores, cores_using
 from workbench.launch.plan import Launch
-from workbench.launch.run import Breakdown
+from workbench.launch.run import Breakdown, Run
 
 _COMPUTING: Mapping[str, Bound] = {"S": "scalar", "V": "vector", "M": "cube"}
 
@@ -13,6 +13,10 @@ _COMPUTING: Mapping[str, Bound] = {"S": "scalar", "V": "vector", "M": "cube"}
 def with_multiply_adds(of_bytes_us: float, breakdown: Breakdown | None, chip: Chip) -> float:
     """The lower bound, given that of the bytes alone. Moving and multiplying can overlap, so the longer one counts."""
     return max(of_bytes_us, chip.launch_ns / 1e3 + breakdown.least_cube_us) if breakdown else of_bytes_us
+
+
+def cores_of(run: Run) -> Cores:
+    return cores_using([name for name, use in run.memories.items() if use.total_bytes])
 
 
 def bound_of(breakdown: Breakdown, chip: Chip, launches: Sequence[Launch]) -> Bound:

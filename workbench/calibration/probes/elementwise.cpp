@@ -1,5 +1,5 @@
 // Elementwise probes ordered by flags: add, gelu and lerp.
-#include "stream.h"
+#include "gelu.h"
 
 namespace probe {
 
@@ -13,21 +13,6 @@ struct AddSteps {
         PipeBarrier<PIPE_ALL>();
         for (uint32_t i = 0; i < count; ++i) z.SetValue(i, half(float(x.GetValue(i)) + float(y.GetValue(i))));
         PipeBarrier<PIPE_ALL>();
-    }
-};
-
-// x / (1 + exp(-2 sqrt(2 / pi) (x + 0.044715 x^3)))
-struct GeluSteps {
-    __aicore__ inline void Run(const LocalTensor<float>& y, const LocalTensor<float>& x, uint32_t,
-                               uint32_t count) const {
-        Mul(y, x, x, count);
-        Mul(y, y, x, count);
-        Muls(y, y, 0.044715f, count);
-        Add(y, y, x, count);
-        Muls(y, y, -1.5957691f, count);
-        Exp(y, y, count);
-        Adds(y, y, 1.0f, count);
-        Div(y, x, y, count);
     }
 };
 

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from workbench.chips.accuracy import BOUND_NAMES, Bound, past_error
+from workbench.chips.accuracy import BOUND_NAMES, Bound, PastError, cores_using, past_error
 from workbench.space.space import Space
 from workbench.tuning.judging import scoring
-from workbench.tuning.trial import Trial
+from workbench.tuning.trial import Result, Trial
 
 
 @dataclass(frozen=True)
@@ -30,18 +30,24 @@ class Doubt:
 
 
 def doubt(space: Space, default: Trial, winner: Trial, speedup: float) -> Doubt | None:
-    """Each time may be off by the 90th percentile for its bound. The two are taken as independent.
+    """Each time may be off by the 90th percentile for its kind of run. The two are taken as independent.
 
     Workloads of one kernel are likely to err alike, so their margins are averaged, and do not cancel. None for trials
     that were stored without their bounds.
     """
     weights = scoring.weights(space)
-    pairs = {name: [bound for one in (default, winner) if (bound := one.results[name].bound)] for name in weights}
-    if any(len(pair) < 2 for pair in pairs.values()):
+    pairs = {name: (default.results[name], winner.results[name]) for name in weights}
+    found = {result.bound for pair in pairs.values() for result in pair}
+    if None in found:
         return None
-    bounds = tuple(bound for bound in BOUND_NAMES if any(bound in pair for pair in pairs.values()))
-    p90s = {bound: error.p90 for bound in bounds if (error := past_error(space.chip.family, bound))}
-    if len(p90s) < len(bounds):
+    bounds = tuple(bound for bound in BOUND_NAMES if bound in found)
+    p90s = {name: [error.p90 for one in pair if (error := _past_error(space, one))] for name, pair in pairs.items()}
+    if any(len(pair) < 2 for pair in p90s.values()):
         return Doubt(speedup, bounds, None)
-    margins = {name: 1 + math.hypot(*(p90s[bound] for bound in pair)) for name, pair in pairs.items()}
+    margins = {name: 1 + math.hypot(*pair) for name, pair in p90s.items()}
     return Doubt(speedup, bounds, scoring.geometric_mean(margins, weights))
+
+
+def _past_error(space: Space, result: Result) -> PastError | None:
+    cores = cores_using([name for name in ("UB", *result.cube_bytes) if result.used_bytes(name)])
+    return past_error(space.chip.family, result.bound, cores) if result.bound else None
