@@ -96,7 +96,7 @@ def test_short_strided_bursts_are_slower_than_whole_lines():
 
 @pytest.mark.parametrize("blocks", [1, 40])
 def test_bursts_off_a_512_byte_line_cost_more(blocks):
-    rows = {"count": 8, "bytes": 2048, "bursts": 8, "gap": 512, "step": 20 * KIB, "blockStep": 200 * KIB}
+    rows = {"count": 32, "bytes": 2048, "bursts": 8, "gap": 512, "blockStep": 200 * KIB}
     aligned, shifted = (each_ns("load", blocks=blocks, offset=offset, **rows) for offset in (0, 32))
     assert 1.15 < shifted / aligned < 1.5
 
@@ -108,8 +108,8 @@ def test_cores_queue_to_write_one_line():
 
 
 def test_cores_reading_the_same_lines_slow_each_other():
-    loads = {"count": 8, "blocks": 8, "bytes": 16 * KIB, "step": 16 * KIB, "l2": "warm"}
-    assert ns("load", **loads) > 1.2 * ns("load", blockStep=KIB * KIB, **loads)
+    loads = {"count": 16, "blocks": 24, "bytes": 16 * KIB, "step": 16 * KIB, "l2": "warm"}
+    assert ns("load", **loads) > 1.2 * ns("load", blockStep=256 * KIB, **loads)
 
 
 def test_one_core_has_its_own_limit_and_many_share_hbm():
@@ -229,12 +229,12 @@ def test_scalar_arguments_are_not_loaded_from_gm():
 
 def test_a_long_array_on_the_stack_misses_once_for_each_line_that_it_reaches():
     kernel = wb.Kernel(Path(__file__).with_name("stack.cpp"))
-    miss_ns = CHIP.transfer_issue_ns + CHIP.load_latency_ns + CHIP.gm_miss_ns
+    slower = wb.chip(CHIP, gm_miss_ns=CHIP.gm_miss_ns + 1000)
 
     def misses(filled, times=1, clears=0):
-        result = kernel.run(wb.Out(1, np.uint32), *map(np.uint32, (filled, times, clears)), chip=CHIP)
-        return result.latency_us * 1e3 / miss_ns
+        arguments = (wb.Out(1, np.uint32), *map(np.uint32, (filled, times, clears)))
+        return kernel.run(*arguments, chip=slower).latency_us - kernel.run(*arguments, chip=CHIP).latency_us
 
-    assert misses(1616) - misses(16) == approx(100, rel=0.2)
-    assert misses(1616, times=2) - misses(1616) < 40
-    assert misses(16, clears=1) - misses(16) == approx(255, abs=1)
+    assert misses(1616) - misses(16) == approx(100, abs=0.1)
+    assert misses(1616, times=2) == approx(misses(1616), abs=0.1)
+    assert misses(16, clears=1) - misses(16) == approx(255, abs=0.1)
