@@ -4,6 +4,7 @@ use_directory_urls: false  # The pages then also open as files, with no server.
 theme:
   name: readthedocs
   highlightjs: false  # It would be loaded from the network.
+extra_css: [style.css]
 markdown_extensions:
   - toc:
       slugify: !!python/name:markdown.extensions.toc.slugify_unicode  # Chinese headings keep their anchors.

@@ -16,7 +16,7 @@ import workbench as wb
 
 PAGE = Path(__file__).parents[2] / "docs" / "api.md"
 ENTRY = re.compile(r"(<!-- wb\.([\w.]+)(?:: ([\w\s]+?))? -->\n).*?(?=<!-- end -->)", re.DOTALL)
-WIDTH = 110
+WIDTH = 88
 
 
 def parameters(function):
