@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 
 import pytest
 
@@ -13,6 +15,7 @@ def lab(monkeypatch, tmp_path):
     """Runs `workbench lab` as an installed copy would, and returns JupyterLab's command line."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(bundled, "in_checkout", lambda: False)
+    monkeypatch.setenv("PATH", os.environ["PATH"])
     started = []
     monkeypatch.setattr(os, "execv", lambda _program, arguments: started.extend(arguments))
 
@@ -36,7 +39,14 @@ def test_notebooks_are_copied_but_never_over_edits(lab, tmp_path):
 @pytest.mark.parametrize(("user", "extra"), [(1000, []), (0, ["--allow-root"])])
 def test_token_and_address_keep_jupyters_defaults(lab, monkeypatch, user, extra):
     monkeypatch.setattr(os, "geteuid", lambda: user)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert lab() == [f"--LabApp.default_url=/lab/tree/{FIRST}", *extra]
+
+
+def test_the_command_is_on_jupyters_path(lab):
+    os.environ["PATH"] = "/nowhere"
+    assert any("shell_command" in option for option in lab())
+    assert shutil.which("workbench")
 
 
 def test_a_folder_and_jupyter_options(lab, tmp_path):

@@ -1,6 +1,8 @@
+import json
 import os
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Annotated
 
@@ -27,8 +29,19 @@ def command(
     # Jupyter refuses root without this, and root is the usual user in the containers that CANN ships in.
     as_root = ["--allow-root"] if os.geteuid() == 0 else []
     opening = f"--LabApp.default_url=/lab/tree/{first.relative_to(home).as_posix()}"
+    # So that `workbench` is found in terminals and `!` cells, though this environment was never activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.chdir(home)
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", opening, *as_root, *options])
+    os.execv(
+        sys.executable, [sys.executable, "-P", "-m", "jupyterlab", opening, *as_root, *_same_shell(options), *options]
+    )
+
+
+def _same_shell(options: list[str]) -> list[str]:
+    """Without a terminal of its own, Jupyter opens login shells, and Debian's /etc/profile then replaces the PATH."""
+    if sys.stdout.isatty() or any("terminado_settings" in option for option in options):
+        return []
+    return [f"--ServerApp.terminado_settings={json.dumps({'shell_command': [os.environ.get('SHELL') or 'sh']})}"]
 
 
 def place_notebooks(home: Path) -> list[Path]:
