@@ -1,6 +1,7 @@
 """An operator project whose host asks MultiCoreMatmulTiling, and whose kernel hands the answer to a Matmul object."""
 
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import workbench as wb
 from tests.hosts.projects import write
 from workbench.errors import WorkbenchError
 from workbench.hosts.project.matmul_tilings import constants_in
-from workbench.scaffold.project import ProjectRequest, new_project_space
+from workbench.scaffold.project import ProjectRequest, project_space
 
 HOST = """
 #include "register/op_def_registry.h"
@@ -127,9 +128,11 @@ def test_new_gives_the_tiling_knobs_and_a_patch_fixes_them(tmp_path):
     write(tmp_path / "linear", {"op_host/linear.cpp": HOST, "op_kernel/linear.cpp": KERNEL})
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
     request = ProjectRequest(tmp_path / "linear", [("a", "float16[64,1024]"), ("b", "float16[1024,64]")])
-    new = new_project_space(request, tmp_path, wb.chip("910B3"), "910B3", print)
+    new = project_space(request, tmp_path, wb.chip("910B3"), "910B3", print).save()
     space = wb.Space.load(new.path)
     assert space.config().constants == {"TCubeTiling::cube": "tiler"}
+    without = replace(new.with_knobs({}, tilings=False), path=tmp_path / "without.toml").save()
+    assert not wb.Space.load(without.path).knobs
     too_deep = space.config(mm_tiling="fixed", mm_base_k=256)
     assert "mm_l0_buffers * 2 <= 65536" in space.grid.broken_constraint(too_deep)
 

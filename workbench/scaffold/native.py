@@ -3,13 +3,13 @@
 import keyword
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError
-from workbench.hosts.native import UNTOUCHED
+from workbench.hosts.native import UNTOUCHED, HostConstant
 from workbench.launch.run import Finding
 from workbench.scaffold.matmul import TilingKnobs, tiling_knobs
 from workbench.scaffold.proving import Proved, proved_knobs
@@ -21,6 +21,7 @@ from workbench.space.space import Space
 from workbench.space.validation import validated
 
 UB_SHARES = [1.0, 0.75, 0.5, 0.375, 0.25, 0.125]
+_TOLD = {"ub": "the share of UB that the tiling is told of", "cores": "the cores that the tiling is told of"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,28 @@ class NewSpace:
     tilings: TilingKnobs
     faults: Sequence[Finding]
     """Those of the untouched source."""
-    missing_files: Sequence[Finding] = ()
+    missing_files: Sequence[Finding]
+    head: Mapping[str, Any]
+    """The space without its knobs."""
+
+    def meaning(self, knob: str) -> str:
+        if proved := self.proved.get(knob):
+            return f"{' and '.join(proved.constants)}, which changes {proved.effect}"
+        if tiling := self.tilings.knobs.get(knob):
+            fields = tiling["constant"]
+            return fields if isinstance(fields, str) else " and ".join(fields)
+        return _TOLD[self.knobs[knob]["platform"]]
+
+    def with_knobs(self, knobs: Mapping[str, Mapping[str, Any]], *, tilings: bool) -> "NewSpace":
+        """The knobs of Matmul tilings share constraints, so they are kept or left out together."""
+        kept = self.tilings if tilings else TilingKnobs()
+        return replace(self, knobs={**knobs, **kept.knobs}, tilings=kept)
+
+    def save(self) -> "NewSpace":
+        text = render("native.toml.jinja", {"head": self.head, "new": self})
+        free_path(self.path.parent, self.path.stem).parent.mkdir(parents=True, exist_ok=True)
+        self.path.write_text(text, encoding="utf-8")
+        return self
 
 
 def free_path(folder: Path, name: str) -> Path:
@@ -59,14 +81,14 @@ def draft(path: Path, head: Mapping[str, Any], chip: Chip) -> Space:
     return Space.of(path, validated(SpaceFile, head), chip, "sim").for_study()
 
 
-def write_space(
+def proved_space(
     path: Path,
     head: Mapping[str, Any],
     knobs: Mapping[str, Mapping[str, Any]],
     chip: Chip,
     say: Callable[[str], object],
 ) -> NewSpace:
-    """`head` is the space without its knobs. Nothing is written unless the untouched source runs."""
+    """`head` is the space without its knobs. The untouched source has to run. Nothing is written yet."""
     space, missing = draft(path, head, chip), list[Finding]()
     for workload in space.workloads:
         say(f"Running {workload.name}")
@@ -81,16 +103,30 @@ def write_space(
     knobs = {**knobs, **tilings.knobs}
     proved: dict[str, Proved] = {}
     for one in found:
-        name = one.name
-        while name in {*knobs, *proved, *RESERVED_NAMES, *keyword.kwlist} or not name.isidentifier():
-            name = f"the_{name}"
-        proved[name] = one
+        proved[_free_name(one.name, {*knobs, *proved})] = one
     constants = {
         name: {"values": list(one.values), "constant": list(one.constants) if one.constants[1:] else one.constants[0]}
         for name, one in proved.items()
     }
-    new = NewSpace(path, {**knobs, **constants}, proved, untried, tilings, own_faults(space), missing)
-    text = render("native.toml.jinja", {"head": head, "new": new})
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-    return new
+    return NewSpace(path, {**knobs, **constants}, proved, untried, tilings, own_faults(space), missing, head)
+
+
+def other_constants(
+    new: NewSpace, constants: Sequence[HostConstant], home: Path
+) -> dict[str, tuple[dict[str, Any], HostConstant]]:
+    """A knob for each whole number under `home` that was not proved, for a user who knows better."""
+    taken = [name for one in new.proved.values() for name in one.constants]
+    others: dict[str, tuple[dict[str, Any], HostConstant]] = {}
+    for one in constants:
+        if isinstance(one.value, int) and one.file.is_relative_to(home) and one.spelling not in taken:
+            near = {False, True} if isinstance(one.value, bool) else {one.value // 2 or 1, one.value, 2 * one.value}
+            name = _free_name(one.name.rpartition("::")[2].lower(), {*new.knobs, *others})
+            others[name] = {"values": sorted(near), "constant": one.spelling}, one
+            taken.append(one.spelling)
+    return others
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    while name in {*taken, *RESERVED_NAMES, *keyword.kwlist} or not name.isidentifier():
+        name = f"the_{name}"
+    return name

@@ -12,7 +12,7 @@ from workbench.hosts.program.build import ProgramSources
 from workbench.hosts.program.host_half import called_entries
 from workbench.hosts.project.linking import may_define
 from workbench.hosts.project.texts import code_of
-from workbench.scaffold.native import NewSpace, draft, free_path, named_from, platform_knobs, write_space
+from workbench.scaffold.native import NewSpace, draft, free_path, named_from, platform_knobs, proved_space
 from workbench.source.outline import declarations
 from workbench.source.text import scan
 
@@ -59,7 +59,7 @@ def new_program_space(
             chosen = in_folder(given[0].parent)
     code = "\n".join(map(code_of, sources.files.values()))
     knobs = {name: knob for name, knob in platform_knobs(chip).items() if _ASKS[knob["platform"]].search(code)}
-    return write_space(path, chosen, knobs, chip, say)
+    return proved_space(path, chosen, knobs, chip, say).save()
 
 
 def _completed(sources: ProgramSources) -> ProgramSources:

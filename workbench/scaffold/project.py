@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.project import Definition, Port, Project
 from workbench.hosts.tensors import Function, Generated, Saved, dtype_named, literal, parse_tensor
 from workbench.profiler.reading import Row, read_profile
-from workbench.scaffold.native import NewSpace, draft, free_path, named_from, platform_knobs, write_space
+from workbench.scaffold.native import NewSpace, draft, free_path, named_from, platform_knobs, proved_space
 from workbench.space.space import Space
 
 MOST_SEARCHED = 6
@@ -35,15 +35,21 @@ class ProjectRequest:
     """Of the operator, where the folder has several."""
 
 
-def new_project_space(
+def project_space_path(project: Project, request: ProjectRequest, out: Path) -> Path:
+    name = (
+        re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", project.definition.name).lower() if request.name else project.folder.name
+    )
+    return out.expanduser().resolve() / f"{name}.toml"
+
+
+def project_space(
     request: ProjectRequest, out: Path, chip: Chip, chip_text: str, say: Callable[[str], object]
 ) -> NewSpace:
+    """Not yet saved."""
     say("Building the host code")
     project = Project.open(request.folder, request.include_dirs, chip, request.name)
     definition = project.definition
-    path = free_path(
-        out, re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", definition.name).lower() if request.name else project.folder.name
-    )
+    path = free_path(out, project_space_path(project, request, out).stem)
     head: dict[str, Any] = {"operator": named_from(path, project.folder), "chip": chip_text}
     if request.name:
         head["op_type"] = definition.name
@@ -68,7 +74,7 @@ def new_project_space(
     head["workloads"] = [one | {key: given[key] for key in ("attrs", "outputs") if given[key]} for one in workloads]
     if written := _written_inputs(draft(path, head, chip)):
         head["workloads"] = [one | {"writes": written} for one in head["workloads"]]
-    return write_space(path, head, platform_knobs(chip), chip, say)
+    return proved_space(path, head, platform_knobs(chip), chip, say)
 
 
 def _written_inputs(space: Space) -> list[str]:

@@ -83,14 +83,14 @@ def command(
             new = scaffold.new_program_space(asked, out, target, chip_text, lambda step: status.update(Text(step)))
         _report_space(new, as_json)
     elif source.is_dir():
-        from workbench.scaffold.project import ProjectRequest, new_project_space
+        from workbench.scaffold.project import ProjectRequest, project_space
 
         tensors = _pairs("--input", inputs), _pairs("--output", outputs)
         request = ProjectRequest(
             source, *tensors, assignments("--attr", attrs), include_dirs or (), profile, reference, op_type
         )
         with console(stderr=True).status("Starting") as status:
-            new = new_project_space(request, out, target, chip_text, lambda step: status.update(Text(step)))
+            new = project_space(request, out, target, chip_text, lambda step: status.update(Text(step))).save()
         _report_space(new, as_json)
     else:
         from workbench.launch.survey import survey
@@ -112,17 +112,7 @@ def _report_space(new: "NewSpace", as_json: bool) -> None:
         return
     space = os.path.relpath(new.path)
     print(f"Wrote {space}.\n")
-    told = {"ub": "the share of UB that the tiling is told of", "cores": "the cores that the tiling is told of"}
-
-    def meaning(name: str) -> str:
-        if proved := new.proved.get(name):
-            return f"{' and '.join(proved.constants)}, which changes {proved.effect}"
-        if tiling := new.tilings.knobs.get(name):
-            fields = tiling["constant"]
-            return fields if isinstance(fields, str) else " and ".join(fields)
-        return told[new.knobs[name]["platform"]]
-
-    rows = [[name, ", ".join(map(str, knob["values"])), meaning(name)] for name, knob in new.knobs.items()]
+    rows = [[name, ", ".join(map(str, knob["values"])), new.meaning(name)] for name, knob in new.knobs.items()]
     if rows:
         print_table(["Knob", "Values", "Sets"], rows)
     else:
