@@ -68,7 +68,7 @@ def test_a_long_timeline_is_merged_and_keeps_its_busy_time():
 
 
 def test_the_busiest_line_is_first_with_its_code(run):
-    assert views.time_by_line(run).layout.yaxis.ticktext[0].startswith("kernel.cpp:2  Add&lt;float&gt;(z, x, y, n);")
+    assert views.time_by_line(run).layout.annotations[0].text.startswith("kernel.cpp:2  Add&lt;float&gt;(z, x, y, n);")
 
 
 def test_a_finding_is_shown_at_its_line(run):

@@ -97,6 +97,24 @@ def test_importance_recovers_planted_effects_even_from_pruned_trials(prune_above
     assert [effect.worst for effect in found[:2]] == ["1", "256"]
 
 
+def test_importance_states_no_more_than_the_trials_show():
+    """Noise, and one very slow trial that is alone at its value of `blocks`."""
+    rng, wide = random.Random(0), {name: list(range(4)) for name in ("tile", "blocks", "spare")}
+    knobs = [{"tile": rng.randrange(4), "blocks": rng.randrange(3), "spare": rng.randrange(4)} for _ in range(29)]
+    trials = [studies.trial(n, k, (20 if k["tile"] else 10) * rng.lognormvariate(0, 0.1)) for n, k in enumerate(knobs)]
+    trials.append(studies.trial(29, {"tile": 1, "blocks": 3, "spare": 0}, 60))
+    space = studies.space(knobs=wide, constraints=[])
+    tile, *others = effects(studies.study(trials, space))
+    assert (tile.knob, 0.5 < tile.low < 1 < tile.high) == ("tile", True)
+    assert [(one.is_clear, one.slowdown < 0.15) for one in others] == [(False, True)] * 2
+    assert not effects(studies.study(trials[:10], space))
+
+
+def test_heat_map_marks_the_best_cell():
+    (frame,) = views.knob_heatmap(studies.swept(), "tile", "blocks").select_traces({"mode": "lines"})
+    assert {(round(x), round(y)) for x, y in zip(frame.x, frame.y, strict=True)} == {(2, 4)}
+
+
 def test_heat_map_tells_best_failed_and_illegal_apart():
     heat = Heat.of(studies.swept(), "tile", "blocks")
     assert heat.illegal == {(3, 4)}

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.views import studies
+from workbench.tuning.trial import Result
 from workbench.views import compare_studies, latency_vs_ub
 from workbench.views.tradeoff import Tradeoff
 
@@ -43,3 +46,16 @@ def test_two_studies_each_keep_their_label():
     figure = compare_studies(studies.swept(), studies.swept(measured=True))
     assert figure.layout.yaxis.title.text == "Latency (µs; A simulated, B measured)"
     assert {trace.name for trace in figure.data} == {"A: study (simulated)", "B: study (measured)"}
+
+
+def test_points_with_no_latency_do_not_hide_each_other():
+    trials = [studies.trial(0, {}, 5), *(studies.trial(n, {}, status=("pruned", "crash")[n % 2]) for n in range(1, 12))]
+    strip = list(latency_vs_ub(studies.study(trials)).select_traces({"yaxis": "y2"}))
+    assert len({point for trace in strip for point in zip(trace.x, trace.y, strict=True)}) == 11
+
+
+def test_a_trial_that_a_cap_rules_out_is_drawn_over_it():
+    trial = studies.trial(1, {}, 5, reason="tail: above the cap")
+    trial = replace(trial, results={**trial.results, "tail": Result("ok", 1, ub_bytes=160 * 1024)})
+    (trace,) = latency_vs_ub(studies.study([studies.trial(0, {}, 9), trial])).select_traces({"name": "Ruled out"})
+    assert (list(trace.x), "above the cap" in trace.text[0]) == ([160], True)

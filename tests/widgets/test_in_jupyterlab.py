@@ -1,27 +1,25 @@
 import json
 import re
+from pathlib import Path
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 import workbench as wb
-from tests.widgets.jupyterlab import browser_page, command, run_all, server
+from tests.stand_in.fixtures import machine  # noqa: F401
+from tests.widgets.jupyterlab import View, browser_page, command, run_all, server, set_theme, write_notebook
 
-CELL = 'import workbench as wb\n\nwb.Workbench("../double.toml", trials=1000, jobs=1, out="../study")'
+pytestmark = [pytest.mark.slow, pytest.mark.needs_chromium]
+IMPORT = "import time\n\nimport workbench as wb\n\n"
+SLOWLY = "jobs=1, on_trial=lambda trial: time.sleep(1)"
 
 
 @pytest.fixture
 def home(toy):
-    """A project whose search is slow and long enough to be stopped, with the view as its first notebook."""
+    """A project whose search is long enough to be stopped."""
     toy.space(
         knobs={"tile": {"values": [256, 1024], "constant": "TILE"}, "blocks": {"low": 1, "high": 999}}, constraints=[]
     )
-    toy.edit("host.py", '        x = inputs["x"]', '        time.sleep(0.3)\n        x = inputs["x"]')
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    (toy.folder / "notebooks").mkdir()
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)], metadata=kernel)
-    nbformat.write(notebook, toy.folder / "notebooks/01_first_sweep.ipynb")
     return toy.folder
 
 
@@ -30,19 +28,14 @@ def drawn_trials(page):
     return set(plot.evaluate("plot => plot.data.flatMap(trace => trace.customdata)"))
 
 
-@pytest.mark.slow
-@pytest.mark.needs_chromium
 def test_start_watch_stop_open_try_export_and_reload(home):
+    write_notebook(home, IMPORT + f'wb.Workbench("../double.toml", trials=1000, out="../study", {SLOWLY})')
     with server(home) as address, browser_page(height=1400) as page:
         page.goto(address)
         run_all(page)
-        view = page.locator(".wb-workbench")
-        shown = view.locator(".wb-panel:visible")
-
-        def open_tab(title):
-            view.locator(".lm-TabBar-tab", has_text=title).click()
-
-        view.get_by_role("button", name="Start").click()
+        lab = View(page)
+        view, shown, open_tab = lab.whole, lab.panel, lab.open_tab
+        lab.button("Start").click()
         points = view.locator(".js-plotly-plot", has_text="Latency against UB use").locator(".scatterlayer .point")
         expect(points.first).to_be_visible()
         expect(points.nth(points.count() + 1)).to_be_attached()
@@ -86,9 +79,106 @@ def test_start_watch_stop_open_try_export_and_reload(home):
         assert json.loads((home / "notebooks/results/double.json").read_text())["knobs"] == study.best.knobs
 
         open_tab("Search")
-        command(page, "docmanager:save")
-        page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
-        page.reload()
+        lab.reload()
         expect(points.first).to_be_visible()
         assert drawn_trials(page) == set(range(count))
         expect(view.get_by_role("button", name="Resume")).to_be_enabled()
+
+
+def test_work_outlasts_a_second_run_a_reload_a_restart_and_edits(home, toy):
+    write_notebook(home, IMPORT + f'wb.Workbench("../double.toml", {SLOWLY})')
+    folder = home / "notebooks/studies/double-910B3-sim"
+    with server(home) as address, browser_page(height=1400) as page:
+        page.goto(address)
+        run_all(page)
+        view = View(page)
+        view.panel.locator(".wb-knob", has_text="tile").locator("select").select_option(label="256 (default)")
+        view.type("UB cap (KiB)", "96")
+        view.type("Trials", "900")
+        view.button("Start").click()
+        expect(view.header).to_contain_text(re.compile("Searching.*best"))
+
+        view.run_cell_again()
+        expect(view.button("Stop")).to_be_enabled()
+        view.reload()
+        expect(view.header).to_contain_text("Searching")
+        command(page, "notebook:interrupt-kernel")
+        expect(view.header).to_contain_text("Stopped")
+        before = wb.Study.open(folder).trials
+
+        view.restart_kernel()
+        view.run_cell_again()
+        expect(view.header).to_contain_text(f"{len(before)} trials on disk")
+        view.button("Resume").click()
+        expect(view.header).to_contain_text(re.compile(rf"Searching · (?!{len(before)} )\d+ of 900"))
+        view.button("Stop").click()
+        expect(view.header).to_contain_text("Stopped")
+        study = wb.Study.open(folder)
+        assert (study.space.objective.ub_cap_bytes, study.space.knobs["tile"].values) == (96 * 1024, (256,))
+        assert len(study.trials) > len(before)
+        assert not (folder / "earlier").exists()
+
+        view.open_tab("Try")
+        lines = view.panel.locator(".js-plotly-plot", has_text="Time by source line")
+        expect(lines).to_contain_text("double.cpp")
+        expect(view.panel).to_contain_text("Pipe timeline: core")
+        toy.edit("double.h", "2.0f", "two")
+        expect(view.panel).to_contain_text("compile_error")
+        expect(lines).to_be_hidden()
+        view.button("Resume").click()
+        expect(view.button("Set it aside and start afresh")).to_be_visible()
+        view.button("Cancel").click()
+        view.open_tab("Export")
+        expect(view.panel).to_contain_text("stale")
+        toy.edit("double.h", "two", "2.0f")
+        expect(view.button("Save")).to_be_enabled()
+
+
+def test_a_live_plot_stays_in_sight_and_an_interrupt_stops_it(home):
+    live = IMPORT + f'wb.tune_live("../double.toml", trials=1000, {SLOWLY})'
+    write_notebook(home, "!workbench list", live, *["# A later cell" + "\n#" * 12] * 8)
+    with server(home) as address, browser_page(height=800) as page:
+        page.goto(address)
+        run_all(page)
+        expect(page.locator(".js-plotly-plot")).to_be_in_viewport(ratio=0.9)
+        command(page, "notebook:interrupt-kernel")
+        notebook = page.locator(".jp-Notebook")
+        expect(notebook).to_contain_text("Run the cell again to resume")
+        expect(notebook.locator(".widget-label", has_text="Stopped")).to_be_attached()
+        expect(notebook).not_to_contain_text("Traceback")
+        expect(notebook).to_contain_text("graph_softmax")
+
+
+def test_an_operator_folder_is_measured_and_patched_in_both_themes(tmp_path, machine, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1] / "stand_in/site"))
+    write_notebook(tmp_path, IMPORT + "wb.Workbench(jobs=1)")
+    with server(tmp_path) as address, browser_page(height=1500) as page:
+        page.goto(address)
+        run_all(page)
+        view = View(page)
+        view.panel.get_by_text("Open an operator folder").click()
+        view.type("Folder", "../examples/scaled_add_rms_norm")
+        view.button("Open").click()
+        for name, shape in {"x1": "float16[64,512]", "x2": "float16[64,512]", "gamma": "float16[512]"}.items():
+            view.type(name, shape)
+        view.button("Find the knobs").click()
+        expect(view.panel.get_by_role("checkbox", name="buffer_num")).to_be_checked()
+        view.panel.get_by_role("checkbox", name="ub_budget").uncheck()
+        view.button("Save the space").click()
+        expect(view.header).to_contain_text("scaled_add_rms_norm")
+        knobs = wb.Space.load(tmp_path / "notebooks/search_spaces/scaled_add_rms_norm.toml").knobs
+        assert ("buffer_num" in knobs, "ub_budget" in knobs) == (True, False)
+
+        view.panel.get_by_label("Backend").select_option("npu")
+        expect(view.header).to_contain_text("measured")
+        view.type("Trials", "3")
+        view.button("Start").click()
+        expect(view.header).to_contain_text(re.compile(r"Done.*\(measured"))
+        assert machine.launches("scaled_add_rms_norm")
+        title = view.panel.locator(".gtitle", has_text="Latency against UB use")
+        for theme, ink in (("Light", "rgb(0, 0, 0)"), ("Dark", "rgb(255, 255, 255)")):
+            set_theme(page, theme)
+            expect(title).to_have_css("fill", ink)
+            expect(view.panel).to_contain_text("Latency (µs, measured)")
+        view.open_tab("Export")
+        expect(view.panel.locator(".wb-diff .added").first).to_be_visible()

@@ -32,6 +32,7 @@ def shell(tmp_path, monkeypatch):
     made.cleanup()
 
 
+@pytest.mark.slow
 def test_the_magic_makes_a_kernel_whose_lines_are_the_cells(shell):
     Path("beside.h").write_text("constexpr int kCopies = 2;\n")
     shell.run_cell_magic("ascendc", "big --set TILE=32768 -D DTYPE=float", CELL)
@@ -39,6 +40,29 @@ def test_the_magic_makes_a_kernel_whose_lines_are_the_cells(shell):
     assert (run.status, run.ub_bytes) == ("ub_overflow", 32768 * 4 * 2)
     assert run.findings[0].line == 8
     assert "<i>8</i>" in shell.display_formatter.format(run)[0]["text/html"]
+
+
+@pytest.mark.slow
+def test_a_cell_is_compiled_when_it_runs_and_blank_lines_count(shell, monkeypatch):
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda html: shown.append(html.data))
+    Path("beside.h").write_text("constexpr int kCopies = 2;\n")
+    shell.run_cell("\n\n%%ascendc big -D DTYPE=float\n\n" + CELL.replace("room, TILE", "room, TIEL") + "\n\n")
+    assert ("does not compile" in shown[0], "big.cpp:11" in shown[0]) == (True, True)
+
+
+@pytest.mark.slow
+def test_a_saved_cell_replaces_only_what_it_wrote(shell):
+    Path("beside.h").write_text("constexpr int kCopies = 2;\n")
+    for tile in ("8", "16"):
+        shell.run_cell_magic("ascendc", "--save k.cpp -D DTYPE=float", CELL.replace("= 8", f"= {tile}"))
+    assert (Path("k.cpp").read_text().split("\n")[3], list(Path().glob("*.bak"))) == (
+        "constexpr uint32_t TILE = 16;",
+        [],
+    )
+    Path("k.cpp").write_text(mine := Path("k.cpp").read_text() + "// mine\n")
+    shell.run_cell_magic("ascendc", "--save k.cpp -D DTYPE=float", CELL)
+    assert Path("k.cpp.1.bak").read_text() == mine
 
 
 @pytest.mark.parametrize(

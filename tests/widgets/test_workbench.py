@@ -6,33 +6,9 @@ import threading
 import pytest
 
 import workbench as wb
+from tests.widgets.driving import answer, search, tab, traces
 from workbench.widgets.background import Latest
 from workbench.widgets.workbench import Workbench
-
-
-@pytest.fixture
-def view(toy, script, monkeypatch):
-    monkeypatch.chdir(toy.folder)
-    made = Workbench(toy.file, trials=8, jobs=1)
-    yield made
-    made.close()
-    made.wait()
-
-
-def tab(view, title):
-    view._show(title)
-    panel = view._panels[title]
-    panel.worker.wait()
-    return panel
-
-
-def search(view):
-    view._start.click()
-    return view.wait()
-
-
-def traces(plot):
-    return json.loads(plot.feed.text)["data"]
 
 
 def test_every_tab_opens_before_there_is_a_study(view):
@@ -46,7 +22,7 @@ def test_set_up_reaches_the_search(view):
     setup.knobs["blocks"].slider.index = (1, 2)
     setup.knobs["buffers"].slider.index = (1, 1)
     setup.workloads.value = ["large"]
-    setup.ub_cap_kib.value = 8
+    setup.caps_kib["UB"].value = 8
     setup.trials.value = 50
     study = search(view)
     assert {tuple(trial.knobs.values()) for trial in study.trials} == {(t, b, 2) for t in (256, 1024) for b in (2, 4)}
@@ -61,7 +37,9 @@ def test_wrong_settings_get_a_message(view):
     assert ("runs on A2, A3" in setup.note.value, setup.chip.value) == (True, "910B3")
     setup.trials.value = 0
     assert search(view) is None
-    assert "at least 1" in view._note.value
+    assert "Trials must be at least 1" in view._note.value
+    setup.trials.value, setup.caps_kib["UB"].value = 1, -1
+    assert (search(view), "UB cap (KiB) must be above 0" in view._note.value) == (None, True)
     with pytest.raises(wb.WorkbenchError, match="at least 1"):
         Workbench(view._state.space, trials=0)
 
@@ -87,6 +65,7 @@ def test_a_changed_set_up_keeps_the_earlier_study_and_can_be_compared_with_it(vi
     search(view)
     view._setup.knobs["tile"].slider.index = (0, 0)
     search(view)
+    answer(view, "Set it aside and start afresh")
     assert "The earlier study is kept in" in view._note.value
     compare = tab(view, "Compare")
     (compare.other.value,) = compare.other.options
@@ -99,9 +78,9 @@ def test_a_study_opens_and_resumes_in_its_own_folder(toy, script):
     view = Workbench(wb.Study.open(toy.tune(3).path), trials=5, jobs=1)
     assert len(search(view).trials) == len(wb.Study.open(toy.out).trials) == 5
 
-    view._setup.ub_cap_kib.value = 64
+    view._setup.caps_kib["UB"].value = 64
     assert len(search(view).trials) == 5
-    assert "Start afresh, under Set up" in view._note.value
+    assert "UB cap: was none; is now 64 KiB" in view._question.note.value
     view._setup.fresh.value, view._setup.trials.value = True, 2
     assert len(search(view).trials) == 2
 
@@ -130,7 +109,7 @@ def test_a_slider_reruns(view, script):
     tryout = tab(view, "Try")
     tryout.knobs["tile"].value = 1024
     tryout.worker.wait()
-    assert (script.calls[-1].tile, tryout.inside.run.ub_bytes) == (1024, 8192)
+    assert (max(call.tile for call in script.calls), tryout.inside.run.ub_bytes) == (1024, 8192)
     tryout.knobs["blocks"].value, tryout.knobs["buffers"].value = 32, 2
     tryout.worker.wait()
     assert "breaks the constraint" in tryout.inside.errors.value
@@ -145,6 +124,9 @@ def test_export_saves_what_it_previews(view, toy):
     (toy.folder / "results").mkdir()
     (toy.folder / "results/double.json").write_text("mine")
     exporting.save.click()
+    exporting.saver.wait()
+    assert (toy.folder / "results/double.json").read_text() == "mine"
+    exporting.question.answers["Replace"].click()
     exporting.saver.wait()
     assert (toy.folder / "results/double.json.1.bak").read_text() == "mine"
     assert "double.json.1.bak" in exporting.status.value
@@ -166,7 +148,7 @@ def test_nothing_else_runs_on_a_card_during_a_search(view, script, monkeypatch):
     search(view)
     monkeypatch.setattr(wb.Space, "measured", True)
     script.calls.clear()
-    view._state.searching = True
+    monkeypatch.setattr("workbench.widgets.state.running_searches", lambda: {None: view._state.search})
     assert "using the card" in tab(view, "Trial").stored.value
     assert all("using the card" in tab(view, title).note.value for title in ("Try", "Export"))
     assert not script.calls
@@ -181,4 +163,4 @@ def test_only_the_last_waiting_job_runs_and_errors_are_reported():
         worker.submit(lambda number=number: done.append(number))
     gate.set()
     worker.wait()
-    assert done == ["ZeroDivisionError: division by zero", 2]
+    assert done == ["This is a fault in the workbench. Please report it: ZeroDivisionError: division by zero", 2]

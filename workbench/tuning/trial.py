@@ -116,6 +116,10 @@ class Trial:
     def can_win(self) -> bool:
         return self.status == "ok" and not self.reason
 
+    def peak_bytes(self, memory: str) -> int:
+        """As `used_bytes`, but over every workload that it ran. A cap holds for all of them."""
+        return max((self.used_bytes(memory), *(result.used_bytes(memory) for result in self.results.values())))
+
     @property
     def outcome(self) -> str:
         """The status, except that a correct trial which cannot win is not called `ok`."""

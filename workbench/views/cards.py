@@ -1,5 +1,6 @@
 """Runs, trials, studies and spaces as HTML. The templates escape every value."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from workbench.chips.hardware import HARDWARE
 from workbench.hosts.config import spell
 from workbench.launch.run import Finding, Run
 from workbench.space.knobs import Knob
 from workbench.space.space import Space
 from workbench.sweep.study import Study
-from workbench.tuning.trial import Trial
-from workbench.views import listing, style
+from workbench.tuning.trial import OUTSIDE, Trial
+from workbench.views import annotated, listing, style
 from workbench.views.history import losers
 
 ASSETS = Path(__file__).with_name("assets")
@@ -37,12 +39,13 @@ templates.filters |= {
     "basename": lambda path: Path(path).name,
     "count": lambda number: f"{number:,}",
     "knob_values": _values,
-    "outcome": style.outcome,
+    "trial_name": style.trial_name,
     "spell": spell,
     "timing": style.timing,
     "us": lambda time_us: "none" if time_us is None else f"{time_us:,.2f} µs",
 }
 templates.globals |= {"excerpt": listing.excerpt, "max_findings": MAX_FINDINGS, "max_log": MAX_LOG_CHARACTERS}
+templates.globals["memories"] = list(HARDWARE.memories)
 
 
 def asset(name: str) -> str:
@@ -56,8 +59,21 @@ def render(macro: str, *arguments: Any) -> Markup:
     return wrapper.format(getattr(templates.get_template("cards.html").module, macro)(*arguments))
 
 
+def styled(card: Markup) -> str:
+    """For a cell's output, where the view's stylesheet may not be on the page."""
+    return f"<style>{asset('cards.css')}</style>{card}"
+
+
 def run_card(run: Run) -> Markup:
     return render("run_card", run)
+
+
+def source_card(run: Run) -> Markup:
+    return render("source_card", annotated.listings(run))
+
+
+def patch_card(patch: str) -> Markup:
+    return render("patch_card", listing.diff_lines(patch))
 
 
 def findings_card(findings: Sequence[Finding]) -> Markup:
@@ -72,8 +88,9 @@ def notes_card(notes: Sequence[str]) -> Markup:
 def trial_card(trial: Trial, study: Study | None = None) -> Markup:
     """With its study, the trial is set against the default."""
     default = study.default if study else None
-    columns = {"Default": default} if default and trial.number else {}
-    return render("trial_card", trial, default, columns | {f"Trial {trial.number}": trial}, study is None)
+    is_default = trial.number == default.number if default else trial.number == OUTSIDE
+    columns = ({"Default": default} if default and not is_default else {}) | {style.trial_name(trial): trial}
+    return render("trial_card", trial, None if is_default else default, is_default, columns, study is None)
 
 
 def study_stats(study: Study) -> Markup:
@@ -96,6 +113,7 @@ def comparison_card(trials: Mapping[str, Trial | None]) -> Markup:
 
 
 def telling_workload(trial: Trial) -> str:
-    """The one that it failed, else its first."""
+    """The one that it failed or was ruled out on, else its first."""
     failed = (name for name, result in trial.results.items() if result.status != "ok")
-    return next(failed, next(iter(trial.results), ""))
+    blamed = (name for name in trial.results if trial.reason.startswith(f"{name}: "))
+    return next(itertools.chain(failed, blamed, trial.results), "")

@@ -69,6 +69,7 @@ def knob_heatmap(study: Study, x: str | None = None, y: str | None = None) -> go
     traces = [
         _shading(heat) if heat.illegal else None,
         _colours(heat, study.measured) if heat.best else None,
+        _best_mark(heat, study),
         _marks("Pruned or ruled out", beaten, {"color": style.GREY, "symbol": "triangle-up"}) if beaten else None,
         _marks("All failed", failed, {"color": style.RED, "symbol": "x"}) if failed else None,
     ]
@@ -129,6 +130,22 @@ def _colours(heat: Heat, measured: bool) -> go.Heatmap:
     )
 
 
+def _best_mark(heat: Heat, study: Study) -> go.Scatter | None:
+    """A frame, which leaves the cell's figure in sight."""
+    best = study.best
+    for (x, y), trial in heat.best.items():
+        if trial is best:
+            return go.Scatter(
+                name=f"{style.best_name(study)}: trial {trial.number}",
+                x=[x + step for step in (-0.47, 0.47, 0.47, -0.47, -0.47)],
+                y=[y + step for step in (-0.47, -0.47, 0.47, 0.47, -0.47)],
+                mode="lines",
+                line={"color": style.RED, "width": 3},
+                hoverinfo="skip",
+            )
+    return None
+
+
 def _shading(heat: Heat) -> go.Bar:
     x, y = zip(*sorted(heat.illegal or ()), strict=True)
     hatching = {"shape": "/", "fgcolor": style.GREY, "bgcolor": style.CLEAR, "size": 7, "solidity": 0.2}
@@ -152,6 +169,6 @@ def _marks(name: str, trials: dict[Cell, Trial], marker: dict[str, Any]) -> go.S
         mode="markers",
         marker={"size": 10, **marker},
         customdata=[trial.number for trial in trials.values()],
-        text=[style.outcome(trial) for trial in trials.values()],
+        text=[trial.outcome for trial in trials.values()],
         hovertemplate="<b>Trial %{customdata}</b>: %{text}<extra></extra>",
     )

@@ -28,7 +28,7 @@ def losers(study: Study) -> dict[str, list[Trial]]:
     by_reason = defaultdict(list)
     for trial in study.trials:
         if not trial.can_win:
-            by_reason[style.outcome(trial)].append(trial)
+            by_reason[trial.outcome].append(trial)
     return dict(sorted(by_reason.items(), key=lambda item: -len(item[1])))
 
 

@@ -33,7 +33,27 @@ def excerpt(file: str, line: int) -> list[Line]:
 
 def highlighted(code: str, language: str) -> Markup:
     """Escaped, with Pygments' classes on its tokens."""
-    return Markup(pygments.highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True)))
+    return Markup(pygments.highlight(code, get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)))
+
+
+def highlighted_lines(file: str) -> list[Markup]:
+    """Pygments closes its spans at the end of each line."""
+    text = "\n".join(_lines(file))
+    return [Markup(line) for line in highlighted(text, "cpp").split("\n")[:-1]] if text else []
+
+
+def diff_lines(patch: str) -> list[tuple[str, str]]:
+    """Each line with its part: `about`, `file`, `hunk`, `added`, `removed` or `same`."""
+    lines, part = [], "about"
+    for line in patch.removesuffix("\n").split("\n"):
+        if line.startswith("diff --git "):
+            part = "file"
+        elif part != "about" and line.startswith("@@"):
+            part = "hunk"
+        elif part not in ("about", "file"):
+            part = {"+": "added", "-": "removed"}.get(line[:1], "same")
+        lines.append((part, line.removesuffix("\r")))
+    return lines
 
 
 def _lines(file: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Every passing trial as a line through its knobs."""
+"""Every trial that can win, as a line through its knobs."""
 
 from typing import Any
 
@@ -10,13 +10,15 @@ from workbench.views import style
 from workbench.views.levels import Levels, varied
 
 MAX_LEVELS = 12
+AXIS_WIDTH_PX = 72
 
 
 def parallel_coordinates(study: Study) -> go.Figure:
     """Drag along an axis to keep only the trials in that range."""
-    title, passed = "Parallel coordinates", [trial for trial in study.trials if trial.status == "ok"]
+    title, passed = "Parallel coordinates", [trial for trial in study.trials if trial.can_win]
     if not passed:
         return style.blank(title, style.why_empty(study))
+    memory = study.memory
     latencies_us = [trial.latency_us or 0 for trial in passed]
     dimensions = [
         {
@@ -24,14 +26,14 @@ def parallel_coordinates(study: Study) -> go.Figure:
             "values": np.array([axis.level(trial.knobs) for trial in passed]),
             "range": [0, len(axis.labels) - 1],
             "tickvals": list(range(len(axis.labels))),
-            "ticktext": [style.text(label) for label in axis.labels],
+            "ticktext": axis.labels,  # Unlike every other label, plotly draws these as plain text.
         }
         for axis in (Levels.of(knob, MAX_LEVELS, passed) for knob in varied(study.space))
     ]
     dimensions += [
         {
-            "label": "UB (KiB)",
-            "values": np.array([trial.ub_bytes / style.KIB for trial in passed]),
+            "label": f"{memory} (KiB)",
+            "values": np.array([trial.used_bytes(memory) / style.KIB for trial in passed]),
             "tickformat": ".4~g",
         },
         {"label": f"µs, {style.timing(study.measured)}", **_latency_scale(latencies_us)},
@@ -44,7 +46,10 @@ def parallel_coordinates(study: Study) -> go.Figure:
         tickfont_size=11,
         rangefont={"color": style.CLEAR, "shadow": "none"},
     )
-    return style.figure(title, [lines], height_px=420, margin={"l": 104, "r": 64, "t": 116, "b": 24})
+    margin = {"l": 104, "r": 64, "t": 116, "b": 24}
+    # On a narrower page, the notebook and the report scroll it sideways.
+    least_width_px = margin["l"] + margin["r"] + AXIS_WIDTH_PX * (len(dimensions) - 1)
+    return style.figure(title, [lines], height_px=420, margin=margin, meta={"least_width_px": least_width_px})
 
 
 def _latency_scale(latencies_us: list[float]) -> dict[str, Any]:

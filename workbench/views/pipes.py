@@ -19,7 +19,7 @@ _COLOURS = (style.PINK, style.GREEN, style.SKY, style.ORANGE, style.BLUE, style.
 PIPE_COLOURS = dict(zip(HARDWARE.pipes, itertools.cycle(_COLOURS)))
 MAX_BARS_A_PIPE = 400
 MAX_LINES = 12
-MAX_CODE_CHARACTERS = 44
+MAX_CODE_CHARACTERS = 90
 
 
 @dataclass(frozen=True)
@@ -122,27 +122,34 @@ def time_by_line(run: Run) -> go.Figure:
             orientation="h",
             x=[line.busy_us.get(pipe, 0) for line in lines],
             y=list(range(len(lines))),
-            width=0.66,
+            width=0.34,
             marker={"color": PIPE_COLOURS[pipe], "line_width": 0},
             hovertext=[f"{line.calls:,} calls" for line in lines],
             hovertemplate=f"{PIPE_NAMES[pipe]}: %{{x:,.3f}} µs (simulated)<br>%{{hovertext}}<extra></extra>",
         )
         for pipe in dict.fromkeys(pipe for line in lines for pipe in line.busy_us)
     ]
+    # Each line's code is above its bar, not beside it, so that a narrow page has room for both.
+    above = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False, "borderpad": 0}
+    font = {"family": "monospace", "size": 11}
     return style.figure(
         title,
         bars,
-        height_px=style.rows_height_px(len(lines)),
+        height_px=150 + 32 * len(lines),
         barmode="stack",
+        margin_l=8,
+        annotations=[
+            {**above, "y": row - 0.17, "text": style.text(_label(line)), "font": font} for row, line in enumerate(lines)
+        ],
         xaxis_title="Busy time, mean over the cores (µs, simulated)",
-        yaxis=style.named_rows([_label(line) for line in lines]) | {"tickfont": {"family": "monospace", "size": 11}},
+        yaxis={"range": [len(lines) - 0.6, -0.8], "visible": False, "fixedrange": True},
     )
 
 
 def _label(line: LineTime) -> str:
     code = line_text(line.file, line.line).strip()
     shown = code if len(code) <= MAX_CODE_CHARACTERS else code[: MAX_CODE_CHARACTERS - 1] + "…"
-    return f"{Path(line.file).name}:{line.line}  {shown:\N{NO-BREAK SPACE}<{MAX_CODE_CHARACTERS}}"
+    return f"{Path(line.file).name}:{line.line}  {shown}"
 
 
 def _pipe_bars(row: int, pipe: str, drawn: Sequence[Stretch]) -> go.Bar:

@@ -47,7 +47,8 @@ def _inside(study: Study) -> dict[str, Any] | None:
     except WorkbenchError as error:
         card, figures = cards.render("note", f"It could not be run again. {error}"), []
     else:
-        card, figures = cards.run_card(run), [views.memory_map(run), views.pipe_timeline(run), views.time_by_line(run)]
+        card = cards.run_card(run) + cards.source_card(run)
+        figures = [views.memory_map(run), views.pipe_timeline(run), views.time_by_line(run)]
     return {"trial": trial, "workload": workload, "card": card, "rows": [[_data(figure)] for figure in figures]}
 
 

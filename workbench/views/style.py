@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from workbench.hosts.config import Value, spell
 from workbench.sweep.study import Study
-from workbench.tuning.trial import Trial
+from workbench.tuning.trial import OUTSIDE, Trial
 
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, SKY, GREEN, ORANGE, RED, PINK = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7"
@@ -129,6 +129,5 @@ def marked(title: str, *studies: Study) -> str:
     return f"{title} (the leader is unconfirmed)" if any(study.caveat for study in studies) else title
 
 
-def outcome(trial: Trial) -> str:
-    """The status, except that a correct trial which cannot win is not called `ok`."""
-    return "ruled out" if trial.status == "ok" and not trial.can_win else trial.status
+def trial_name(trial: Trial) -> str:
+    return "The default" if trial.number == OUTSIDE else f"Trial {trial.number}"

@@ -33,15 +33,16 @@ def by_workload(study: Study, trial: Trial, against: Trial) -> list[Speedup]:
     return [Speedup(one.name, one.role, before[one.name], after[one.name]) for one in shared]
 
 
-def speedups(study: Study, trial: Trial | int | None = None, against: Trial | int = 0) -> go.Figure:
+def speedups(study: Study, trial: Trial | int | None = None, against: Trial | int | None = None) -> go.Figure:
     """The speed-up of a trial over another on each workload. By default, of the best over the default."""
     if trial is None and study.best is None:
         return style.blank("Speed-up by workload", style.why_empty(study))
-    after, before = study.trial(trial), study.trial(against)
+    after = study.trial(trial)
+    default = study.default_and_trials[0]
+    before = default if against is None else study.trial(against)
     mark = " (unconfirmed)" if after.can_win and not after.confirmed else ""
-    title = f"Speed-up by workload: trial {after.number}{mark} over " + (
-        f"trial {before.number}" if before.number else "the default"
-    )
+    over = "the default" if before.number == default.number else f"trial {before.number}"
+    title = f"Speed-up by workload<br><sup>{style.trial_name(after).lower()}{mark} over {over}</sup>"
     rows = by_workload(study, after, before)
     if not rows:
         return style.blank(title, "No workload was passed by both.")

@@ -44,4 +44,8 @@ class Latest:
 
 
 def message_of(error: BaseException) -> str:
-    return str(error) if isinstance(error, WorkbenchError | OSError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot use {error.filename}: {error.strerror}."
+    if isinstance(error, WorkbenchError | OSError):
+        return str(error)
+    return f"This is a fault in the workbench. Please report it: {type(error).__name__}: {error}"

@@ -5,6 +5,7 @@ first data again after a page reload. Here the script goes once, the browser dra
 figure is widget state, which a reloaded page asks for.
 """
 
+import gzip
 import json
 from collections.abc import Callable
 from functools import cache
@@ -32,9 +33,15 @@ class _Feed(ipywidgets.Widget):
     text: Any = traitlets.Unicode().tag(sync=True)
 
 
+class _Library(ipywidgets.Widget):
+    """Compressed, because a reloaded page waits only 4 s for the state of all widgets."""
+
+    gzipped: Any = traitlets.Bytes().tag(sync=True)
+
+
 @cache
-def _plotly_js() -> _Feed:
-    return _Feed(text=get_plotlyjs())
+def _plotly_js() -> _Library:
+    return _Library(gzipped=gzip.compress(get_plotlyjs().encode(), compresslevel=1))
 
 
 class _Drawn(AnyWidget):
@@ -52,6 +59,8 @@ class Plot(_Drawn):
     _esm = script("plot.js")
     _css = cards.asset("plots.css")
     library_id: Any = traitlets.Unicode().tag(sync=True)
+    is_live: Any = traitlets.Bool(False).tag(sync=True)
+    """It stays in sight until the reader scrolls, clicks or types. Run All would leave the page at the last cell."""
 
     def __init__(self, on_click: OnClick | None = None) -> None:
         if _plotly_js().comm is None:  # The user has closed every widget.

@@ -11,11 +11,10 @@ from workbench.space.space import Space
 from workbench.sweep.search import Search, StudyLike
 from workbench.sweep.study import Study
 from workbench.tuning.trial import Trial
-from workbench.views import latency_vs_ub
+from workbench.views import latency_vs_memory
 from workbench.widgets.drawn import Plot
 from workbench.widgets.progress import ProgressBar
-
-REDRAW_S = 1.0
+from workbench.widgets.state import REDRAW_S
 
 
 def tune_live(
@@ -34,28 +33,45 @@ def tune_live(
     confirm: StudyLike | None = None,
     guide: StudyLike | None = None,
 ) -> Study:
-    """`tune`, with a plot of latency against UB use that grows as trials arrive. An interrupt stops the search."""
+    """`tune`, with a plot of latency against memory use that grows as trials arrive. An interrupt stops the search."""
     loaded = space if isinstance(space, Space) else Space.load(space)
     return _drawn_live(
         Search(loaded, trials, seed, jobs, out, on_trial, time_s, sampler, start_from, scheduler, fresh, confirm, guide)
     )
 
 
+class Interrupted(KeyboardInterrupt):
+    """It ends Run All, as any interrupt does. IPython shows this message in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
 def _drawn_live(search: Search) -> Study:
+    bar, plot = ProgressBar(), Plot()
+    drawn = None
+
+    def draw() -> None:
+        nonlocal drawn
+        bar.show(search.progress, search.study)
+        if search.study is not drawn:
+            drawn = search.study
+            plot.show(latency_vs_memory(drawn))
+
     search.start()
     try:
-        bar, plot = ProgressBar(), Plot()
+        plot.is_live = True
         display(ipywidgets.VBox([bar, plot]))
-        drawn = None
-        while True:
-            ended = not search.running
-            bar.show(search.progress, search.study)
-            if search.study is not drawn:
-                drawn = search.study
-                plot.show(latency_vs_ub(drawn))
-            study = search.wait(REDRAW_S)
-            if ended:
-                return study
+        while search.running:
+            draw()
+            search.wait(REDRAW_S)
+        return search.wait()
+    except KeyboardInterrupt:
+        search.stop()
+        kept = search.wait()
+        message = f"Stopped. {len(kept.trials):,} trials are kept in {kept.path}. Run the cell again to resume."
+        raise Interrupted(message) from None
     finally:
         search.stop()
-        search.wait()
+        drawn, plot.is_live = None, False
+        draw()

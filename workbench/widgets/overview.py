@@ -9,7 +9,8 @@ from workbench.views import cards
 from workbench.views.heatmap import by_importance
 from workbench.views.table import trial_rows
 from workbench.widgets.drawn import Plot, TrialTable
-from workbench.widgets.parts import NO_TRIALS, Panel, State, columns, heading, offer, row
+from workbench.widgets.parts import NO_TRIALS, Panel, columns, heading, offer, row, set_visible
+from workbench.widgets.state import State
 
 
 class SearchPanel(Panel):
@@ -25,10 +26,10 @@ class SearchPanel(Panel):
         self.show_instead("" if study else NO_TRIALS)
         if study:
             self.summary.value = cards.study_stats(study)
-            self.tradeoff.show(views.latency_vs_ub(study))
+            self.tradeoff.show(views.latency_vs_memory(study))
             self.best.show(views.best_so_far(study))
             self.failures.show(views.failures(study))
-            self.agreement.layout.display = None if study.measured else "none"
+            set_visible(self.agreement, study.measured)
             if study.measured:
                 self.agreement.show(views.simulated_vs_measured(study))
 

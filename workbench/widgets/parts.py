@@ -1,38 +1,16 @@
 """What the panels are made of."""
 
-from collections.abc import Callable, Iterable
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import ipywidgets
-import traitlets
 
 from workbench.views import cards
 from workbench.widgets.background import Latest
-
-
-class State(traitlets.HasTraits):
-    """What the panels share."""
-
-    space: Any = traitlets.Any()
-    """As it was loaded, before any narrowing."""
-    study: Any = traitlets.Any()
-    picked: Any = traitlets.Any()
-    """The number of the trial that the user opened. With None, it is the best."""
-    searching = traitlets.Bool(False)
-
-    @property
-    def trial_number(self) -> int | None:
-        if self.study is None or not self.study.trials:
-            return None
-        if self.picked is not None and self.picked < len(self.study.trials):
-            return int(self.picked)
-        return int((self.study.best or self.study.default).number)
-
-    @property
-    def card_in_use(self) -> bool:
-        """Another run now would disturb what the search measures."""
-        return bool(self.searching and self.space.measured)
-
+from workbench.widgets.state import State
 
 CARD_IN_USE = "The search is using the card. Stop it first, so that this does not disturb its measurements."
 NO_TRIALS = "There are no trials yet. Start a search."
@@ -44,10 +22,55 @@ class Note(ipywidgets.HTML):
 
     def say(self, text: str, kind: str = "note") -> None:
         self.value = cards.render("note", text, kind) if text else ""
-        self.layout.display = None if text else "none"
+        set_visible(self, bool(text))
 
     def fail(self, text: str) -> None:
         self.say(text, "error")
+
+    @contextmanager
+    def showing_warnings(self) -> Iterator[None]:
+        """Those that a search logs, such as where it has put an earlier study."""
+        logger, handler = logging.getLogger("workbench"), _Announcer(self)
+        logger.addHandler(handler)
+        try:
+            yield
+        finally:
+            logger.removeHandler(handler)
+
+
+class _Announcer(logging.Handler):
+    def __init__(self, note: Note) -> None:
+        super().__init__(logging.WARNING)
+        self._note = note
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._note.say(record.getMessage(), "warning")
+
+
+class Question(ipywidgets.VBox):
+    """It goes away once it is answered."""
+
+    def __init__(self) -> None:
+        self.note, self._buttons = Note(), row()
+        super().__init__([self.note, self._buttons], layout={"display": "none"})
+
+    @property
+    def answers(self) -> dict[str, ipywidgets.Button]:
+        return {one.description: one for one in self._buttons.children}
+
+    def ask(self, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+        self.note.say(text, "warning")
+        choices = {**answers, "Cancel": lambda: None}
+        self._buttons.children = [button(label, partial(self._answer, act)) for label, act in choices.items()]
+        set_visible(self, True)
+
+    def withdraw(self) -> None:
+        self._buttons.children = []
+        set_visible(self, False)
+
+    def _answer(self, act: Callable[[], object]) -> None:
+        self.withdraw()
+        act()
 
 
 class Panel(ipywidgets.VBox):
@@ -61,6 +84,10 @@ class Panel(ipywidgets.VBox):
         self.body = ipywidgets.VBox()
         self.children = [self.note, self.body]
         self._drawn: object = object()
+        self._has_failed = False
+
+    def fill_controls(self) -> None:
+        """Make the controls' options follow the state. It comes before `inputs`, which reads the controls."""
 
     def inputs(self) -> object:
         """Whatever the drawing depends on."""
@@ -72,18 +99,26 @@ class Panel(ipywidgets.VBox):
     def refresh(self, _change: object = None) -> None:
         self.worker.submit(self._draw_if_changed)
 
-    def redraw(self, _button: object = None) -> None:
-        self._drawn = object()
+    def come_to_front(self) -> None:
+        if self._has_failed:
+            self._drawn = object()
         self.refresh()
 
     def show_instead(self, text: str) -> None:
         self.note.say(text)
-        self.body.layout.display = "none" if text else None
+        set_visible(self.body, not text)
 
     def _draw_if_changed(self) -> None:
+        self.state.look()
+        self.fill_controls()
         if (inputs := self.inputs()) != self._drawn:
-            self._drawn = inputs
+            self._drawn, self._has_failed = inputs, True
             self.draw()
+            self._has_failed = False
+
+
+def set_visible(widget: ipywidgets.DOMWidget, is_visible: bool) -> None:
+    widget.layout.display = None if is_visible else "none"
 
 
 def row(*children: ipywidgets.Widget) -> ipywidgets.Box:

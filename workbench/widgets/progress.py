@@ -16,12 +16,15 @@ _PHASES = {
 }
 
 
-def progress_text(progress: Progress, study: Study) -> str:
-    parts = [_PHASES[progress.phase], f"{progress.finished:,} of {progress.total or progress.finished:,} trials"]
-    if progress.remaining_s is not None:
+def progress_text(progress: Progress | None, study: Study) -> str:
+    """With no `progress`, this process has not searched the study."""
+    parts = [f"{len(study.trials):,} trials on disk"]
+    if progress:
+        parts = [_PHASES[progress.phase], f"{progress.finished:,} of {progress.total or progress.finished:,} trials"]
+    if progress and progress.remaining_s is not None:
         minutes, seconds = divmod(round(progress.remaining_s), 60)
         parts.append(f"{minutes}:{seconds:02} left")
-    if progress.phase == "confirming":
+    if progress and progress.phase == "confirming":
         parts.append("check {} of {}".format(*progress.checks))
     if study.exhausted:
         parts.append("every legal config has been tried")

@@ -1,5 +1,7 @@
 """The Set up tab: what to search, and for how long."""
 
+import math
+import threading
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,133 +9,210 @@ from typing import Any
 import ipywidgets
 
 from workbench import chips
+from workbench.chips import Chip
+from workbench.chips.hardware import HARDWARE
 from workbench.errors import WorkbenchError
-from workbench.hosts.config import Value, spell
 from workbench.launch import backends
-from workbench.space.knobs import Knob
+from workbench.space import limits
 from workbench.space.space import Space, bundled_names, space_files
-from workbench.sweep.search import DEFAULT_TRIALS, Search
-from workbench.views.levels import in_order, is_numeric
+from workbench.sweep.search import DEFAULT_TRIALS, Search, default_folder
+from workbench.sweep.study import Study
+from workbench.views.style import KIB
 from workbench.widgets.background import message_of
-from workbench.widgets.parts import Panel, State, columns, heading, row
-
-
-class KnobRange(ipywidgets.HBox):
-    """Which of a knob's values to search: a range of numbers, or a choice of names."""
-
-    def __init__(self, knob: Knob) -> None:
-        self._values = in_order(knob)
-        self.slider, self.boxes = None, []
-        if is_numeric(knob) and len(self._values) > 1:
-            options = [spell(value) for value in self._values]
-            self.slider = ipywidgets.SelectionRangeSlider(options=options, index=(0, len(options) - 1))
-        else:
-            self.boxes = [ipywidgets.Checkbox(True, description=spell(one), indent=False) for one in self._values]
-        super().__init__([ipywidgets.Label(knob.name), self.slider or row(*self.boxes)])
-        self.add_class("wb-knob")
-
-    @property
-    def kept(self) -> list[Value]:
-        if self.slider:
-            return self._values[self.slider.index[0] : self.slider.index[1] + 1]
-        return [value for value, box in zip(self._values, self.boxes, strict=True) if box.value]
+from workbench.widgets.choices import Choices, searched_in
+from workbench.widgets.earlier import EarlierStudies
+from workbench.widgets.folder import SPACES, FolderForm
+from workbench.widgets.knob_range import KnobRange
+from workbench.widgets.parts import Panel, columns, heading, row, set_visible
+from workbench.widgets.state import Origin, State, last_searched
 
 
 class SetupPanel(Panel):
-    def __init__(self, state: State, asked: Search) -> None:
-        """`asked` fills the controls, and gives every search the settings that have no control."""
+    """The controls show the study on disk until the user changes them, and again once a search has started."""
+
+    def __init__(self, state: State, asked: Search, *, has_budget: bool) -> None:
+        """`asked` gives every search the settings that have no control. What it narrows comes before the study."""
         super().__init__(state)
-        self._asked, self._loading = asked, False
-        self._given: Space = state.space
-        own = space_files(Path("search_spaces").resolve())
-        spaces = {name: name for name in bundled_names()} | {path.stem: str(path) for path in own}
-        spaces[self._given.name] = str(self._given.path)
-        self.space_menu = ipywidgets.Dropdown(description="Space", options=spaces, label=self._given.name)
-        self.chip = ipywidgets.Dropdown(
-            description="Chip", options=dict.fromkeys([*chips.names(), self._given.chip.name]).keys()
-        )
-        self.backend = ipywidgets.Dropdown(description="Backend", options=backends.names(), value=self._given.backend)
+        self._asked, self._given, self._given_folder = asked, state.origin, state.folder
+        self._given_name, self._sim_chip = default_folder(state.space), state.origin.chip
+        self._lock, self._filling = threading.RLock(), False
+        self._space, self._study_shown = state.space, object()
+        self._choices = self._as_shown = Choices.of(asked.space, state.space)
+        self._is_edited = self._choices != Choices()
+        self.space_menu, self.chip = ipywidgets.Dropdown(description="Space"), ipywidgets.Dropdown(description="Chip")
+        self.backend = ipywidgets.Dropdown(description="Backend", options=backends.names())
         self.trials = ipywidgets.IntText(asked.trials or DEFAULT_TRIALS, description="Trials")
-        minutes = (asked.time_s or 0) / 60
-        self.minutes = ipywidgets.FloatText(minutes, description="Minutes")
-        self.ub_cap_kib = ipywidgets.FloatText(description="UB cap (KiB)")
+        self.minutes = ipywidgets.FloatText((asked.time_s or 0) / 60, description="Minutes")
+        self._usual_budget = None if has_budget else (DEFAULT_TRIALS, 0.0)
+        """A budget that the user has not set follows the study."""
+        self.caps_kib = {name: ipywidgets.FloatText(description=f"{name} cap (KiB)") for name in HARDWARE.memories}
+        self.all_caps = ipywidgets.Checkbox(description="Other memories", indent=False)
+        self.all_caps.observe(self.refresh, "value")
+        self.pareto = ipywidgets.Checkbox(
+            description="Pareto search", indent=False, tooltip="Latency against memory use"
+        )
         self.fresh = ipywidgets.Checkbox(asked.fresh, description="Start afresh", indent=False)
         self.workloads = ipywidgets.SelectMultiple()
-        self.confirm = ipywidgets.Checkbox(True, description="Confirm the winner on the other workloads", indent=False)
+        self.confirm = ipywidgets.Checkbox(True, description="Confirm the winner on the rest", indent=False)
         self.knobs: dict[str, KnobRange] = {}
         self._knob_rows = ipywidgets.VBox()
-        knobs = [heading("Knobs", "Bring a slider's ends together to pin it."), self._knob_rows]
+        self.folder_form, self.earlier = FolderForm(state, self.open_space), EarlierStudies(state, self.take_study)
+        knobs = [heading("Knobs", "Pin one, or narrow its values."), self._knob_rows]
         workloads = [heading("Search workloads", "Ctrl-click for several."), self.workloads, self.confirm]
         self.body.children = [
             row(self.space_menu, self.chip, self.backend),
+            self.folder_form,
             heading("Budget", "0 minutes or 0 KiB sets no limit."),
-            row(self.trials, self.minutes, self.ub_cap_kib, self.fresh),
+            row(self.trials, self.minutes, self.pareto, self.fresh),
+            row(*self.caps_kib.values(), self.all_caps),
             columns([ipywidgets.VBox(knobs), ipywidgets.VBox(workloads)]),
+            self.earlier,
         ]
-        self._fill(self._given)
+        self._fill(self._choices)
+        self.follow_state()
         for menu in (self.space_menu, self.chip, self.backend):
-            menu.observe(self._load, "value")
-        state.observe(self._lock, "searching")
+            menu.observe(self._chosen, "value")
+
+    def inputs(self) -> object:
+        return self.state.edition, self.state.searching, _set_up_of(self.state.study), self.all_caps.value
 
     def draw(self) -> None:
-        """Its controls are their own state."""
+        state = self.state
+        self.follow_state()
+        for menu in (self.space_menu, self.chip, self.backend):
+            menu.disabled = state.searching
+        if state.problem:
+            self.note.fail(state.problem)
+        else:
+            self.note.say("Changes here apply when you next start." if state.searching else "")
+        used = state.study.memories if state.study and state.study.trials else ["UB"]
+        offered = state.space.chip.memory_bytes if self.all_caps.value else used
+        for name, box in self.caps_kib.items():
+            set_visible(box, name in offered or bool(box.value))
+        self.earlier.draw()
+
+    def follow_state(self) -> None:
+        with self._lock:
+            space, study = self.state.space, self.state.study
+            is_other_study = _set_up_of(study) != self._study_shown
+            if space is self._space and not is_other_study:
+                return
+            choices = self._current()
+            self._space, self._study_shown = space, _set_up_of(study)
+            self._fill(Choices.of_study(study, space) if study and not self._is_edited else choices)
+            if study and is_other_study and (self.trials.value, self.minutes.value) == self._usual_budget:
+                self.trials.value, self.minutes.value = self._usual_budget = self._budget_of(study)
+
+    def take_study(self) -> None:
+        """Drop what the user has changed since the study on disk was started."""
+        with self._lock:
+            self._as_shown, self._is_edited, self._study_shown = self._read(), False, object()
+            self.follow_state()
 
     def search(self) -> Search:
-        """The search that the controls describe."""
-        space, chosen = self.state.space, self.workloads.value
-        if not chosen:
-            raise WorkbenchError("Choose at least one search workload.")
-        workloads = tuple(
-            replace(one, role="search" if one.name in chosen else "confirm" if one.role == "search" else one.role)
-            for one in space.workloads
-            if one.name in chosen or self.confirm.value
-        )
-        kept = {name: control.kept for name, control in self.knobs.items()}
-        narrowed = replace(space, workloads=workloads).narrow(
-            kept, ub_cap_bytes=round(self.ub_cap_kib.value * 1024) or None
-        )
-        fresh, self.fresh.value = self.fresh.value, False
-        out = self._asked.out if space is self._given else None
-        time_s = 60 * self.minutes.value or None
-        return replace(self._asked, space=narrowed, trials=self.trials.value, time_s=time_s, out=out, fresh=fresh)
+        """The search that the controls describe, of the files as they are now."""
+        self.state.look()
+        self.follow_state()
+        if self.state.problem:
+            raise WorkbenchError(self.state.problem)
+        if not 1 <= self.trials.value <= limits.MAX_TRIALS:
+            raise WorkbenchError(f"Trials must be at least 1, and at most {limits.MAX_TRIALS:,}.")
+        for box in (self.minutes, *self.caps_kib.values()):
+            if not 0 <= box.value < math.inf:
+                raise WorkbenchError(f"{box.description} must be above 0, or 0 for no limit.")
+        with self._lock:
+            space = self._read().narrow(self._space)
+        budget: dict[str, Any] = {"trials": self.trials.value, "time_s": 60 * self.minutes.value or None}
+        return replace(self._asked, space=space, out=self.state.folder, fresh=self.fresh.value, **budget)
 
-    def _load(self, change: dict[str, Any]) -> None:
-        if self._loading:
+    def open_space(self, path: Path) -> None:
+        origin, space = last_searched(Space.load(path))
+        with self._lock:
+            self._as_shown, self._choices, self._is_edited = self._read(), Choices(), False
+            self._sim_chip = origin.chip
+        self._open(origin, space)
+
+    def _open(self, origin: Origin, space: Space) -> None:
+        is_given = (space.path, default_folder(space)) == (self._given.path, self._given_name)
+        self.state.open(origin, space, self._given_folder if is_given else default_folder(space))
+        self.follow_state()
+
+    def _chosen(self, change: dict[str, Any]) -> None:
+        if self._filling:
             return
-        self._loading = True
         try:
-            chip = None if change["owner"] is self.space_menu else self.chip.value
-            given = self._given
-            same_file = self.space_menu.value == str(given.path)
-            if same_file and chip in (None, given.chip.name) and self.backend.value == given.backend:
-                space = given
+            if change["owner"] is not self.space_menu:
+                chip = self._chip_named(self.chip.value) if change["owner"] is self.chip else self._sim_chip
+                is_card = change["owner"] is self.backend and backends.get(self.backend.value).measured
+                origin = Origin(self._space.path, None if is_card else chip, self.backend.value)
+                self._open(origin, origin.load())
+                self._sim_chip = chip
+            elif self.space_menu.label == self._given.path.stem:
+                self.open_space(self._given.path)
+                self._open(self._given, self._given.load())
             else:
-                space = Space.load(
-                    self.space_menu.value, given.chip if chip == given.chip.name else chip, self.backend.value
-                )
+                self.open_space(Path(self.space_menu.value))
         except (WorkbenchError, OSError) as error:
-            change["owner"].value = change["old"]
+            self._fill(self._current())
             self.note.fail(message_of(error))
-        else:
-            self.note.say("")
-            self._fill(space)
-            self.state.study, self.state.picked, self.state.space = None, None, space
-        finally:
-            self._loading = False
 
-    def _fill(self, space: Space) -> None:
-        if space.chip.name not in self.chip.options:
-            self.chip.options = [*self.chip.options, space.chip.name]
-        self.chip.value = space.chip.name
-        self.ub_cap_kib.value = (space.objective.ub_cap_bytes or 0) / 1024
-        # The search workloads come first, to be in sight in a long list.
-        self.workloads.options = [one.name for one in sorted(space.workloads, key=lambda one: one.role != "search")]
-        self.workloads.value = [one.name for one in space.workloads if one.role == "search"]
-        self.workloads.rows = min(len(space.workloads), max(6, 3 * len(space.knobs) // 2))
-        self.knobs = {name: KnobRange(knob) for name, knob in space.knobs.items()}
-        self._knob_rows.children = list(self.knobs.values())
+    def _chip_named(self, name: str) -> str | Path | Chip | None:
+        return self._given.chip if name == self._asked.space.chip.name else name
 
-    def _lock(self, change: dict[str, Any]) -> None:
-        for menu in (self.space_menu, self.chip, self.backend):
-            menu.disabled = change["new"]
-        self.note.say("Changes here apply when you next start." if change["new"] else "")
+    def _budget_of(self, study: Study) -> tuple[int, float]:
+        last = self.state.search or next(reversed(study.manifest.sweeps), None)
+        trials, time_s = (last.trials, last.time_s) if last else (None, None)
+        return trials or max(len(study.trials), DEFAULT_TRIALS), (time_s or 0) / 60
+
+    def _current(self) -> Choices:
+        """Unless the user has changed a control, it includes what the present chip has no control for."""
+        if (shown := self._read()) != self._as_shown:
+            self._choices, self._as_shown, self._is_edited = shown, shown, True
+        return self._choices
+
+    def _read(self) -> Choices:
+        space = self._space
+        caps = {name: math.ceil(box.value * KIB) for name, box in self.caps_kib.items() if 0 < box.value < math.inf}
+        goal = {**self._choices.objective, "ub_cap_bytes": caps.pop("UB", None), "caps_bytes": caps}
+        goal["pareto"] = self.pareto.value
+        return Choices(
+            {name: one.kept for name, one in self.knobs.items() if len(one.kept) < len(one.knob.values)},
+            None if set(self.workloads.value) == set(searched_in(space)) else self.workloads.value,
+            self.confirm.value,
+            {name: value for name, value in goal.items() if value != getattr(space.objective, name)},
+            self._choices.values,
+        )
+
+    def _fill(self, choices: Choices) -> None:
+        with self._lock:
+            space, shown = self._space, choices.within(self._space)
+            self._fill_menus(space)
+            goal = space.objective.model_copy(update=choices.objective)
+            self.pareto.value = goal.pareto
+            for name, box in self.caps_kib.items():
+                box.value = goal.caps.get(name, 0) / KIB
+            searched = shown.searched or searched_in(space)
+            # The search workloads come first, to be in sight in a long list.
+            self.workloads.options = sorted((one.name for one in space.workloads), key=lambda one: one not in searched)
+            self.workloads.value, self.confirm.value = searched, choices.confirms
+            self.workloads.rows = min(len(space.workloads), max(6, 3 * len(space.knobs) // 2))
+            if [one.knob for one in self.knobs.values()] != list(space.knobs.values()):
+                self.knobs = {name: KnobRange(knob) for name, knob in space.knobs.items()}
+                self._knob_rows.children = list(self.knobs.values())
+            for name, control in self.knobs.items():
+                control.keep(shown.knobs.get(name, control.knob.values))
+            self._choices = choices
+            self._as_shown = self._read()
+
+    def _fill_menus(self, space: Space) -> None:
+        self._filling = True
+        own = (*space_files(SPACES.resolve()), self._given.path, space.path)
+        spaces = {name: name for name in bundled_names()} | {path.stem: str(path) for path in own}
+        self.space_menu.options, self.space_menu.label = list(spaces.items()), space.name
+        self.chip.options = list(dict.fromkeys([*chips.names(), self._asked.space.chip.name, space.chip.name]))
+        self.chip.value, self.backend.value = space.chip.name, space.backend
+        self._filling = False
+
+
+def _set_up_of(study: Study | None) -> object:
+    return study and (study.path, study.manifest.space)

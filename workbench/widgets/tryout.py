@@ -5,12 +5,15 @@ from typing import Any
 
 import ipywidgets
 
+from workbench.errors import WorkbenchError
 from workbench.hosts.config import Value, spell
 from workbench.space.knobs import Knob
 from workbench.space.space import Space
 from workbench.views.levels import in_order, is_numeric
+from workbench.widgets.choices import searched_in
 from workbench.widgets.inside import Inside
-from workbench.widgets.parts import CARD_IN_USE, Panel, State, button, columns, row
+from workbench.widgets.parts import CARD_IN_USE, Panel, button, columns, offer, row
+from workbench.widgets.state import State
 
 
 class TryPanel(Panel):
@@ -18,41 +21,29 @@ class TryPanel(Panel):
         super().__init__(state)
         self.workload = ipywidgets.Dropdown(description="Workload")
         self.knobs: dict[str, Any] = {}
-        self._knob_rows, self.inside = columns([], "narrow"), Inside(self.note.fail)
+        self._knob_rows, self.inside = columns([], "narrow"), Inside(state, self.note.fail)
+        self._space, self._filled_for = state.space, -1
         self._default_us: dict[str, float | None] = {}
+        """By workload, for the files as they are now."""
         self.workload.observe(self.refresh, "value")
         buttons = [
             button("Default knobs", lambda: self._set({})),
             button("Selected trial's knobs", self._take_trial),
-            button("Run again", self._run_again, tooltip="After editing the kernel"),
+            button("Run again", self._run_again),
         ]
         self.body.children = [row(self.workload, *buttons), self._knob_rows, self.inside]
-        self._fill()
-        state.observe(self._fill, "space")
 
-    def inputs(self) -> object:
-        return self.state.space, self.workload.value, self._chosen(), self.state.card_in_use
-
-    def draw(self) -> None:
-        space: Space = self.state.space
-        self.show_instead(CARD_IN_USE if self.state.card_in_use else "")
-        if self.state.card_in_use:
+    def fill_controls(self) -> None:
+        edition = self.state.edition
+        if edition == self._filled_for:
             return
-        workload, config = self.workload.value, space.grid.config(self._chosen())
-        for name, control in self.knobs.items():
-            control.disabled = name not in config.active
-        is_default = config == space.config()
-        if not is_default and workload not in self._default_us:
-            run = space.evaluate(workload, space.config(), advice=False)
-            self._default_us[workload] = run.latency_us if run.status == "ok" else None
-        self.inside.evaluate(space, workload, config, None if is_default else self._default_us[workload])
-
-    def _chosen(self) -> dict[str, Value]:
-        return {name: control.value for name, control in self.knobs.items()}
-
-    def _fill(self, _change: object = None) -> None:
-        space: Space = self.state.space
-        self._default_us = {}
+        before, space = self._space, self.state.space.for_study()
+        self._space, self._filled_for, self._default_us = space, edition, {}
+        offer(self.workload, [workload.name for workload in space.workloads], searched_in(space)[0])
+        if self.knobs and before.knobs == space.knobs:
+            return
+        chosen = self._chosen() if before.path == space.path else {}
+        moved = {name: value for name, value in chosen.items() if value != before.knobs[name].default}
         self.knobs = {name: _control(knob) for name, knob in space.knobs.items()}
         for control in self.knobs.values():
             control.observe(self.refresh, "value")
@@ -60,26 +51,51 @@ class TryPanel(Panel):
             ipywidgets.HBox([ipywidgets.Label(name), control]).add_class("wb-knob")
             for name, control in self.knobs.items()
         ]
-        # Choosing another space must not run anything yet.
-        self.workload.unobserve(self.refresh, "value")
-        self.workload.options = [workload.name for workload in space.workloads]
-        self.workload.value = next(workload.name for workload in space.workloads if workload.role == "search")
-        self.workload.observe(self.refresh, "value")
+        self._set(moved)
+
+    def inputs(self) -> object:
+        return self._space, self.workload.value, self._chosen(), self.state.card_in_use
+
+    def draw(self) -> None:
+        space = self._space
+        self.show_instead(CARD_IN_USE if self.state.card_in_use else "")
+        if self.state.card_in_use:
+            return
+        if self.state.problem:
+            self.inside.clear()
+            raise WorkbenchError(self.state.problem)
+        workload, config = self.workload.value, space.grid.config(self._chosen())
+        for name, control in self.knobs.items():
+            control.disabled = name not in config.active
+        self.inside.evaluate(
+            space, workload, config, lambda: None if config == space.config() else self._default_on(space, workload)
+        )
+
+    def _default_on(self, space: Space, workload: str) -> float | None:
+        if workload not in self._default_us:
+            run = space.evaluate(workload, space.config(), advice=False, on_plan=self.inside.watch)
+            self._default_us[workload] = run.latency_us if run.status == "ok" else None
+        return self._default_us[workload]
+
+    def _chosen(self) -> dict[str, Value]:
+        return {name: control.value for name, control in self.knobs.items()}
 
     def _set(self, knobs: Mapping[str, Value]) -> None:
-        for name, value in self.state.space.grid.config(knobs).items():
-            self.knobs[name].unobserve(self.refresh, "value")
-            self.knobs[name].value = value
-            self.knobs[name].observe(self.refresh, "value")
+        """A value that the knob no longer has gives way to its default."""
+        for name, control in self.knobs.items():
+            knob = self._space.knobs[name]
+            control.unobserve(self.refresh, "value")
+            control.value = knobs[name] if knobs.get(name) in knob.values else knob.default
+            control.observe(self.refresh, "value")
         self.refresh()
 
     def _take_trial(self) -> None:
-        number = self.state.trial_number
-        self._set({} if number is None else self.state.study.trial(number).knobs)
+        selected = self.state.selected
+        self._set(selected[1].knobs if selected else {})
 
     def _run_again(self) -> None:
-        self._default_us = {}
-        self.redraw()
+        self.state.reload()
+        self.refresh()
 
 
 def _control(knob: Knob) -> ipywidgets.ValueWidget:

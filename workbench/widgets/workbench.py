@@ -1,48 +1,53 @@
 """The whole workbench as one view."""
 
-import logging
 import os
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 import ipywidgets
 from anywidget import AnyWidget
 from optuna.samplers import BaseSampler
 
-from workbench.errors import WorkbenchError
 from workbench.space.space import Space
-from workbench.sweep.search import DEFAULT_TRIALS, Search, StudyLike
+from workbench.sweep.search import Search, StudyLike, default_folder, running_searches
 from workbench.sweep.study import Study
 from workbench.tuning.results import StaleStudy
 from workbench.tuning.trial import Trial
 from workbench.views import cards
-from workbench.widgets.background import Latest
+from workbench.widgets.background import Latest, message_of
+from workbench.widgets.choices import differences
 from workbench.widgets.compare import ComparePanel
 from workbench.widgets.drawn import script
 from workbench.widgets.exporting import ExportPanel
-from workbench.widgets.live import REDRAW_S
+from workbench.widgets.interrupt import stop_searches_on_interrupt
 from workbench.widgets.overview import SearchPanel, UnderstandPanel
-from workbench.widgets.parts import Note, Panel, State, button, row
-from workbench.widgets.progress import ProgressBar
+from workbench.widgets.parts import Note, Panel, Question, button, row, set_visible
+from workbench.widgets.progress import ProgressBar, progress_text
 from workbench.widgets.setup import SetupPanel
+from workbench.widgets.state import REDRAW_S, Origin, State, last_searched
 from workbench.widgets.trial import TrialPanel
 from workbench.widgets.tryout import TryPanel
 
 
-class _Stylesheet(AnyWidget):
-    _esm = "export default { render() {} };"
+class _Frame(AnyWidget):
+    """The view's styles. It also says whether the view is on a page: one whose cell ran again stops drawing."""
+
+    _esm = """export default () => {
+        let outputs = 0;
+        return { render({ model }) {
+            model.send({ shown: ++outputs > 0 });
+            return () => model.send({ shown: --outputs > 0 });
+        } };
+    };"""
     _css = cards.asset("cards.css") + script("workbench.css")
 
-
-class _Announcer(logging.Handler):
-    """Shows what the search logs, such as where it has put an earlier study."""
-
-    def __init__(self, note: Note) -> None:
-        super().__init__(logging.WARNING)
-        self._note = note
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._note.say(record.getMessage(), "warning")
+    def __init__(self, on_shown: Callable[[bool], object]) -> None:
+        super().__init__()
+        self.on_msg(lambda _widget, message, _buffers: on_shown(message["shown"]))
 
 
 class Workbench(ipywidgets.VBox):
@@ -68,34 +73,31 @@ class Workbench(ipywidgets.VBox):
         confirm: StudyLike | None = None,
         guide: StudyLike | None = None,
     ) -> None:
-        study = space if isinstance(space, Study) else None
         if isinstance(space, Study):
-            out = space.path if out is None else out
-            trials = max(len(space.trials), DEFAULT_TRIALS) if trials is None else trials
-            space = space.space
-        state = self._state = State(space=space if isinstance(space, Space) else Space.load(space), study=study)
+            out, space = space.path if out is None else out, space.space
+        given = space if isinstance(space, Space) else Space.load(space)
+        origin = Origin.of(given) if given is space else Origin(given.path)
+        if given is not space and out is None:
+            origin, given = last_searched(given)
         asked = Search(
-            state.space,
-            trials,
-            seed,
-            jobs,
-            out,
-            on_trial,
-            time_s,
-            sampler,
-            start_from,
-            scheduler,
-            fresh,
-            confirm,
-            guide,
+            given, trials, seed, jobs, out, on_trial, time_s, sampler, start_from, scheduler, fresh, confirm, guide
         )
-        self._search: Search | None = None
-        self._stop_asked = threading.Event()
-        self._title, self._note, self._bar = ipywidgets.HTML(), Note(), ProgressBar()
-        self._runner = Latest(self._note.fail)
+        state = self._state = State(origin, given, default_folder(given) if out is None else Path(out))
+        if given is space:
+            state.reload()  # It may be narrowed, or older than its files.
+        self._is_starting, self._stop_asked = False, threading.Event()
+        self._is_shown: bool | None = None
+        """In a browser. None until one has said."""
+        self._updating, self._reported = threading.RLock(), object()
+        self._title, self._bar = ipywidgets.HTML(), ProgressBar()
+        self._note, self._edits, self._question = Note(), Note(), Question()
+        self._asked_at = state.edition
+        """A question is about the study and the files as they were then."""
+        self._runner, self._watcher = Latest(self._note.fail), Latest(self._note.fail)
         self._start = button("Start", self.start, button_style="primary", icon="play")
         self._stop = button("Stop", self.stop, icon="stop")
-        self._setup = SetupPanel(state, asked)
+        self._confirm = button("Confirm the leader", lambda: self._submit(self._confirmation))
+        self._setup = SetupPanel(state, asked, has_budget=trials is not None or time_s is not None)
         self._panels: dict[str, Panel] = {
             "Set up": self._setup,
             "Search": SearchPanel(state, self._open_trial),
@@ -106,52 +108,52 @@ class Workbench(ipywidgets.VBox):
             "Export": ExportPanel(state),
         }
         self._tabs = ipywidgets.Tab(list(self._panels.values()), titles=list(self._panels))
-        header = row(self._title, self._start, self._stop, self._bar).add_class("wb-header")
-        super().__init__([_Stylesheet(), header, self._note, self._tabs])
+        header = row(self._title, self._start, self._stop, self._confirm, self._bar).add_class("wb-header")
+        super().__init__([_Frame(self._on_shown), header, self._note, self._edits, self._question, self._tabs])
         self.add_class("wb-workbench")
-        state.observe(self._update)
-        self._tabs.observe(self._update, "selected_index")
-        self._show("Search" if study else "Set up")
+        self._show("Search" if state.study else "Set up")
+        self._tabs.observe(lambda _change: self._front.come_to_front(), "selected_index")
+        state.on_change = self._update
         self._update()
+        stop_searches_on_interrupt()
 
     @property
     def study(self) -> Study | None:
         """The results so far."""
-        study: Study | None = self._state.study
-        return study
+        self._state.look()
+        search = running_searches().get(self._state.folder)
+        return search.study if search else self._state.study
 
-    def start(self) -> None:
-        """Start or resume the search that is set up, in the background."""
-        if self._state.searching:
-            return
-        try:
-            search = self._setup.search()
-        except WorkbenchError as error:
-            self._note.fail(str(error))
-            return
-        self._note.say("")
-        self._stop_asked.clear()
-        self._search, self._state.searching = search, True
-        self._bar.say("Starting")
-        if self._front is self._setup:
-            self._show("Search")
-        self._runner.submit(lambda: self._watch(search))
+    def start(self, *, fresh: bool = False) -> None:
+        """Start or resume the search that is set up, in the background.
+
+        If the study on disk had another set-up or other sources, the view asks first. `fresh` sets it aside unasked.
+        """
+        self._submit(lambda: replace(self._setup.search(), fresh=True) if fresh else self._setup.search())
 
     def stop(self) -> None:
         """Stop the search. Finished trials are kept."""
-        if self._search is not None and self._state.searching:
-            self._stop_asked.set()
-            self._search.stop()
-            self._stop.disabled = True
-            self._bar.say("Stopping")
+        self._stop_asked.set()
+        if search := running_searches().get(self._state.folder):
+            search.stop()
+        self._update()
 
     def wait(self) -> Study | None:
-        """Block until the search has ended, and return its study."""
-        self._runner.wait()
+        """Block until the search has ended, and return its study. An interrupt stops the search."""
+        try:
+            self._runner.wait()
+            if search := running_searches().get(self._state.folder):
+                _wait_for(search)
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+        self._state.look()
+        self._update()
         return self.study
 
     def close(self) -> None:
-        if hasattr(self, "_stop"):  # ipywidgets also calls this on a view that was never completed.
+        if hasattr(self, "_tabs"):  # ipywidgets also calls this on a view that was never completed.
+            self._is_shown = False
             self.stop()
         super().close()
 
@@ -163,44 +165,110 @@ class Workbench(ipywidgets.VBox):
         panel: Panel = self._tabs.children[self._tabs.selected_index or 0]
         return panel
 
-    def _watch(self, search: Search) -> None:
-        logger, announcer = logging.getLogger("workbench"), _Announcer(self._note)
-        logger.addHandler(announcer)
+    def _submit(self, make_search: Callable[[], Search]) -> None:
+        if self._is_starting or self._state.folder in running_searches():
+            return
+        self._is_starting = True
+        self._stop_asked.clear()
+        self._note.say("")
+        self._question.withdraw()
+        self._update()
+        self._runner.submit(lambda: self._run(make_search))
+
+    def _confirmation(self) -> Search:
+        """The study's own set-up, with no budget for another trial."""
+        self._setup.take_study()
+        return replace(self._setup.search(), trials=len(self.study.trials) if self.study else 1, fresh=False)
+
+    def _run(self, make_search: Callable[[], Search]) -> None:
+        with self._note.showing_warnings():
+            try:
+                search = self._started(make_search())
+            finally:
+                self._is_starting = False
+                self._update()
+            while search and search.running:
+                _wait_for(search, REDRAW_S)
+                if self._is_shown is None:
+                    self._state.look()
+        self._state.look()
+
+    def _started(self, search: Search) -> Search | None:
         try:
             search.start()
-            while search.running:
-                if self._stop_asked.is_set():
-                    search.stop()  # Again, since starting forgets a stop that came before it.
-                else:
-                    self._publish(search)
-                search.wait(REDRAW_S)
-            search.wait()
-        except StaleStudy as error:
-            raise WorkbenchError(f"{error}\nHere, that is Start afresh, under Set up.") from None
-        finally:
-            logger.removeHandler(announcer)
-            if search.progress.phase == "ready":
-                self._bar.say("")
-            else:
-                self._publish(search)
-            self._state.searching = False
+        except StaleStudy as stale:
+            self._ask_about(stale, search.space)
+            return None
+        if self._stop_asked.is_set():
+            search.stop()
+        self._state.follow(search)
+        self._setup.fresh.value = False
+        self._setup.take_study()
+        if self._front is self._setup:
+            self._show("Search")
+        return search
 
-    def _publish(self, search: Search) -> None:
-        self._bar.show(search.progress, search.study)
-        self._state.study = search.study
+    def _ask_about(self, stale: StaleStudy, wanted: Space) -> None:
+        study = self.study
+        if study is None:
+            raise stale
+        edits, settings = study.edits(), list(differences(study.space, wanted))
+        answers: dict[str, Callable[[], object]] = {"Set it aside and start afresh": lambda: self.start(fresh=True)}
+        if settings and not edits:
+            answers["Resume with its own set-up"] = self._resume_as_it_was
+        lines = [
+            f"The study on disk has {len(study.trials):,} trials. It cannot go on after these changes:",
+            *(f"- {change}" for change in [*edits, *settings][:8] or stale.changes),
+            "A study that is set aside is kept, and you can reopen it under Set up.",
+        ]
+        self._asked_at = self._state.edition
+        self._question.ask("\n".join(lines), answers)
+
+    def _resume_as_it_was(self) -> None:
+        self._setup.take_study()
+        self.start()
+
+    def _on_shown(self, is_shown: bool) -> None:
+        self._is_shown = is_shown
+        self._watcher.submit(self._watch)
+
+    def _watch(self) -> None:
+        while self._is_shown:
+            self._state.look()
+            time.sleep(REDRAW_S)
 
     def _open_trial(self, number: int) -> None:
-        self._state.picked = number
+        self._state.pick(number)
         self._show("Trial")
 
     def _show(self, title: str) -> None:
         self._tabs.selected_index = list(self._panels).index(title)
 
-    def _update(self, _change: object = None) -> None:
-        state = self._state
-        self._title.value = cards.render("heading", state.space, state.space.measured)
-        self._start.description = "Resume" if state.study and state.study.trials else "Start"
-        self._start.disabled, self._stop.disabled = state.searching, not state.searching or self._stop_asked.is_set()
-        if state.study is None and not state.searching:
-            self._bar.say("")
+    def _update(self) -> None:
+        with self._updating:
+            state = self._state
+            study, search, is_busy = state.study, state.search, state.searching or self._is_starting
+            if not is_busy:
+                self._stop_asked.clear()
+            if state.edition != self._asked_at:
+                self._question.withdraw()
+            self._title.value = cards.render("heading", state.space, state.space.measured)
+            self._start.description = "Resume" if study and study.trials else "Start"
+            self._start.disabled, self._stop.disabled = is_busy, not is_busy or self._stop_asked.is_set()
+            set_visible(self._confirm, bool(study and study.caveat and not is_busy and not state.study_problem))
+            self._edits.say(state.study_problem, "warning")
+            if self._stop_asked.is_set() or self._is_starting:
+                self._bar.say("Stopping" if self._stop_asked.is_set() else "Starting")
+            elif study and (progress := state.progress):
+                self._bar.show(progress, study)
+            else:
+                self._bar.say(progress_text(None, study) if study else "")
+            if search and search.error and search.error is not self._reported:
+                self._reported = search.error
+                self._note.fail(message_of(search.error))
         self._front.refresh()
+
+
+def _wait_for(search: Search, timeout_s: float | None = None) -> None:
+    with suppress(Exception):  # The view shows `search.error`.
+        search.wait(timeout_s)

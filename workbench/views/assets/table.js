@@ -23,9 +23,11 @@ function trialTable(host, onPick) {
   let [data, column, direction, page] = [null, 2, 1, 0];
 
   function draw() {
-    const { columns, rows, reasons } = data;
+    const { columns, rows, reasons, can_win } = data;
     column = Math.min(column, columns.length - 1);
-    const sorted = [...rows].sort((a, b) => compare(a[column], b[column], direction));
+    // By time or speed-up, trials that cannot win come after those that can.
+    const losing = (row) => (column === 2 || column === 3) && !can_win[row[0]];
+    const sorted = [...rows].sort((a, b) => losing(a) - losing(b) || compare(a[column], b[column], direction));
     const pages = Math.max(1, Math.ceil(rows.length / PAGE_ROWS));
     page = Math.min(page, pages - 1);
     const scrolled = host.firstChild?.scrollLeft ?? 0;
@@ -41,7 +43,7 @@ function trialTable(host, onPick) {
       };
     });
     for (const row of sorted.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS)) {
-      const line = add(table, "tr", { title: reasons[row[0]] });
+      const line = add(table, "tr", { title: reasons[row[0]], className: can_win[row[0]] ? "" : "wb-lost" });
       row.forEach((value, index) => add(line, index ? "td" : "th", { textContent: spell(value, columns[index].decimals) }));
       if (!onPick) continue;
       line.tabIndex = 0;

@@ -1,0 +1,108 @@
+"""A person restarts, runs the cell again, and changes their mind. No trial is lost by it."""
+
+import threading
+
+import workbench as wb
+from tests.widgets.driving import answer, search, tab
+
+
+def narrow(view):
+    setup = tab(view, "Set up")
+    setup.knobs["blocks"].slider.index = (1, 3)
+    setup.knobs["buffers"].pin.label = "2"
+    setup.caps_kib["UB"].value, setup.trials.value = 96, 2
+    return setup
+
+
+def shown(setup):
+    return setup.knobs["blocks"].kept, setup.knobs["buffers"].kept, setup.caps_kib["UB"].value, setup.trials.value
+
+
+NARROWED = ((2, 4, 8), (2,), 96, 2)
+
+
+def test_a_new_view_takes_the_set_up_and_the_chip_from_disk_and_resumes(script, open_view):
+    first = open_view()
+    narrow(first).chip.value = "910B4"
+    before = search(first)
+    again = open_view()
+    assert (shown(again._setup), again._setup.chip.value, again._start.description) == (NARROWED, "910B4", "Resume")
+    again._setup.trials.value = 3
+    assert [trial.knobs for trial in search(again).trials[:2]] == [trial.knobs for trial in before.trials]
+    assert (len(again.study.trials), list(before.path.glob("earlier"))) == (3, [])
+
+
+def test_a_study_from_code_resumes_with_its_gaps_and_objective(toy, script, open_view):
+    wb.tune(
+        wb.Space.load(toy.file).narrow({"blocks": [2, 16]}, ["tail"], max_regression=0.5, caps_bytes={"L1": 1000}),
+        2,
+        jobs=1,
+    )
+    view = open_view(trials=3)
+    assert "without 4, 8" in view._setup.knobs["blocks"].children[0].value
+    assert len(search(view).trials) == 3
+
+
+def test_a_value_that_the_file_has_gained_is_not_shown_as_left_out(toy, script, open_view):
+    view = open_view(trials=1)
+    search(view)
+    toy.edit("double.toml", "[256, 1024]", "[256, 512, 1024]")
+    assert tab(view, "Set up").knobs["tile"].kept == open_view()._setup.knobs["tile"].kept == (256, 512, 1024)
+
+
+def test_another_chip_keeps_the_set_up_and_going_back_finds_the_trials(view):
+    setup = narrow(view)
+    study = search(view)
+    setup.chip.value = "910B4"
+    assert (shown(setup), view.study) == (NARROWED, None)
+    setup.chip.value = "910B3"
+    assert (shown(setup), view.study.trials) == (NARROWED, study.trials)
+
+
+def test_it_asks_before_it_sets_a_study_aside_and_can_reopen_one(view):
+    setup = narrow(view)
+    first = search(view)
+    for label in ("Cancel", "Resume with its own set-up"):
+        setup.caps_kib["UB"].value = 0
+        search(view)
+        assert "UB cap: was 96 KiB; is now none" in view._question.note.value
+        assert answer(view, label).trials == first.trials
+    assert (shown(setup), list(first.path.glob("earlier"))) == (NARROWED, [])
+
+    setup.caps_kib["UB"].value, setup.trials.value = 0, 1
+    search(view)
+    assert len(answer(view, "Set it aside and start afresh").trials) == 1
+    tab(view, "Set up").earlier.reopen.click()
+    assert (shown(tab(view, "Set up"))[:3], view.study.trials) == (NARROWED[:3], first.trials)
+    assert wb.Study.open(first.path).trials == first.trials
+    assert [len(wb.Study.open(kept).trials) for kept in first.path.glob("earlier/*")] == [1]
+
+
+def test_a_question_about_one_study_cannot_be_answered_for_another(view):
+    setup = narrow(view)
+    search(view)
+    setup.caps_kib["UB"].value = 0
+    search(view)
+    assert view._question.answers
+    setup.chip.value = "910B4"
+    assert not view._question.answers
+
+
+def test_a_new_view_takes_over_a_running_search(script, open_view):
+    reached, may_go_on = threading.Event(), threading.Event()
+    first = open_view(on_trial=lambda _trial: (reached.set(), may_go_on.wait()))
+    narrow(first).trials.value = 6
+    first.start()
+    reached.wait()
+    try:
+        second = open_view()
+        assert (second._start.disabled, second._stop.disabled, second._setup.trials.value) == (True, False, 6)
+        second._stop.click()
+    finally:
+        may_go_on.set()
+    assert len(second.wait().trials) == 1
+    assert second._bar._label.value.startswith("Stopped")
+
+    assert "need more than the cap" in tab(second, "Search").summary.value
+    second._confirm.click()
+    assert [trial.confirmed for trial in second.wait().trials] == [True]
