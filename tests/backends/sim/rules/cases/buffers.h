@@ -7,8 +7,12 @@ CASE(one_block_too_many) {
 }
 
 BARE_CASE(static_tensor_past_the_end) {
-    LocalTensor<float> top(TPosition::VECCALC, 196352 - 32, faulty ? 16 : 8);  // <- ub_overflow top
+    LocalTensor<float> top(TPosition::VECCALC, 196608 - 32, faulty ? 16 : 8);  // <- ub_overflow top
     Duplicate(top, 0.0f, 8);
+}
+
+CASE(static_tensor_in_the_bytes_that_a_pipe_keeps) {
+    LocalTensor<float> top(TPosition::VECCALC, 196352 - 2048, faulty ? 520 : 512);  // <- ub_overflow top
 }
 
 CASE(fill_with_no_ub_left) {

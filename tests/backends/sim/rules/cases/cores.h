@@ -176,7 +176,6 @@ CASE(signal_past_the_cache) {  // blocks = 2
     if (block == 1) DataCopy(c, work, 8);  // <- core_race work
 }
 
-// Either block may run first, so the flag is already set at the first look, or is not.
 CASE(poll_a_flag_that_is_set_before_the_data_has_left) {  // blocks = 2
     if (block == 0) DataCopy(work, a, 8);                 // <- other
     if (block == 0 && !faulty) Order<HardEvent::MTE3_S>();

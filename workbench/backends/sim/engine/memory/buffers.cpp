@@ -263,6 +263,10 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
     const LocalSpan span = plain_buffer(core, memory, address, size);
     if (buffers.list.size() > known) {
         buffers.static_top = std::max(buffers.static_top, address + size);
+        // The last bytes, which the host keeps from a tiling, hold messages to a cube core. With none, a kernel that
+        // places every tensor itself may use them, as Huawei's add_high_performance does.
+        const bool is_alone = !core.task.is_mixed && !buffers.pools[0].top && buffers.capacity == memory.capacity();
+        if (is_alone && buffers.static_top > buffers.capacity) buffers.capacity = memory.size;
         buffers.allocations.push_back({core.site, address, size, 1});
         account(core, memory, 0);
     }
