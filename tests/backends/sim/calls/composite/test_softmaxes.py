@@ -66,6 +66,11 @@ STAGE = Stage(
             host("Flash", "size, p[3], false", "size, bytes(), tiling, p[3]"),
             f"SoftmaxFlash<T>(t[0], t[2], t[3], t[1], t[4], t[2], t[3], tmp, load(SoftMaxTiling()), p[3], {SHAPE})",
         ),
+        "SoftmaxFlash basic": (
+            host("Flash", "size, true, false", "size, bytes(), tiling, true"),
+            "SoftmaxFlash<T, false, true>(t[p[3]], t[2], t[3], t[1], t[4], t[2], t[3], tmp, load(SoftMaxTiling()), "
+            f"true, {SHAPE})",
+        ),
         "V2": flash_v2("T", "false"),
         "V2 float sums": flash_v2("float", "false"),
         "V2 basic": flash_v2("T", "true", basic="true"),
@@ -194,6 +199,28 @@ def test_flash_softmax_on_a_first_tile_and_a_later_one(name, shape, dtype, scrat
     tile.assert_blocks(4, factors * old_sums / sums if divides else factors, dtype)
     if "packed" in name:
         tile.assert_blocks(5, maxima)
+
+
+@pytest.mark.parametrize(("dtype", "columns"), [(np.float32, 64), (np.float32, 192), (np.float16, 128)])
+def test_the_first_flash_softmax_takes_a_step_for_each_column_of_a_basic_block(dtype, columns):
+    tile = Tile("SoftmaxFlash basic", dtype, (16, columns))
+    old_sums, old_maxima = np.full((16, 1), 3), np.eye(16, 1) * 9
+    tile.run(1, 1, t2=tile.blocks(old_sums), t3=tile.blocks(old_maxima))
+    e, sums, largest = statistics(tile.x, old_maxima)
+    past = np.exp(old_maxima - largest) * old_sums
+    assert_near(tile.result(1, 16, columns), e / (sums + past), 8)
+    tile.assert_blocks(2, sums + past)
+    tile.assert_blocks(3, largest)
+    tile.assert_blocks(4, past / (sums + past))
+    counts, repeats = dict(tile.result.run.breakdown.instructions), columns // 64
+    steps = dict.fromkeys(["Sub", "Div", "Mul"], repeats + 2) | {"Max": repeats, "Add": repeats, "Exp": 3}
+    assert {name: counts[name] for name in steps} == steps
+
+
+@pytest.mark.parametrize(("dtype", "words"), [(np.float32, "dst must be src"), (np.float16, "128 halves")])
+def test_basic_blocks_that_the_first_flash_softmax_gets_wrong_are_reported(dtype, words):
+    [finding] = STAGE("SoftmaxFlash basic", dtype, [8, 64, 64, 0], 1).run.findings
+    assert (finding.kind, words in finding.message) == ("parameter_range", True)
 
 
 @pytest.mark.parametrize("shape", [(8, 512), (8, 576)])

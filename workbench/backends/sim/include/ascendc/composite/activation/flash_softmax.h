@@ -25,10 +25,11 @@ struct FlashTile {
 
     // The first version divides by the running sum in every tile.
     void normalised(LocalSpan tmp, const SoftMaxTiling& tiling, bool is_update, SoftmaxLayout layout, Site site) const {
-        layout.has_basic_steps = false;
+        layout.has_basic_steps = is_update;
         if (!is_update) return softmax(dst, &sums, &maxima, src, tmp, tiling, layout, site);
         const RowScratch floats{flash_row(layout.shape.srcK, kInBlock<U>)};
         in_softmax_passes(dst, src, tmp, tiling, layout, true, kInBlock<U>, floats, site, [&](SoftmaxPass& pass) {
+            if (pass.layout.is_basic) return update_basic_block(pass);
             const Floats x = pass.load(src), t = sizeof(T) == 2 ? x : pass.take_rows(), e = pass.take_rows();
             const Floats share = pass.take_statistic(), sum = pass.take_statistic(), past = pass.take_statistic(),
                          spare = pass.take_statistic(), y = pass.result_in(dst, e);
@@ -59,6 +60,48 @@ struct FlashTile {
             Mul(y, e, t, pass.count());
             pass.store(dst, y);
         });
+    }
+
+    // A later tile of the first, on a basic block. Floats are worked on in src, and the device never writes dst.
+    void update_basic_block(SoftmaxPass& pass) const {
+        const uint32_t rows = pass.rows, pitch = pass.pitch;
+        if (sizeof(T) == 2) is_allowed(pitch >= 128, "SoftmaxFlash with isBasicBlock needs rows of 128 halves or more");
+        if (sizeof(T) == 4)
+            is_allowed(is_same_place(dst, src),
+                       "SoftmaxFlash with isBasicBlock and isUpdate leaves floats in src, so dst must be src");
+        const Floats x = pass.load(src), share = pass.take_statistic(), sum = pass.take_statistic(),
+                     past = pass.take_statistic(), spare = pass.take_statistic();
+        pass.take_lanes();
+        const int32_t n = pass.statistics();
+        const auto reduce_then = [&](Reduction how, const Floats& result, Op op) {
+            const Rows<float> folded{pass.lanes, 64};
+            down_columns<float>(pitch > 64 ? how.pair : Op::kCopy, folded, {x, pitch}, {x[64], pitch}, rows, 64);
+            for (uint32_t i = 128; i < pitch; i += 64)
+                down_columns<float>(how.pair, folded, folded, {x[i], pitch}, rows, 64);
+            how.of_blocks(pass.lanes, pass.lanes, elements(rows * 64));
+            how.of_blocks(spare, pass.lanes, elements(rows * 8));
+            spread(result, spare, rows, pass.width / 8);
+            pass.by_row(op, x, x, result);
+        };
+        const auto fetch = [&](const Floats& to, Local<U> given) {
+            if (sizeof(U) == 4) copy_of(to, pass.statistic_in(given, {}), n);
+            return pass.read(given, to), to;
+        };
+        reduce_then(kLargest, share, Op::kSub);
+        Exp(x, x, pass.count());
+        reduce_then(kSum, sum, Op::kDiv);
+        Max(spare, fetch(past, old_maxima), share, n);
+        pass.write(maxima, spare);
+        for (const Floats& largest : {share, past}) Sub(largest, largest, spare, n), Exp(largest, largest, n);
+        Mul(past, past, fetch(spare, old_sums), n);
+        Mul(share, share, sum, n);
+        Add(sum, past, share, n);
+        Div(past, past, sum, n);
+        pass.write(factors, past);
+        pass.write(sums, sum);
+        Div(share, share, sum, n);
+        pass.by_row(Op::kMul, x, x, share);
+        pass.store(dst, x);
     }
 
     // The second leaves e^(x - maximum). For basic blocks of floats, the device works in src on the first tile, and in
