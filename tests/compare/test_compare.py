@@ -47,16 +47,16 @@ def test_a_new_error_fails_and_is_marked_at_its_line(repository, compare, tmp_pa
     repository.edit(
         "double.cpp", "        loaded.EnQue(in);", "        DataCopy(in, source[total], 8);\n        loaded.EnQue(in);"
     )
-    done = compare("--json", "--sarif", tmp_path / "out.sarif")
+    done = compare("--json", "--sarif", tmp_path / "reports/out.sarif")
     assert done.code == 1
     assert ("gm_read_out_of_bounds", 32) in places(done.json["new_findings"])
     assert places(done.json["fixed_findings"]) == [("ub_read_out_of_bounds", 35), ("uninitialised_read", 35)]
-    results = json.loads((tmp_path / "out.sarif").read_text())["runs"][0]["results"]
+    results = json.loads((tmp_path / "reports/out.sarif").read_text())["runs"][0]["results"]
     (marked,) = [one for one in results if one["ruleId"] == "gm_read_out_of_bounds"]
     assert marked["locations"] == [
         {"physicalLocation": {"artifactLocation": {"uri": "double.cpp"}, "region": {"startLine": 32}}}
     ]
-    assert r"small \[a\](b)" in marked["message"]["text"]
+    assert r"(on small \[a\](b)). Fix: " in marked["message"]["text"]
 
 
 def test_a_changed_result_fails_even_when_the_reference_changes_with_it(repository, compare):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
+from workbench.space.accepted import Accepted, Place, accepted_text, read_accepted
 
 MULS = "        Muls(out, in, fault"
 # It reads one block past its buffer, into lanes that the next line writes over.
@@ -27,7 +28,7 @@ def test_an_accepted_finding_survives_lines_moving_and_a_new_one_does_not(faulty
     assert len(cli("accept", faulty.file, "double.cpp:35", "--reason", 'a "dead" lane', "--json").json["accepted"]) == 1
     assert "no new error" in cli("accept", faulty.file).out
     faulty.edit("double.cpp", "using namespace", "\n\n\nusing namespace")
-    faulty.edit("double.cpp", OLD_FAULT, OLD_FAULT.replace(", ", ",").replace("\n", " // harmless\n"))
+    faulty.edit("double.cpp", OLD_FAULT, OLD_FAULT.replace(", ", ",").replace(";\n", " /* lane */; // harmless\n"))
     assert errors(faulty) == []
     faulty.edit(
         "double.cpp",
@@ -36,6 +37,30 @@ def test_an_accepted_finding_survives_lines_moving_and_a_new_one_does_not(faulty
     )
     faulty.edit("double.cpp", "LocalTensor<float> out = doubled", "out = doubled")
     assert [line for kind, line in errors(faulty) if kind == "ub_read_out_of_bounds"] == [36]
+
+
+def test_an_equal_line_does_not_take_the_place_of_one_that_was_fixed(tmp_path):
+    source, code = tmp_path / "k.cpp", "a;\nb;\nc;\nCopy(9);\nd;\ne;\nf;\ng;\nh;\ni;\nCopy(9);\nj;\n"
+    source.write_text(code)
+    first, second = (Place.of(str(source), line, tmp_path) for line in (4, 11))
+    source.write_text("/* Was:\nCopy(9);\n*/\n" + code.replace("9", "8", 1))
+    assert (first.now(tmp_path), second.now(tmp_path)) == (None, (str(source), 14))
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_accepting_more_keeps_what_the_user_wrote(tmp_path, inline):
+    space, file = tmp_path / "s.toml", tmp_path / "s.accepted.toml"
+    file.write_text('accept = [{kind = "overlap"}]' if inline else '[[accept]]\nkind = "overlap"  # 无害', "utf-8-sig")
+    added = Accepted(kind="pipe_race", at=Place(file="k.cpp", line=1, text="a;", below=["b;"]))
+    file.write_text(accepted_text(space, [added]), "utf-8")
+    assert read_accepted(space) == [Accepted(kind="overlap"), added]
+    assert inline or "# 无害" in file.read_text("utf-8")
+
+
+def test_accept_names_an_entry_whose_line_was_edited(faulty, cli):
+    shutil.copy(Path(__file__).parent / "samples" / "format1.accepted.toml", faulty.folder / "double.accepted.toml")
+    faulty.edit("double.cpp", OLD_FAULT, "")
+    assert "ub_read_out_of_bounds at double.cpp:35 matches no line" in cli("accept", faulty.file).err
 
 
 def test_a_file_of_format_1_opens(faulty):

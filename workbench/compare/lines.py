@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from workbench.compare.revision import Revision
+from workbench.source.text import code_lines
 
 Line = tuple[str, int]
 
@@ -26,7 +27,7 @@ class LineMap:
         old, new = _lines(Path(before)), _lines(Path(after))
         blocks = SequenceMatcher(None, old, new, autojunk=len(new) > 5000).get_opcodes()
         found = {i + k: j + k for tag, i, end, j, _ in blocks if tag == "equal" for k in range(end - i)}
-        free: dict[bytes, list[int]] = {}
+        free: dict[str, list[int]] = {}
         for index in sorted(set(range(len(new))) - set(found.values()), reverse=True):
             free.setdefault(new[index], []).append(index)
         for index, text in enumerate(old):
@@ -43,7 +44,6 @@ class LineMap:
         return {index + 1: other + 1 for index, other in found.items()}
 
 
-def _lines(path: Path) -> list[bytes]:
+def _lines(path: Path) -> list[str]:
     """Without their spaces and comments."""
-    lines = path.read_bytes().splitlines() if path.is_file() else []
-    return [b"".join(line.partition(b"//")[0].split()) for line in lines]
+    return ["".join(line.split()) for line in code_lines(path.read_bytes())] if path.is_file() else []

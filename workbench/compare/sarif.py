@@ -43,7 +43,8 @@ def _results(comparison: Comparison) -> Iterator[dict[str, Any]]:
 
     def result(finding: Finding, state: str) -> dict[str, Any]:
         # Brackets would make a link of the user's text, and braces a placeholder.
-        text = re.sub(r"[\\\[\]]", r"\\\g<0>", f"{finding.message} {finding.fix}".strip())
+        text = f"{finding.message}. Fix: {finding.fix}" if finding.fix else finding.message
+        text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
         return {
             "ruleId": finding.kind,
             "level": finding.severity,

@@ -64,6 +64,12 @@ def scan(data: bytes) -> Text:
     return Text(raw, uncommented, masked, blank(code, dead), live, comments, newlines)
 
 
+def code_lines(data: bytes) -> list[str]:
+    """Each line of a file, without its comments and the spaces around it."""
+    lines = scan(data).uncommented.encode("latin-1").splitlines()
+    return [line.decode(errors="replace").strip() for line in lines]
+
+
 def _ignored_branches(directives: list[Directive], masked: str, code: str) -> list[Span]:
     """Those that a literal switches off, and the alternatives to one that leaves a bracket open for them all."""
     dead: list[Span] = []

@@ -1,7 +1,9 @@
 """Single findings that a space accepts. Each is tied to the text of its line, so it survives lines moving."""
 
 import os
+import tomllib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
@@ -13,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.formats.documents import read_toml
 from workbench.launch.findings import Spot, check_waivers
 from workbench.launch.run import Finding
+from workbench.source.text import code_lines
 from workbench.space.validation import validated
 
 FORMAT = 1
@@ -32,6 +35,8 @@ class Place(_Table):
     text: str
     above: list[str] = []
     below: list[str] = []
+    copies: int = Field(default=1, ge=1)
+    """How many lines of the file had this text."""
 
     @classmethod
     def of(cls, file: str | None, line: int | None, root: Path) -> Self | None:
@@ -40,7 +45,8 @@ class Place(_Table):
             return None
         texts, index = list(code.values()), list(code).index(line)
         above, below = texts[max(index - CONTEXT_LINES, 0) : index], texts[index + 1 : index + 1 + CONTEXT_LINES]
-        return cls(file=os.path.relpath(str(file), root), line=line, text=texts[index], above=above, below=below)
+        name, copies = os.path.relpath(str(file), root), list(map(_squeezed, texts)).count(_squeezed(texts[index]))
+        return cls(file=name, line=line, text=texts[index], above=above, below=below, copies=copies)
 
     def now(self, root: Path) -> tuple[str, int] | None:
         """The one line with this text whose neighbours are most alike. None once the line has been edited."""
@@ -55,7 +61,11 @@ class Place(_Table):
             return shared, -abs(lines[index] - self.line)
 
         alike = [index for index, text in enumerate(texts) if text == _squeezed(self.text)]
-        return (str(path), lines[max(alike, key=likeness)]) if alike else None
+        best = max(alike, key=likeness, default=None)
+        # When one of several equal lines has gone, it may be this one, and another must not take its place.
+        if best is None or (len(alike) < self.copies and 2 * likeness(best)[0] <= len(above) + len(below)):
+            return None
+        return str(path), lines[best]
 
 
 class Accepted(_Table):
@@ -101,9 +111,16 @@ def read_accepted(space_file: Path) -> list[Accepted]:
     return accepted
 
 
-def accepted_text(accepted: Sequence[Accepted]) -> str:
-    tables = [one.model_dump(exclude_defaults=True) for one in accepted]
-    return _HEADING + tomli_w.dumps({"format": FORMAT, "accept": tables})
+def accepted_text(space_file: Path, added: Sequence[Accepted]) -> str:
+    """The file with more entries. They go at its end where TOML allows that, so that the user's remarks stay."""
+    old, new = ([one.model_dump(exclude_defaults=True) for one in part] for part in (read_accepted(space_file), added))
+    if old:
+        before = accepted_file(space_file).read_text(encoding="utf-8-sig")
+        text = f"{before.rstrip()}\n\n{tomli_w.dumps({'accept': new})}"
+        with suppress(tomllib.TOMLDecodeError):
+            if len(tomllib.loads(text)["accept"]) == len(old + new):
+                return text
+    return _HEADING + tomli_w.dumps({"format": FORMAT, "accept": old + new})
 
 
 def _code(path: Path) -> dict[int, str]:
@@ -113,8 +130,7 @@ def _code(path: Path) -> dict[int, str]:
 
 @lru_cache(maxsize=64)
 def _code_in(content: bytes) -> dict[int, str]:
-    lines = (line.partition(b"//")[0].decode(errors="replace").strip() for line in content.splitlines())
-    return {number: line for number, line in enumerate(lines, 1) if line}
+    return {number: line for number, line in enumerate(code_lines(content), 1) if line}
 
 
 def _squeezed(text: str) -> str:

@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import save
 from workbench.launch.findings import Spot, check_waivers
 from workbench.launch.run import Finding
-from workbench.space.accepted import Accepted, accepted_file, accepted_text, read_accepted
+from workbench.space.accepted import Accepted, accepted_file, accepted_text
 from workbench.space.space import Space
 
 
@@ -36,9 +36,14 @@ def accept(space: Space, findings: Iterable[Finding], reason: str = "") -> list[
     added = [one for one in findings if one.kind not in known and Spot.of(one) not in known]
     check_waivers(one.kind for one in added)
     if added:
-        entries = [*read_accepted(space.path), *(Accepted.of(one, space.path.parent, reason) for one in added)]
-        save(accepted_file(space.path), accepted_text(entries))
+        entries = [Accepted.of(one, space.path.parent, reason) for one in added]
+        save(accepted_file(space.path), accepted_text(space.path, entries))
     return added
+
+
+def stale_entries(space: Space) -> list[Accepted]:
+    """Those whose line has been edited or removed, so that they accept nothing."""
+    return [one for one in space.file.accept if one.spot(space.path.parent) is None]
 
 
 def _is_named(fault: Finding, name: str) -> bool:

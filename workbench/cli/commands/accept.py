@@ -23,13 +23,16 @@ def command(
 ) -> None:
     """Accept errors that the source has now, one by one. Any other still fails a trial."""
     from workbench.space.accepted import accepted_file
-    from workbench.space.accepting import accept, faults_named
+    from workbench.space.accepting import accept, faults_named, stale_entries
     from workbench.space.space import Space
 
     with redirect_stdout(sys.stderr):
         space = Space.load(space_name, chip)
         added = accept(space, faults_named(space, which or ()), reason)
     path = accepted_file(space.path)
+    for entry in stale_entries(space):
+        place = f" at {entry.at.file}:{entry.at.line}" if entry.at else ""
+        print(f"The accepted {entry.kind}{place} matches no line now. You can delete its entry.", file=sys.stderr)
     if as_json:
         print_json({"path": path if added else None, "accepted": [vars(one) for one in added]})
         return

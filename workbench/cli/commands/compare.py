@@ -1,5 +1,5 @@
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from workbench.compare.records import Comparison
 
 MOST_LINES = 12
+LEAST_SHOWN_US = 0.01
 
 
 def command(
@@ -33,13 +34,15 @@ def command(
 
     with redirect_stdout(sys.stderr):
         comparison = compare(Space.load(space_name, chip), base, max_regression)
-    if sarif:
-        save(sarif.expanduser(), sarif_text(comparison))
     if as_json:
         verdict = {"speedup": comparison.speedup, "failures": comparison.failures, "measured": False}
         print_json(verdict | asdict(comparison))
     else:
         _print(comparison, base)
+    if sarif:
+        with suppress(OSError):  # Saving names the cause.
+            sarif.expanduser().parent.mkdir(parents=True, exist_ok=True)
+        save(sarif.expanduser(), sarif_text(comparison))
     if comparison.failures:
         raise typer.Exit(FAILED)
 
@@ -59,13 +62,18 @@ def _print(comparison: "Comparison", base: str) -> None:
                 one.workload,
                 *(change(vars(one.base)[key], vars(one.now)[key]) for key in ("tiling_key", "status", "latency_us")),
                 one.speedup,
-                change(one.base.ub_bytes, one.now.ub_bytes),
+                change(f"{one.base.ub_bytes:,}", f"{one.now.ub_bytes:,}"),
                 " ".join(["CHANGED RESULT"] * bool(one.changed_result) + ["REGRESSION"] * one.regression),
             ]
             for one in comparison.workloads
         ],
     )
-    lines = [(one.workload, line) for one in comparison.workloads for line in one.lines]
+    lines = [
+        (one.workload, line)
+        for one in comparison.workloads
+        for line in one.lines
+        if line.ub_bytes != line.base_ub_bytes or abs(line.busy_us - line.base_busy_us) >= LEAST_SHOWN_US
+    ]
     lines.sort(
         key=lambda item: (item[1].ub_bytes == item[1].base_ub_bytes, -abs(item[1].busy_us - item[1].base_busy_us))
     )
@@ -79,7 +87,7 @@ def _print(comparison: "Comparison", base: str) -> None:
                     f"{Path(line.file).name}:{line.line}{' (removed)' * line.removed}" if line.line else "-",
                     name,
                     change(float(line.base_busy_us), float(line.busy_us)),
-                    change(line.base_ub_bytes, line.ub_bytes),
+                    change(f"{line.base_ub_bytes:,}", f"{line.ub_bytes:,}"),
                 ]
                 for name, line in shown
             ],
