@@ -58,6 +58,9 @@ def test_another_chip_is_checked_for_capacity_and_told_where_the_timing_came_fro
         ('"tile": 1024', '"tile": 1024, "tile": 256', "'tile' appears twice"),
         ('"size": 1032', '"size": 99999', "`low` the lesser"),
         ("}", "", "Cannot read"),
+        ('"tile": 1024', '"tile": null', "`knobs.tile`: it must be a boolean or .* text, not None"),
+        ('"tile": 1024', '"tile":\u00a01024', r"""That line has '"tile":\\xa01024"""),
+        ('"format": 1', '"format": "1"', "without quotes"),
     ],
 )
 def test_a_damaged_file_is_refused(tmp_path, old, new, message):

@@ -29,7 +29,7 @@ def test_named_values_set_a_constant_to_their_code(toy):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("[knobs]", "[knobs", "not valid TOML.*line 6"),
+        ("[knobs]", "[knobs", r"not valid TOML.*line 6.*That line has '\[knobs'"),
         ("format = 1", "format = 2", "format 2"),
         ("constraints", "constraint", "Did you mean 'constraints'"),
         ("powers_of_two", "power_of_two", "knobs.blocks.*Did you mean 'powers_of_two'"),

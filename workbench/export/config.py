@@ -152,6 +152,8 @@ class TunedConfig(_Record):
         """Read a file that was exported as JSON."""
         try:
             document = read_json(Path(path).expanduser(), _without_repeats)
+            if isinstance(document, dict) and isinstance(document.get("format"), str):
+                raise WorkbenchError("its `format` is text. Write numbers without quotes.")
             if isinstance(document, dict) and document.get("format", 1) not in FORMATS:
                 raise WorkbenchError(f"it has format {document['format']!r}, and this workbench reads 1 and 2.")
             return validated(cls, document)

@@ -24,13 +24,13 @@ def read_toml(path: Path) -> dict[str, Any]:
     text = _text(path, MAX_TOML_BYTES)
     if _DEEP_KEY.search(text):
         raise WorkbenchError(_TOO_DEEP)
-    document: dict[str, Any] = _parsed("TOML", lambda: tomllib.loads(text))
+    document: dict[str, Any] = _parsed("TOML", text, lambda: tomllib.loads(text))
     return document
 
 
 def read_json(path: Path, object_pairs_hook: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     text = _text(path, MAX_JSON_BYTES)
-    return _parsed("JSON", lambda: json.loads(text, object_pairs_hook=object_pairs_hook))
+    return _parsed("JSON", text, lambda: json.loads(text, object_pairs_hook=object_pairs_hook))
 
 
 def _text(path: Path, most_bytes: int) -> str:
@@ -42,7 +42,17 @@ def _text(path: Path, most_bytes: int) -> str:
         raise WorkbenchError("It is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _parsed(language: str, parse: Callable[[], Any]) -> Any:
+def _culprit(text: str, error: ValueError) -> str:
+    """The text around the place that a parser names, with invisible characters spelt out."""
+    if not text.strip():
+        return " It is empty."
+    if not (place := re.search(r"line (\d+),? column (\d+)[^:]*$", str(error))):
+        return ""
+    line, column = text.split("\n", int(place[1]))[int(place[1]) - 1], int(place[2])
+    return f" That line has {line[max(column - 40, 0) : column + 40].strip(' ')!r}."
+
+
+def _parsed(language: str, text: str, parse: Callable[[], Any]) -> Any:
     try:
         document = parse()
     except RecursionError:
@@ -50,7 +60,7 @@ def _parsed(language: str, parse: Callable[[], Any]) -> Any:
     except WorkbenchError:
         raise
     except ValueError as error:
-        raise WorkbenchError(f"It is not valid {language}: {error}.") from None
+        raise WorkbenchError(f"It is not valid {language}: {error}.{_culprit(text, error)}") from None
     level = [document]
     for _ in range(MAX_DEPTH):
         if any(isinstance(item, int) and item.bit_length() > MAX_BITS for item in level):

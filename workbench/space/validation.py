@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from workbench.errors import WorkbenchError, unknown_name
 
 Model = TypeVar("Model", bound=BaseModel)
+_TYPES: dict[int | str, str] = {"bool": "a boolean", "int": "a whole number", "float": "a finite number", "str": "text"}
 
 
 def validated(model: type[Model], document: object) -> Model:
@@ -14,12 +15,17 @@ def validated(model: type[Model], document: object) -> Model:
         return model.model_validate(document)
     except ValidationError as error:
         # A misspelt key also leaves the right one missing, and is the better thing to say.
-        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        problems = error.errors()
+        first = min(problems, key=lambda problem: problem["type"] != "extra_forbidden")
     keys = [f"#{key + 1}" if isinstance(key, int) else key for key in first["loc"] if "[" not in str(key)]
     if first["type"] == "extra_forbidden":
         inside = f"In `{'.'.join(keys[:-1])}`: " if keys[:-1] else ""
         raise WorkbenchError(f"{inside}{unknown_name('key', keys[-1], _keys_at(model, first['loc'][:-1]))}")
     problem = "it is missing" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+    # A value that may be of several types has a complaint for each, under the type's name.
+    tried = [one["loc"][-1] for one in problems if one["loc"] and one["loc"][:-1] == first["loc"][:-1]]
+    if keys and keys[-1] in _TYPES and len(types := [_TYPES[one] for one in tried if one in _TYPES]) > 1:
+        keys, problem = keys[:-1], f"it must be {' or '.join(dict.fromkeys(types))}, not {first['input']!r:.60}"
     raise WorkbenchError(f"`{'.'.join(keys)}`: {problem}." if keys else f"{problem}.")
 
 

@@ -166,7 +166,7 @@ class Results:
             "" if self.has_reference else NO_REFERENCE,
             "" if self.space.file.values or self.measured else NO_VALUES,
             own and f"It has errors, and the untouched source has these too: {', '.join(own)}.",
-            others and f"It passes only because the space waives: {others}.",
+            others and f"It passes only because the space waives or accepts: {others}.",
         )
         return [remark for remark in remarks if remark]
 
