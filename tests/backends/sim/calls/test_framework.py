@@ -151,12 +151,17 @@ def test_what_is_not_supported_does_not_compile():
 
 def test_cann_s_paths_lead_to_the_simulator_s_headers():
     paths = """kernel_operator_intf.h basic_api/kernel_vec_intf.h lib/math/kernel_operator_cos_intf.h
-        adv_api/pad/broadcast.h op_kernel/math_util.h graph/c_types.h"""
+        adv_api/pad/broadcast.h op_kernel/math_util.h graph/c_types.h adv_api/reduce/sum_utils.h utils/std/cmath.h
+        basic_api/kernel_operator_list_tensor_intf.h utils/tiling/template_argument.h"""
     source = "".join(f'#include "{path}"\n' for path in paths.split())
-    source += (
-        '__global__ __aicore__ void k() { AscendC::printf("%d", Ops::Base::CeilAlign(9, 8) + C_DT_BF16 + FORMAT_ND); }'
-    )
-    assert wb.Kernel.from_source(source).run().log == "45"
+    source += """using namespace AscendC;
+    __global__ __aicore__ void k() {
+        AscendC::printf("%d ", Ops::Base::CeilAlign(9, 8) + C_DT_BF16 + FORMAT_ND);
+        AscendC::printf("%d %d ", Std::ceil_division(9, 4), Std::ceil_align(9, 4));
+        AscendC::printf("%d %d ", Std::abs(-2), int(Std::sqrt(49.f)));
+        asc_prof_start(), asc_time_stamp(7), asc_prof_stop();
+    }"""
+    assert wb.Kernel.from_source(source).run().log.startswith("45 3 12 2 7 descId is 7")
 
 
 def test_a_missing_name_is_blamed_on_whoever_lacks_it():
@@ -165,6 +170,7 @@ def test_a_missing_name_is_blamed_on_whoever_lacks_it():
         "x.ToFile(0);": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
         "x.Print();": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
         "GetTPipePtr()->GetBaseAddr(0);": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
+        "TRACE_START(1);": ("unsupported_call", "not simulated yet"),
         "vbitsort(0);": ("unsupported_call", "not simulated yet"),
         "AscendC::Interleaf(x);": ("compile_error", "the source"),
         "Brcb<float>(0);": ("compile_error", "the source"),

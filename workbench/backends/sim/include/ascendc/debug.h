@@ -64,6 +64,11 @@ WB_INLINE void Trap(WB_SITE) { wbsim::trap("the kernel calls Trap", site); }
 using AscendC::printf;
 using AscendC::PRINTF;
 
+// Newer spellings of the same.
+WB_INLINE void asc_time_stamp(uint32_t tag, WB_SITE) { AscendC::PrintTimeStamp(tag, site); }
+WB_INLINE void asc_prof_start(WB_SITE) { AscendC::MetricsProfStart(site); }
+WB_INLINE void asc_prof_stop(WB_SITE) { AscendC::MetricsProfStop(site); }
+
 #define ascendc_assert(condition, ...) \
     ((condition) ? void() : ::wbsim::trap("assertion failed: " #condition, ::wbsim::Site(__FILE__, __LINE__)))
 #undef assert

@@ -28,8 +28,23 @@ WB_INLINE constexpr uint64_t sbitset1(uint64_t value, int64_t bit) { return valu
 namespace AscendC {
 
 namespace Std {
+using ::abs;
 using ::max;
 using ::min;
+using ::sqrt;
+
+template <class A, class B>
+WB_INLINE constexpr auto divide(const A& a, const B& b) {
+    return a / b;
+}
+template <class A, class B>
+WB_INLINE constexpr auto ceil_division(const A& a, const B& b) {
+    return divide(a + b - 1, b);
+}
+template <class A, class B>
+WB_INLINE constexpr auto ceil_align(const A& a, const B& b) {
+    return b * ceil_division(a, b);
+}
 }  // namespace Std
 
 // These are uint32 functions on the device too, so wider arguments are cut.
