@@ -96,3 +96,11 @@ def test_constants_are_described(load):
         ("A", "define", "", "1", 3),
         ("B", "tunable", "float", "2", 5),
     ]
+
+
+def test_a_literal_among_the_template_arguments_of_an_alias_is_named_by_its_place(load):
+    source = "using Tile = Pick<N, Shape<@, (1 << 4), 256>, true>;"
+    tree = load(source.replace("@", "128u"))
+    found = {one.name: one.value for one in find_constants(tree)}
+    assert found == {"Tile[0]": "128u", "Tile[1]": "256", "Tile[2]": "true"}
+    assert overridden(tree, **{"Tile[0]": 64}).decode() == source.replace("@", "64u")

@@ -75,14 +75,15 @@ def bind(launch: Launch, chip: Chip) -> Binding:
     about = ";".join(tiling.name for tiling in tilings)
     # The parameters' names give the DTYPE_ macros, and only with those is it known which branches are live.
     source = kernel.read(chip, None, about)
-    dtypes = _dtype_macros(source.device, find_entry(source.reading, kernel.entry, kernel.tiling_key), launch)
+    wanted = kernel.entry, kernel.tiling_key, len(launch.args)
+    dtypes = _dtype_macros(source.device, find_entry(source.reading, *wanted), launch)
     source = kernel.read(chip, dtypes, about)
     unused = [
         finding("unused_constant", note)
         for name in kernel.constants
         if (note := require_one(source.reading, source.written, name, is_for_elsewhere(source.reading, name)))
     ]
-    entry = find_entry(source.reading, kernel.entry, kernel.tiling_key)
+    entry = find_entry(source.reading, *wanted)
     if len(launch.args) != len(entry.parameters):
         names = ", ".join(parameter.name for parameter in entry.parameters)
         raise WorkbenchError(
@@ -175,8 +176,8 @@ class _Binder:
             return Slot(parameter.name, "scalar", False, "", (member,)), value.tobytes()
         if dtype is not None:
             raise WorkbenchError(f"{what} takes a number by value, such as np.{dtype}(1).")
-        by_value = None if parameter.is_pointer else find_struct(self.reading, parameter.type)
-        if by_value and not isinstance(argument, TilingBytes):
+        is_plain = parameter.is_pointer or isinstance(argument, TilingBytes)
+        if by_value := None if is_plain else find_struct(self.reading, parameter.type):
             given = find_struct(self.reading, argument.name) if isinstance(argument, Tiling) else None
             if given is None or given.canonical != by_value.canonical:
                 raise WorkbenchError(f'{what} takes a struct by value. Pass wb.Tiling("{by_value.name}", ...).')

@@ -41,12 +41,13 @@ def suggest_knobs(sources: SourceTree, reading: Reading) -> list[Suggestion]:
         if default is None or target is None or target in suggestions:
             continue
         values = [value for value in _around(constant.name, default) if _accepts(sources, target, value)]
-        name = constant.name.lower().strip("_")
+        name = constant.name.lower().replace("[", "_").strip("_]")
         while name in names or not name.isidentifier():
             name = f"the_{name}"
         names.add(name)
         looks_tunable = bool(_BUFFER_COUNT.search(constant.name) or _SIZE.search(constant.name)) and len(values) > 1
-        is_active = constant.kind == "tunable" if has_marks else looks_tunable
+        # A shape's sides often have to change together with another's.
+        is_active = constant.kind == "tunable" if has_marks else looks_tunable and constant.kind != "argument"
         suggestions[target] = Suggestion(name, target, values, default, is_active)
     return sorted(suggestions.values(), key=lambda suggestion: not suggestion.is_active)
 

@@ -17,7 +17,7 @@ MOST_TRIED = 16
 MOST_TWINS = 3
 _BUFFERS = re.compile(r"BUF(FER)?_?(NUM|COUNT|CNT)|NUM_BUF|BUFFERS|DOUBLE_BUF|STAGES|DEPTH|PING_?PONG")
 _CHOICE = re.compile(
-    r"TILE|CHUNK|UNROLL|THRESH|CUTOFF|BUCKET|RESERV|SPLIT|FACTOR|BUDGET|ROWS|_PER_(CORE|LOOP|TASK|ITER)"
+    r"TILE|CHUNK|UNROLL|THRESH|CUTOFF|BUCKET|RESERV|SPLIT|FACTOR|BUDGET|ROWS|SWIZZLE|SCHEDULER|_PER_(CORE|LOOP|TASK|ITER)"
 )
 _RESERVE = re.compile(r"RESERV")
 # Places in an OpDef, keys, and facts about types and the chip. Trying one would only cost a build.
@@ -46,9 +46,14 @@ class _Candidate:
 
     @property
     def words(self) -> str:
-        """`kTileRows` as `TILE_ROWS`."""
+        """`kTileRows` as `TILE_ROWS`, and `TileShape[1]` as `TILE_SHAPE_1`."""
         name = re.sub(r"^[kg]_?(?=[A-Z])", "", self.constant.name.rpartition("::")[2])
-        return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name).upper().strip("_")
+        return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name.replace("[", "_")).upper().strip("_]")
+
+    @property
+    def place(self) -> str:
+        """The `1]` of a template argument, and otherwise nothing."""
+        return self.constant.name.partition("[")[2]
 
     @property
     def others(self) -> list[int]:
@@ -58,6 +63,8 @@ class _Candidate:
             return [not value]
         if _BUFFERS.search(self.words) and value <= 4:
             return [one for one in (2, 1, 3, 4) if one != value and one <= max(2, value)]
+        if self.place and value < 8:  # such as a swizzle's width, or its direction
+            return [one for one in (1, 2, 4, 8) if one != value] if value > 1 else [1 - value]
         if _RESERVE.search(self.words) or not value:
             return [one for one in dict.fromkeys((value // 2, 0, value * 2, 8192, 32_768)) if one != value]
         halved = [value // part for part in (2, 4, 8) if value % part == 0 or value // part >= 8]
@@ -108,6 +115,8 @@ class _Prover:
 
     def prove(self, candidate: _Candidate) -> Proved | None:
         """With a twin of a like name if that passes; else alone; else, if alone it breaks, with any of equal value."""
+        if candidate.place:
+            return self._prove_argument(candidate)
         twins = [
             other
             for other in self._candidates
@@ -123,6 +132,16 @@ class _Prover:
             for twin in [one for one in twins if one not in alike][:MOST_TWINS]:
                 if effect := self._effect([candidate, twin]):
                     return _proved([candidate, twin], effect)
+        return None
+
+    def _prove_argument(self, candidate: _Candidate) -> Proved | None:
+        """Tile shapes of one value at one place, such as L1's rows and L0's, are first tried as one choice."""
+        same = [one for one in self._candidates if one is candidate or _are_one_side(one, candidate)]
+        if same[0] is not candidate:
+            return None  # The first one's turn covers it.
+        for group in (same, *([one] for one in same if same[1:])):
+            if effect := self._effect(group):
+                return _proved(group, effect)
         return None
 
     def _effect(self, group: Sequence[_Candidate]) -> str | None:
@@ -164,6 +183,10 @@ class _Prover:
 
 def _are_alike(one: _Candidate, other: _Candidate) -> bool:
     return one.words == other.words or bool(_BUFFERS.search(one.words) and _BUFFERS.search(other.words))
+
+
+def _are_one_side(one: _Candidate, other: _Candidate) -> bool:
+    return (one.place, one.value) == (other.place, other.value) and "TILE" in one.words and "TILE" in other.words
 
 
 def _proved(group: Sequence[_Candidate], effect: str) -> Proved:

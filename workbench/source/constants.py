@@ -12,13 +12,15 @@ from workbench.source.outline import Declaration, Macro, declarations, macros, p
 from workbench.source.text import Span, Text, closing, squeeze, trim
 from workbench.source.tree import SourceTree
 
-Kind = Literal["constexpr", "const", "enum", "define", "tunable"]
+Kind = Literal["constexpr", "const", "enum", "define", "tunable", "argument"]
 _SPECIFIERS = re.compile(r"\b(?:constexpr|const|static|inline|volatile|public|private|protected)\b(?:\s*:(?!:))?")
 _DECLARATOR = re.compile(
     r"((?:decltype\([^;{}=]*?\)|[\w:\s*&]|<[^;{}=]*>)*?)\b(\w+)\s*(?:(?:__attribute__\s*\(|\[\[)[^;{}=]*)?"
     r"(=(?!=)|\{|\((?=\s*-?[\d.]))"
 )
 _MARK = re.compile(r"//\s*tunable\s*(?:(?::|\xef\xbc\x9a|\xa3\xba)\s*(\w+)|$|//|[^\x00-\x7f])", re.I | re.ASCII)
+_ALIAS = re.compile(r"\busing\s+(\w+)\s*=[^;<]*<[^;]*;")
+_PLAIN_ARGUMENT = re.compile(r"(?<=[<,])(?<!<<)\s*(\d\w*|true|false)\s*(?=[,>])")
 ASSIGNMENT = re.compile(r"\b((?:\w+(?:\[[^][]*\]|\(\))*(?:\.|->|::))*(\w+))\s*=(?!=)")
 
 
@@ -41,7 +43,10 @@ class Constant:
 
 @lru_cache(maxsize=256)
 def find_constants(tree: SourceTree) -> list[Constant]:
-    """Every `constexpr`, `const` or enumerator with a value, object-like `#define` and line marked `// tunable`."""
+    """Every `constexpr`, `const` or enumerator with a value, object-like `#define` and line marked `// tunable`.
+
+    So are the literals among an alias's template arguments: `Tile[1]` is the 256 of `using Tile = Shape<128, 256>`.
+    """
     found = [constant for file, text in tree.texts() for constant in constants_in(file, text)]
     made = (one for _, text in tree.texts() for macro in macros(text) for one in _made_by(macro, tree))
     marked = {(one.file, one.line) for one in found if one.kind == "tunable"}
@@ -95,6 +100,12 @@ def constants_in(file: Path, text: Text) -> list[Constant]:
             marked = [constant(alias, "tunable", "", start, (start, end))]
         chosen = [one for one in marked if one.name.lower() == (alias or "").lower()] or marked
         found += [replace(one, name=alias or one.name, kind="tunable") if one in chosen else one for one in marked]
+    taken = [one.span for one in found if one.kind == "tunable"]
+    for using in _ALIAS.finditer(code):
+        for nth, one in enumerate(_PLAIN_ARGUMENT.finditer(code, *using.span())):
+            if not any(start <= one.start(1) < end for start, end in taken):
+                argument = constant(f"{using[1]}[{nth}]", "argument", "", one.start(1), one.span(1))
+                found.append(replace(argument, variable=using[1]))
     return sorted(found, key=lambda known: known.span)
 
 

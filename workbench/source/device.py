@@ -16,6 +16,7 @@ _HOST_CODE = re.compile(
     r"""<<<|\bacl(?:rt|nn|prof|[A-Z])\w*|\bACL_[A-Z]\w*|\bOpDef\b|\bFILE\b
     |\b(?:PYBIND11_MODULE|TORCH_LIBRARY\w*|OP_ADD|IMPL_OP\w*|REG_OP|REG_AUTO_MAPPING_OP|REGISTER_CUSTOM_OP|ICPU_\w+)\b
     |\b(?:gert|ge|fe|at|torch|c10|c10_npu|at_npu|py|pybind11|platform_ascendc|matmul_tiling)\s*::
+    |\bop\s*::\s*(?:fp16_t|bfloat16)\b
     |\b(?:using\s+namespace|namespace\s+\w+\s*=)\s*(?:gert|ge|at|torch|c10|pybind11|platform_ascendc|matmul_tiling)\b
     |\bstd\s*::\s*(?:vector|string|map|unordered_map|set|function|\w*stream|cout|cerr|endl|\w+_ptr|mt19937\w*|mutex
         |chrono|filesystem|\w+_error|exception)\b""",
@@ -23,7 +24,7 @@ _HOST_CODE = re.compile(
 )
 _HOST_HEADER = re.compile(
     r"""(?:acl|aclnn|register|graph(?!/c_types)|exe_graph|platform|runtime|torch|torch_npu|ATen|c10|pybind11
-    |sys|tiling/platform)/.*
+    |opdev|sys|tiling/platform)/.*
     |(?:.*/)?(?:data_utils|cpu_debug_launch|tikicpulib|acl|aclrtlaunch_\w+|aclnn_\w+|tiling_api|platform_ascendc)\.h
     |(?:Python|unistd|fcntl|dlfcn|libgen|securec)\.h""",
     re.VERBOSE,

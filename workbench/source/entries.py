@@ -1,6 +1,7 @@
 """A source's live `__global__` functions."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -35,12 +36,13 @@ class Entry:
     template_parameters: tuple[str, ...]  # as declared: "typename T", "int TILE = 8"
     body: str
     qualifier: str = ""  # `__vector__`, `__cube__` or `__mix__(1, 2)`
+    overloads: tuple["Entry", ...] = ()  # the others of its name
 
 
 @lru_cache(maxsize=256)
 def find_entries(reading: Reading) -> tuple[Entry, ...]:
     """Every entry, templates without their arguments."""
-    text, found = reading.expanded.text, dict[str, Entry]()
+    text, found = reading.expanded.text, defaultdict[str, list[Entry]](list)
     for function in declarations(text):
         head, brace, body = function.code.partition("{")
         if function.kind == "function" and brace and "__global__" in NAME.findall(head):
@@ -49,8 +51,8 @@ def find_entries(reading: Reading) -> tuple[Entry, ...]:
             template = split_commas(head[heading.end() : template_end(head, heading.end()) - 1]) if heading else ()
             place, name = reading.expanded.places[text.line(function.start + opening) - 1], function.qualified_name
             qualifier = "".join(re.findall(r"\b__(?:vector|cube)__\b|\b__mix__\s*\([^()]*\)", head)[:1])
-            found.setdefault(name, Entry(function.name, name, parameters, *place, tuple(template), body, qualifier))
-    return tuple(found.values())
+            found[name].append(Entry(function.name, name, parameters, *place, tuple(template), body, qualifier))
+    return tuple(replace(first, overloads=tuple(others)) for first, *others in found.values())
 
 
 def entry_named(reading: Reading, wanted: str | None) -> Entry:
@@ -72,11 +74,15 @@ def entry_named(reading: Reading, wanted: str | None) -> Entry:
     return matches[0]
 
 
-def find_entry(reading: Reading, wanted: str | None = None, key: object = None) -> Entry:
-    """The entry of that name, or the only one. A template takes its arguments from `wanted` or from the tiling key."""
+def find_entry(reading: Reading, wanted: str | None = None, key: object = None, arguments: int | None = None) -> Entry:
+    """The entry of that name, or the only one. A template takes its arguments from `wanted` or from the tiling key.
+
+    The number of a launch's `arguments` chooses among overloads.
+    """
     if not (key is None or isinstance(key, Mapping) or str(key).isdecimal()):
         raise WorkbenchError(f"tiling_key must be a whole number or a dict of template arguments, not {key!r}.")
     entry, (_, bracket, rest) = entry_named(reading, wanted), (wanted or "").partition("<")
+    entry = next((one for one in (entry, *entry.overloads) if len(one.parameters) == arguments), entry)
     if not entry.template_parameters:
         if bracket or isinstance(key, Mapping):
             raise WorkbenchError(f"The entry {entry.name} is not a template, so it takes no template arguments.")
@@ -91,7 +97,12 @@ def typed(reading: Reading, entry: Entry) -> Entry:
     """With the compiler's type for each parameter that is written as neither a pointer nor a built-in type."""
     parameters = list(entry.parameters)
     unclear = [n for n, one in enumerate(parameters) if not one.is_pointer and numpy_dtype(one.type) is None]
-    types = described(reading, [f"decltype(wb_parameter<{n}>(&{entry.expression}))" for n in unclear])
+    # It takes just this many parameters, and so picks one overload.
+    names = [f"T{n}" for n in range(len(parameters))]
+    heading, listed = "".join(f", class {name}" for name in names), ", ".join(names)
+    probe = f"template <int n{heading}> __decay(__type_pack_element<n, {listed}>) wb_parameter(void (*)({listed}));"
+    probed = replace(reading, declared=f"{reading.declared}\n{probe}")
+    types = described(probed, [f"decltype(wb_parameter<{n}>(&{entry.expression}))" for n in unclear])
     for n, found in zip(unclear, types, strict=True):
         parameters[n] = replace(parameters[n], type=found.canonical or parameters[n].type)
     return replace(entry, parameters=tuple(parameters))

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from workbench.errors import WorkbenchError
 from workbench.source.entries import Entry, find_entries
+from workbench.source.keys import selected_kernel_type
 from workbench.source.reading import Reading
-from workbench.source.text import calls
+from workbench.source.text import calls, split_commas
 from workbench.source.tree import SourceTree
 
 _CUBE_CALL = re.compile(r"\b(?:Mmad\w*|Fixpipe|LoadData\w*|REGIST_MATMUL_OBJ|MatmulImpl|__DAV_(?:C220_)?CUBE__)\b")
@@ -37,6 +38,7 @@ _BY_NAME = {
     "MIX_AIC_1_1": KernelType(1, 1),
     "MIX_AIC_1_2": KernelType(1, 2),
 }
+_SELECTED = {1: "AIC_ONLY", 5: "MIX_AIC_1_0", 6: "MIX_AIC_1_1", 7: "MIX_AIC_1_2"}  # ASCENDC_TPL_AIC_ONLY and its kin
 
 
 def mentions_cube(tree: SourceTree) -> bool:
@@ -60,16 +62,10 @@ def kernel_type(reading: Reading, entry: Entry, tree: SourceTree, key: int) -> K
     for_keys = [words for _, words in calls(code, "KERNEL_TASK_TYPE") if len(words) == 2]
     keys = reading.values([words[0] for words in for_keys]) if for_keys else []
     names = [words[1] for words, one in zip(for_keys, keys, strict=True) if one == key]
+    arguments = split_commas(entry.expression.partition("<")[2].removesuffix(">"))
+    if (selected := selected_kernel_type(reading, arguments)) is not None:
+        names.append(_SELECTED.get(selected, ""))
     names += [words[0] for _, words in calls(code, "KERNEL_TASK_TYPE_DEFAULT") if words]
     if names:
         return _BY_NAME.get(names[0].rpartition("KERNEL_TYPE_")[2], VECTOR)
-    if not mentions_cube(tree):
-        return VECTOR
-    written = "\n".join(text.masked for _, text in reading.tree.texts())
-    selected = set(re.findall(r"ASCENDC_TPL_KERNEL_TYPE_SEL\s*\(\s*ASCENDC_TPL_(\w+)", written))
-    if len(types := {_BY_NAME.get(name, VECTOR) for name in selected}) > 1:
-        raise WorkbenchError(
-            f"{entry.name} takes its kernel type from ASCENDC_TPL_KERNEL_TYPE_SEL, and a choice among several "
-            f"({', '.join(sorted(selected))}) is not supported. State it with KERNEL_TASK_TYPE_DEFAULT."
-        )
-    return types.pop() if types else KernelType(1, 2, is_stated=False)
+    return KernelType(1, 2, is_stated=False) if mentions_cube(tree) else VECTOR

@@ -23,6 +23,7 @@ class _Slot:
     kind: str
     bits: int
     values: list[int]  # empty where any is allowed
+    start: int  # in the expanded text
 
 
 @lru_cache(maxsize=256)
@@ -71,6 +72,23 @@ def key_for(reading: Reading, arguments: list[str] | None = None) -> int | None:
     return key if 0 < len(slots) <= len(arguments) else None
 
 
+def selected_kernel_type(reading: Reading, arguments: list[str]) -> int | None:
+    """The number of the kernel type in the first ASCENDC_TPL_ARGS_SEL that allows these template arguments."""
+    code = reading.expanded.text.code
+    if "KERNEL_TYPE_SEL" not in code:
+        return None
+    numbers = _numbers(reading, [str(DATA_TYPE_IDS.get(argument, argument)) for argument in arguments])
+    given = {slot.name: number for slot, number in zip(_slots(reading, "DECL"), numbers, strict=False)}
+    for group, _ in calls(code, "ASCENDC_TPL_ARGS_SEL"):
+        end = closing(code, group.end() - 1)
+        slots = [slot for slot in _slots(reading, "SEL") if group.start() < slot.start < end]
+        if all(given[slot.name] in slot.values for slot in slots if slot.values and slot.name in given):
+            # The shared form names a template parameter, and the plain one holds the type itself.
+            names = (slot.name for slot in slots if slot.kind.endswith("KERNEL_TYPE"))
+            return next((given[name] if name in given else _numbers(reading, [name])[0] for name in names), None)
+    return None
+
+
 def registered_struct(reading: Reading, body: str, key: int) -> str:
     """The tiling struct that an entry registers for this key, or nothing."""
     text = reading.expanded.text
@@ -89,13 +107,14 @@ def _slots(reading: Reading, suffix: str) -> list[_Slot]:
         values = [one for one in (next(numbers) for _ in words) if one is not None]
         if call[1] != "UINT":
             is_known = len(values) == len(words) and max(values, default=0) < _OF_AN_OPERAND
-            slots.append(_Slot(name, call[1], 1 if call[1] == "BOOL" else 8, values if is_known else []))
+            slots.append(_Slot(name, call[1], 1 if call[1] == "BOOL" else 8, values if is_known else [], call.start()))
         elif len(values) == len(words) > 1 + (suffix == "DECL"):
             # After the mode: plain values; or a count, inclusive ranges, and then (for UI_MIX) plain values.
             bits, mode, *rest = values if suffix == "DECL" else [0, *values]
             end = 0 if mode == _LIST else 1 + 2 * rest[0]
             ranges = (range(low, high + 1) for low, high in zip(rest[1:end:2], rest[2:end:2], strict=False))
-            slots.append(_Slot(name, "UINT", bits, [*(one for some in ranges for one in some[: 1 << 16]), *rest[end:]]))
+            listed = [*(one for some in ranges for one in some[: 1 << 16]), *rest[end:]]
+            slots.append(_Slot(name, "UINT", bits, listed, call.start()))
         elif suffix == "DECL":
             raise WorkbenchError(f"Cannot work out the values of {name}. Give tiling_key as a dict of arguments.")
     return slots

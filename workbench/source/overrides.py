@@ -101,7 +101,7 @@ def is_for_elsewhere(reading: Reading, name: str) -> bool:
     """Whether the live code has no use for the name, and the host or a launch on another chip, type or key may have."""
     tree = reading.tree
     varies = any(re.search("^__(CCE_AICORE|NPU_ARCH)__$|DTYPE_|^TILING_KEY_", word) for word in tree.tested_words)
-    is_used = re.search(rf"\b{re.escape(name.rpartition('::')[2])}\b", reading.expanded.text.masked)
+    is_used = re.search(rf"\b{re.escape(name.rpartition('::')[2].partition('[')[0])}\b", reading.expanded.text.masked)
     return not is_used and (varies or not named(find_constants(tree), name))
 
 

@@ -33,7 +33,6 @@ template <class T> struct wb_inside<T, decltype(void(sizeof(char[__is_enum(T) ? 
     using type = __underlying_type(T); };
 template <template <class, auto> class A, class T, auto n> struct wb_inside<A<T, n>, decltype(void(&A<T, n>::fill))> {
     using type = wb_element<T>; };
-template <int n, class... Ts> __decay(__type_pack_element<n, Ts...>) wb_parameter(void (*)(Ts...));
 """
 _RECIPE = key_of(Path(__file__).read_bytes())
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -93,7 +94,8 @@ def includes(text: Text) -> list[tuple[Directive, str, bool]]:
 
 
 def _found(header: str, folders: tuple[Path, ...]) -> list[Path]:
-    return [path for folder in folders if (path := _absolute(folder / header)).is_file()][:1]
+    places = (os.path.normpath(os.path.join(folder, header)) for folder in folders)  # noqa: PTH118, for speed
+    return [Path(place) for place in islice(filter(os.path.isfile, places), 1)]
 
 
 def _real(path: Path) -> Path:

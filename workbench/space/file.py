@@ -32,8 +32,8 @@ def _listed(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
-# In a project, a side or a file may come first: `host:TILE`, `tiling.cpp:TILE`.
-_ConstantName = Annotated[str, Field(pattern=r"^([\w./+-]+:(::)?)?[A-Za-z_][\w:]*$")]
+# In a project, a side or a file may come first: `host:TILE`, `tiling.cpp:TILE`. `Tile[0]` is a template argument.
+_ConstantName = Annotated[str, Field(pattern=r"^([\w./+-]+:(::)?)?[A-Za-z_][\w:]*(\[\d+\])?$")]
 
 
 class _Table(BaseModel):

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
+from workbench.toolchain.dialect import for_our_clang
+
 MAIN = "WB_MAIN_FILE"
 COPIES, UNIT = "source", "unit.cpp"
 
@@ -24,7 +26,8 @@ def copy_sources(tree: Copyable, unit: str, folder: Path, with_origins: bool = F
     """Copies the sources under `folder`, and returns the compiler arguments that build them from there.
 
     `unit` includes the main file by the macro `MAIN`. The copies keep their relative places and their bytes.
-    `with_origins` starts each with a #line, so that errors, findings and debuggers point at the user's own file.
+    `with_origins` is for our own clang. It starts each with a #line, so that errors, findings and debuggers point at
+    the user's own file, and respells what only bisheng can parse.
     """
 
     def copy_of(path: Path) -> Path:
@@ -33,7 +36,7 @@ def copy_sources(tree: Copyable, unit: str, folder: Path, with_origins: bool = F
     for path in (*tree.include_dirs, *(file.parent for file in (*tree.files, *tree.links))):
         (folder / copy_of(path)).mkdir(parents=True, exist_ok=True)
     for path, data in tree.files.items():
-        (folder / copy_of(path)).write_bytes(after(b"", path, data) if with_origins else data)
+        (folder / copy_of(path)).write_bytes(after(b"", path, for_our_clang(data)) if with_origins else data)
     for link, path in tree.links.items():
         (folder / copy_of(link)).unlink(missing_ok=True)
         (folder / copy_of(link)).symlink_to(os.path.relpath(path, link.parent))

@@ -50,3 +50,13 @@ def quantised(x):
     """Each row in int8, with its scale."""
     scale = np.abs(x).max(-1) / 127
     return [np.rint(x / scale[..., None]), scale]
+
+
+def hyper_connection(mixes, scale, base, x):
+    """The mix of a token's four streams, the weights that spread it again, and Sinkhorn's matrix between streams."""
+    pre, post, comb = np.split(mixes * np.repeat(scale, [4, 4, 16]) + base, [4, 8], axis=-1)
+    comb, epsilon = np.exp(comb.reshape(-1, 4, 4)), 1e-6
+    comb = comb / comb.sum(-1, keepdims=True) + epsilon
+    for axis in [-2, *[-1, -2] * 19]:
+        comb = comb / (comb.sum(axis, keepdims=True) + epsilon)
+    return [np.einsum("ti,tid->td", sigmoid(pre) + epsilon, x), 2 * sigmoid(post), comb]

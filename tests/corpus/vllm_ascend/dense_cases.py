@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.corpus.vllm_ascend.case import Case, case, inverse_rms, normal, quantised, sigmoid, wide
+from tests.corpus.vllm_ascend.case import Case, case, hyper_connection, inverse_rms, normal, quantised, sigmoid, wide
 from workbench.hosts.project import TensorSpec
 
 
@@ -83,12 +83,7 @@ def hc_pre_sinkhorn(rng):
         "x": normal(rng, 48, 4, 4096)
     }
     mixes, rsqrt, scale, base, x = wide(*inputs.values())
-    pre, post, comb = np.split(mixes * rsqrt * np.repeat(scale, [4, 4, 16]) + base, [4, 8], axis=-1)
-    comb, epsilon = np.exp(comb.reshape(48, 4, 4)), 1e-6
-    comb = comb / comb.sum(-1, keepdims=True) + epsilon
-    for axis in [-2, *[-1, -2] * 19]:
-        comb = comb / (comb.sum(axis, keepdims=True) + epsilon)
-    return Case(inputs, {}, [np.einsum("ti,tid->td", sigmoid(pre) + epsilon, x), 2 * sigmoid(post), comb])
+    return Case(inputs, {}, hyper_connection(mixes * rsqrt, scale, base, x))
 
 
 @case("moe/causal_conv1d")

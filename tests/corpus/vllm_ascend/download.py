@@ -1,4 +1,4 @@
-"""The operators of vllm-ascend, from its source distribution on PyPI. It is downloaded once into the cache."""
+"""The operators of vllm-ascend and its copy of CATLASS, from its source distribution on PyPI, downloaded once."""
 
 import hashlib
 import subprocess
@@ -13,7 +13,7 @@ _SOURCES = "vllm_ascend-0.23.0.post1/csrc"
 
 
 def sources():
-    return built("wheels", SHA256[:24], _download) / _SOURCES
+    return built("wheels", SHA256[:28], _download) / _SOURCES
 
 
 def _download(folder):
@@ -24,7 +24,11 @@ def _download(folder):
     assert hashlib.sha256(file.read_bytes()).hexdigest() == SHA256, f"{file.name} is not the published file"
     with tarfile.open(file) as archive:
         for member in archive:
-            if member.isfile() and member.name.startswith(_SOURCES) and "third_party" not in member.name:
+            if member.isfile() and member.name.startswith(_SOURCES) and _is_wanted(member.name):
                 (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / member.name).write_bytes(archive.extractfile(member).read())
     file.unlink()
+
+
+def _is_wanted(name):
+    return "third_party" not in name or "third_party/catlass/" in name

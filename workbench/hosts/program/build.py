@@ -22,12 +22,18 @@ from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.clang import clang
 from workbench.toolchain.compiler import INCLUDE as KERNEL_INCLUDE
 from workbench.toolchain.compiler import CompileFailed, digest_of
+from workbench.toolchain.dialect import for_our_clang
 from workbench.toolchain.spellings import spelt_out
 
 INCLUDE = Path(__file__).with_name("include")
 # The first is linked first, and so starts first.
 _RUNTIME = [Path(__file__).with_name("runtime") / name for name in ("process.cpp", "acl.cpp", "files.cpp")]
 _LINK_FLAGS = ("-no-pie", "-Wl,--gc-sections,--no-demangle", "-pthread", "-ldl")
+# A program's own check of a matrix product is billions of steps. The rest keep faulty code doing what it says.
+_OPTIMISED = (
+    *("-O1", "-fno-finite-loops", "-fno-delete-null-pointer-checks", "-fno-strict-aliasing", "-fwrapv"),
+    *("-fno-optimize-sibling-calls",),
+)
 _DEVICE_CODE = re.compile(rf"\b(?:{'|'.join(DEVICE_WORDS)}|kernel_operator\.h)\b")
 _RUNTIME_NAME = re.compile(
     r"(?:undeclared identifier|unknown type name|no source defines|the header) '?"
@@ -82,7 +88,7 @@ def build(sources: ProgramSources, edits: Mapping[Path, bytes], defines: Mapping
 def _compile(
     sources: ProgramSources, unit: Path, edits: Mapping[Path, bytes], defines: Mapping[str, str], chip: Chip
 ) -> Compiled:
-    files = {file: edits.get(file, data) for file, data in sources.by_unit[unit].items()}
+    files = {file: for_our_clang(edits.get(file, data)) for file, data in sources.by_unit[unit].items()}
     words = marker_macros(tuple(files.values()))
     halves = {file: host_half(data, *words) for file, data in files.items()}
     dialect = _dialect(chip_flags(chip) if unit in sources.device_units else None)
@@ -97,7 +103,7 @@ def _compile(
 
 def _dialect(chip: tuple[str, ...] | None) -> Dialect:
     if chip is None:
-        return Dialect('#include "wbrt/host_file.h"\n', (INCLUDE,), (), _digest())
+        return Dialect('#include "wbrt/host_file.h"\n', (INCLUDE,), (), _digest(), _OPTIMISED)
     head = "".join(f"#define {flag.removeprefix('-D').replace('=', ' ')}\n" for flag in chip)
     prelude = f'{head}#include "wbrt/kernel_file.h"\n' + without_macros(_type_macros())
     return Dialect(
@@ -105,6 +111,7 @@ def _dialect(chip: tuple[str, ...] | None) -> Dialect:
         (INCLUDE,),
         (KERNEL_INCLUDE, spelt_out(KERNEL_INCLUDE / "spellings.toml")),
         _digest() + digest_of("include"),
+        _OPTIMISED,
     )
 
 

@@ -29,7 +29,7 @@ class ProjectConstant(HostConstant):
     def is_named(self, given: str) -> bool:
         """A name may be qualified, and may follow `host:`, `kernel:` or a file's name and a colon."""
         place, name = _split(given)
-        is_there = not place or (self.side in (place, "both") if place in _SIDES else self.file.match(place))
+        is_there = not place or (self.side in (place, "both") if place in _SIDES else _is_at(self.file, place))
         return is_there and (
             self.whole_name == name if name.startswith("::") else self.whole_name.endswith(f"::{name}")
         )
@@ -91,6 +91,12 @@ def _plain_value(text: str) -> Value | None:
         return float(number[1])
     factors = [re.fullmatch(r"(-?(?:0x[\da-f]+|[1-9]\d*|0))[ul]*", part, re.IGNORECASE) for part in text.split("*")]
     return math.prod(int(factor[1], 0) for factor in factors if factor) if all(factors) else None
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_at(file: Path, place: str) -> bool:
+    """A library such as CATLASS has a hundred constants of one name, and each is compared with all the others."""
+    return file.match(place)
 
 
 def _split(given: str) -> tuple[str, str]:

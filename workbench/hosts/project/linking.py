@@ -82,7 +82,7 @@ def _build(layout: Layout, recipe: Recipe, edits: Mapping[Path, bytes]) -> HostP
 
 def discover(layout: Layout) -> HostProgram:
     """The program with every source that the operator needs, as the files are on disk."""
-    program = completed(layout, Recipe(tuple(layout.host_sources())), {})
+    program = completed(layout, Recipe(tuple(one for one in layout.host_sources() if not _is_stray(layout, one))), {})
     if not _has_tiling(layout, program):
         # A file that is named for another chip may register the tiling for all of them.
         registers = re.compile(rf"\bIMPL_OP\w*\s*\(\s*{layout.name}\s*\)")
@@ -119,6 +119,13 @@ def completed(layout: Layout, recipe: Recipe, edits: Mapping[Path, bytes]) -> Ho
 
 def _compile(layout: Layout, source: Path, edits: Mapping[Path, bytes]) -> Compiled:
     return compile_source(source, layout.host_dirs, layout.library_dirs, edits)
+
+
+def _is_stray(layout: Layout, source: Path) -> bool:
+    """The ops-* builds gather sources by their names, and pass over a *_proto.cpp. So one may be there, and broken."""
+    if not source.stem.endswith("_proto") or any(source.name.encode() in read(one) for one in layout.settings.files):
+        return False
+    return source != layout.definition_file and bool(_compile(layout, source, {}).errors())
 
 
 def _has_tiling(layout: Layout, program: HostProgram) -> bool:

@@ -54,6 +54,7 @@ class Dialect:
     last_dirs: tuple[Path, ...] = ()
     digest: str = ""
     """Of the headers in those folders."""
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -100,13 +101,14 @@ def compile_source(
         _recipe(),
         dialect.prelude,
         dialect.digest,
+        *dialect.flags,
         *compiler.identity,
         *map(str, (*own_dirs, "", *library_dirs)),
         *contents,
     )
 
     def build(folder: Path) -> None:
-        flags = [*_FLAGS, *DEFINES]
+        flags = [*_FLAGS, *DEFINES, *dialect.flags]
         eager = [*flags, _PARSE_AT_ONCE, *(f"-I{one}" for one in ours)]
         arguments = compiler.precompiled(dialect.prelude, eager, headers.digest() + dialect.digest)
         arguments += [f"-I{place}" for place in (*own_dirs, *ours, *library_dirs)]

@@ -82,7 +82,7 @@ def _run(program: Path, request: str) -> tuple[Mapping[str, Any], str]:
 
 def place_of(program: Path, frames: list[int], files: Container[Path]) -> tuple[str, int]:
     """The innermost line of the project's own on the stack. Its number is 0 if there is none."""
-    command = ["addr2line", "-e", str(program), *map(hex, frames)]
+    command = ["addr2line", "--inlines", "-e", str(program), *map(hex, frames)]
     printed = subprocess.run(command, capture_output=True, text=True, errors="surrogateescape", check=False).stdout
     places = ((Path(file).resolve(), line) for file, line in re.findall(r"^(.+):([1-9]\d*)", printed, re.MULTILINE))
     return next(((str(file), int(line)) for file, line in places if file in files), ("", 0))

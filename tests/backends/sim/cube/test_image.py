@@ -16,9 +16,9 @@ __aicore__ GlobalTensor<T> Gm(GM_ADDR address) {
     return tensor;
 }
 
-// An image of 32 channels, 9 high and 11 wide, and 16 filters of 3 x 2. The padding is 2.
+// An image of up to 32 channels, 9 high and 11 wide, and 16 filters of 3 x 2. The padding is 2.
 __global__ __cube__ void convolve(GM_ADDR image, GM_ADDR filters, GM_ADDR y, uint32_t stride, uint32_t dilation,
-                                  uint32_t places, uint32_t repeats) {
+                                  uint32_t places, uint32_t repeats, uint32_t channels) {
     TPipe pipe;
     TQue<TPosition::A1, 1> inL1;
     TQue<TPosition::A2, 1> inL0;
@@ -34,11 +34,11 @@ __global__ __cube__ void convolve(GM_ADDR image, GM_ADDR filters, GM_ADDR y, uin
     inL1.EnQue(l1), inL1.DeQue<half>();
     const uint8_t pads[4] = {1, 0, 2, 1};
     SetLoadDataRepeat({uint16_t(12 / repeats), uint8_t(repeats), 1});
-    LoadData(a, l1, LoadData3DParamsV2<half>(pads, 9, 11, 32, 192 / repeats, places, 0, 0, stride, stride, 2, 3,
-                                             dilation, dilation, false, false, 2));
+    LoadData(a, l1, LoadData3DParamsV2<half>(pads, 9, 11, channels, 6 * channels / repeats, places, 0, 0, stride,
+                                             stride, 2, 3, dilation, dilation, false, false, 2));
     inL0.EnQue(a), inL0.DeQue<half>(), weights.EnQue(b), weights.DeQue<half>();
     auto c = sums.AllocTensor<float>();
-    Mmad(c, a, b, MmadParams(places, 16, 192, 0, false, true));
+    Mmad(c, a, b, MmadParams(places, 16, 6 * channels, 0, false, true));
     sums.EnQue(c), sums.DeQue<float>();
     Fixpipe(Gm<float>(y), c, FixpipeParamsV220(16, places, AlignUp(places, 16), 16, false));
     inL1.FreeTensor(l1), inL0.FreeTensor(a), weights.FreeTensor(b), sums.FreeTensor(c);
@@ -67,16 +67,23 @@ def faults(run):
     return [str(item) for item in run.findings if item.severity != "advice"]
 
 
-@pytest.mark.parametrize(("stride", "dilation", "repeats"), [(1, 1, 1), (2, 1, 3), (1, 2, 2)])
-def test_the_unrolled_image_gives_a_convolution(stride, dilation, repeats):
+@pytest.mark.parametrize(
+    ("stride", "dilation", "repeats", "channels"),
+    [(1, 1, 1, 32), (2, 1, 3, 32), (1, 2, 2, 32), (1, 1, 1, 4), (2, 1, 1, 24)],
+)
+def test_the_unrolled_image_gives_a_convolution(stride, dilation, repeats, channels):
     random = np.random.default_rng(0)
-    image, filters = random.integers(-4, 4, (2, 9, 11, 16)), random.integers(-4, 4, (2, 3, 2, 16, 16))
-    padded = np.pad(image, [(0, 0), (2, 1), (1, 0), (0, 0)], constant_values=2)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (2 * dilation + 1, dilation + 1), axis=(1, 2))
-    expected = np.einsum("byxcij,bijnc->yxn", windows[:, ::stride, ::stride, :, ::dilation, ::dilation], filters)
-    places = expected.size // 16
+    image, filters = random.integers(-4, 4, (9, 11, channels)), random.integers(-4, 4, (3, 2, channels, 16))
+    padded = np.pad(image, [(2, 1), (1, 0), (0, 0)], constant_values=2)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (2 * dilation + 1, dilation + 1), axis=(0, 1))
+    expected = np.einsum("yxcij,ijcn->yxn", windows[::stride, ::stride, :, ::dilation, ::dilation], filters)
+    planes = np.concatenate([image[..., :16], image[..., 16:]], axis=None)
+    rows = np.resize(np.concatenate([filters[:, :, :16], filters[:, :, 16:]], axis=None), (12, 16, 16))
     run = wb.Kernel.from_source(SOURCE, "convolve").run(
-        np.float16(image), np.float16(filters), wb.Out(expected.shape, np.float32), stride, dilation, places, repeats
+        np.float16(np.resize(planes, 32 * 9 * 11)),
+        np.ascontiguousarray(rows.swapaxes(1, 2), np.float16),
+        wb.Out(expected.shape, np.float32),
+        *(stride, dilation, expected.size // 16, repeats, channels),
     )
     assert faults(run) == []
     np.testing.assert_array_equal(run.outputs[0], expected)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
+from workbench.launch.binding import bind
 
 SOURCE = """
 #include "kernel_operator.h"
@@ -51,6 +52,26 @@ def test_a_tiling_key_can_have_a_type_of_its_own():
     body = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY); KERNEL_TASK_TYPE(kOther, KERNEL_TYPE_MIX_AIC_1_0);"
     assert kinds(run(body=body, before="constexpr int kOther = 7;", tiling_key=7)) == [1, 0]
     assert kinds(run(body=body, before="constexpr int kOther = 7;", tiling_key=1)) == [0, 1]
+
+
+SELECTION = """
+ASCENDC_TPL_ARGS_DECL(K, ASCENDC_TPL_UINT_DECL(MODE, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_LIST, 10, 20, 30),
+    ASCENDC_TPL_KERNEL_TYPE_DECL(TYPE, ASCENDC_TPL_AIV_ONLY, ASCENDC_TPL_MIX_AIC_1_2));
+ASCENDC_TPL_SEL(
+    ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIC_ONLY),
+                         ASCENDC_TPL_UINT_SEL(MODE, ASCENDC_TPL_UI_LIST, 10)),
+    ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_MIX_AIC_1_1),
+                         ASCENDC_TPL_UINT_SEL(MODE, ASCENDC_TPL_UI_LIST, 20)),
+    ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL(TYPE, ASCENDC_TPL_AIV_ONLY, ASCENDC_TPL_MIX_AIC_1_2),
+                         ASCENDC_TPL_UINT_SEL(MODE, ASCENDC_TPL_UI_LIST, 30)));
+template <int MODE, int TYPE>"""
+
+
+@pytest.mark.parametrize(("key", "expected"), [(0, (1, 0)), (1, (1, 1)), (2, (0, 1)), (2 | 7 << 4, (1, 2))])
+def test_a_template_key_selects_the_type(key, expected):
+    kernel = wb.Kernel.from_source(SOURCE % (SELECTION, "__aicore__", ""), tiling_key=key)
+    found = bind(wb.Launch(kernel, wb.Out(8, np.int64)), wb.chip()).kernel_type
+    assert (found.cube_cores, found.vector_cores) == expected
 
 
 def test_cube_code_that_is_never_reached_leaves_a_vector_kernel():

@@ -2,6 +2,7 @@
 // They and the rules for scratch are the simulator's, so that a host and its kernel agree.
 #pragma once
 
+#include "../../../backends/sim/include/ascendc/block_sizes.h"
 #include "../../../backends/sim/include/ascendc/composite/sizes/formats.h"
 #include "../../../backends/sim/include/ascendc/composite/sizes/reduce.h"
 #include "../../../backends/sim/include/ascendc/composite/sizes/softmax.h"

@@ -21,10 +21,12 @@ struct ShortFloat {
     }
 
     static float value_of(uint16_t bits) {
-        const int magnitude = bits & 0x7fff, scale = std::max((magnitude >> kMantissaBits) - 1, 0);
-        const float finite =
-            std::ldexp(float(magnitude - (scale << kMantissaBits)), scale + kLeastExponent - kMantissaBits);
-        return (bits >> 15 ? -1 : 1) * (magnitude < kInfinity ? finite : magnitude == kInfinity ? INFINITY : NAN);
+        // A program's own check of a matrix product calls this for each multiply-add.
+        const uint32_t magnitude = bits & 0x7fff;
+        constexpr float kBetweenBiases = kExponentBits == 5 ? 0x1p112f : 1;
+        const float finite = __builtin_bit_cast(float, magnitude << (23 - kMantissaBits)) * kBetweenBiases;
+        const float size = magnitude < kInfinity ? finite : magnitude == kInfinity ? INFINITY : NAN;
+        return bits >> 15 ? -size : size;
     }
 };
 

@@ -56,3 +56,6 @@ uint64_t template_key(const std::vector<KeyParameter>& parameters, const std::ve
 
 #define GET_TPL_TILING_KEY(...) ::wbhost::template_key(g_tilingDeclareParams, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
+
+// Projects open this namespace on the strength of this header alone.
+namespace AscendC {}

@@ -131,7 +131,10 @@ struct ContinuousVectorVector : ContinuousVector {
 struct RuntimeAttrs {
     template <class T>
     const T* GetAttrPointer(size_t index) const {
-        return index < wb_values.size() ? static_cast<const T*>(wb_values[index]) : nullptr;
+        if (index >= wb_values.size()) return nullptr;
+        // An aclnn layer that is written by hand may pass a double where the OpDef says float.
+        if constexpr (std::is_same_v<T, double>) return new double(*static_cast<const float*>(wb_values[index]));
+        return static_cast<const T*>(wb_values[index]);
     }
     size_t GetAttrNum() const { return wb_values.size(); }
     const int64_t* GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }

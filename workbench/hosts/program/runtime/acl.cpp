@@ -118,6 +118,8 @@ aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value) {
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return give(mode, ACL_HOST); }
 const char* aclrtGetSocName() { return wbhost::chip.soc_name.c_str(); }
 aclError aclrtSynchronizeDevice() { return ACL_SUCCESS; }
+// Kernels only hand this to SetSyncBaseAddr, which neither backend needs.
+aclError aclrtGetHardwareSyncAddr(void** address) { return give(address, reinterpret_cast<void*>(1 << 20)); }
 aclError aclrtCreateContext(aclrtContext* context, int32_t) { return give(context, &the_handle); }
 aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
 aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }

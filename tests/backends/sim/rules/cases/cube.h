@@ -5,6 +5,18 @@ CASE(l0a_too_full) {
     LocalTensor<half> tile(TPosition::A2, 0, faulty ? 32 * 1024 + 256 : 32 * 1024);  // <- cube_overflow tile
 }
 
+CASE(l1_too_full) {
+    LocalTensor<half> tile(TPosition::B1, 0, 256 * 1024 + 16 * faulty);  // <- cube_overflow tile
+}
+
+CASE(l0b_too_full) {
+    LocalTensor<half> tile(TPosition::B2, 0, 32 * 1024 + 256 * faulty);  // <- cube_overflow tile
+}
+
+CASE(bias_table_too_full) {
+    LocalTensor<float> biases(TPosition::C2, 0, 256 + 16 * faulty);  // <- cube_overflow biases
+}
+
 CASE(queue_too_large_for_l0c) {
     TPipe pipe;
     TQue<TPosition::CO1, 1> results;
@@ -13,6 +25,24 @@ CASE(queue_too_large_for_l0c) {
 
 CASE(load_off_a_fractal) {
     LoadData(a[faulty ? 8 : 128], l1, Fractals(1));  // <- misaligned a2
+}
+
+CASE(l1_off_a_block) {
+    DataCopy(l1[faulty ? 4 : 8], x, 8);  // <- misaligned a1
+}
+
+CASE(bias_off_its_unit) {
+    DataCopy(table[faulty ? 8 : 16], l1, DataCopyParams(1, 1, 0, 0));  // <- misaligned bias
+}
+
+CASE(scales_off_their_unit) {
+    LocalTensor<float> scales(TPosition::C2PIPE2GM, 0, 128);
+    DataCopy(scales[faulty ? 16 : 32], l1, DataCopyParams(1, 1, 0, 0));  // <- misaligned scales
+}
+
+CASE(scales_past_their_part) {
+    LocalTensor<float> scales(TPosition::C2PIPE2GM, 0, 1024);
+    DataCopy(scales, l1, DataCopyParams(1, 16 + faulty, 0, 0));  // <- crash scales
 }
 
 CASE(sums_off_a_fractal) {
@@ -107,6 +137,35 @@ CASE(row_pitch_wraps) {
     DataCopy(l1, x, params);
 }
 
+CASE(repeats_wrap) {
+    auto params = Fractals(0);
+    params.repeatTimes = faulty ? 257 : 1;  // <- parameter_wraps
+    LoadData(a, l1, params);
+}
+
+CASE(too_many_matrices) {
+    LocalTensor<float> all(TPosition::A1, 0, 8 * 4096);
+    DataCopy(all, x, Nd2NzParams(4095 + faulty, 1, 8, 0, 8, 1, 1, 8));  // <- parameter_range
+}
+
+CASE(no_padded_copy_into_l1) {
+    if (faulty) DataCopyPad(l1, x, DataCopyExtParams(1, 32, 0, 0, 0), {});  // <- unsupported_on_chip
+    if (!faulty) DataCopy(l1, x, 8);
+}
+
+CASE(no_copy_from_l1_to_ub) {
+    DataCopy(faulty ? u : table, l1, DataCopyParams(1, 1, 0, 0));  // <- unsupported_on_chip
+}
+
+CASE(fill_with_too_wide_a_gap) {
+    Fill(l1, {1, 1, 32767 + faulty, 0.f});  // <- parameter_range
+}
+
+CASE(int4_squares_reach_only_l0b) {
+    const auto from = l1.ReinterpretCast<int4b_t>(), to = (faulty ? a : b).ReinterpretCast<int4b_t>();
+    LoadDataWithTranspose(to, from, {0, 1, 1, 0, 0});  // <- parameter_range a2
+}
+
 CASE(strips_overlap) {
     DataCopy(l1, x, Nd2NzParams(1, 16, 16, 0, 16, faulty ? 8 : 16, 1, 0));  // <- overlap a1
 }
@@ -134,10 +193,23 @@ CASE(window_off_a_block) {
     LoadData(a, l1, params);  // <- parameter_range
 }
 
-CASE(small_k_is_refused) {
+CASE(window_ends_inside_a_fractal) {
+    LoadData3DParamsV2<half> params;
+    params.l1H = 1;
+    params.l1W = 32;
+    params.channelSize = params.kExtension = 16;
+    params.mExtension = faulty ? 8 : 16;
+    LoadData(a.ReinterpretCast<half>(), l1.ReinterpretCast<half>(), params);  // <- parameter_range
+}
+
+CASE(odd_spare_channels) {
+    LoadData(a, l1, Image(16, faulty ? 14 : 12));  // <- parameter_range
+}
+
+CASE(small_k_is_gone) {
     auto params = Image(16, 8);
     params.enSmallK = faulty;
-    LoadData(a, l1, params);  // <- unsupported_call
+    LoadData(a, l1, params);  // <- unsupported_on_chip
 }
 
 constexpr IsResetLoad3dConfig kKeep{false, false};
@@ -165,6 +237,11 @@ CASE(adding_to_nothing) {
 CASE(odd_k_of_int4) {
     const auto left = a.ReinterpretCast<int4b_t>(), right = b.ReinterpretCast<int4b_t>();
     Mmad(c.ReinterpretCast<int32_t>(), left, right, {16, 16, 64 - faulty, 0, false, true});  // <- parameter_range
+}
+
+CASE(product_too_deep) {
+    LocalTensor<int8_t> left(TPosition::A2, 0, 65536), right(TPosition::B2, 0, 65536);
+    Mmad(c.ReinterpretCast<int32_t>(), left, right, {16, 16, 4095 + faulty, 0, false, true});  // <- parameter_range
 }
 
 CASE(one_row_in_fractals) {
@@ -218,6 +295,14 @@ CASE(quantisation_is_not_deduced) {
 CASE(nz_output_of_odd_width) {
     Multiply();
     Fixpipe<float, float, CFG_NZ>(y, c, {faulty ? 12 : 16, 16, 16, 32, false});  // <- parameter_range
+}
+
+CASE(floats_do_not_reach_l1) {
+    Multiply();
+    auto params = Out();
+    if (faulty) Fixpipe<float, float, CFG_NZ>(l1, c, params);  // <- unsupported_type
+    params.quantPre = F322F16;
+    if (!faulty) Fixpipe<half, float, CFG_NZ>(l1.ReinterpretCast<half>(), c, params);
 }
 
 CASE(channel_split_with_unit_flag) {

@@ -103,3 +103,36 @@ CASE(flag_from_a_pipe_of_the_other_core) {
         faulty ? CrossCoreSetFlag<2, PIPE_FIX>(0) : CrossCoreSetFlag<2, PIPE_MTE3>(0);  // <- wrong_core
     }
 }
+
+CASE(flag_from_the_scalar_pipe) {
+    if ASCEND_IS_AIV {
+        faulty ? CrossCoreSetFlag<2, PIPE_S>(0) : CrossCoreSetFlag<2, PIPE_MTE3>(0);  // <- parameter_range
+    }
+}
+
+CASE(mode_of_the_950) {
+    if ASCEND_IS_AIV {
+        faulty ? CrossCoreSetFlag<4, PIPE_MTE3>(0) : CrossCoreSetFlag<2, PIPE_MTE3>(0);  // <- parameter_range
+    }
+}
+
+CASE(a_flag_covers_the_waiters_own_pipe) {
+    if ASCEND_IS_AIV {
+        Duplicate(u, 1.f, 8);
+        Order<HardEvent::V_MTE3>();
+        DataCopy(work[8 * block], u, 8);  // <- other
+        faulty ? CrossCoreSetFlag<1, PIPE_V>(2) : CrossCoreSetFlag<1, PIPE_MTE3>(2);
+        CrossCoreWaitFlag(2);
+        DataCopy(u[8], work[8 * block], 8);  // <- pipe_race work
+    }
+}
+
+CASE(a_workspace_joins_the_vector_cores) {
+    if ASCEND_IS_AIV {
+        Duplicate(u, 1.f, 8);
+        Order<HardEvent::V_MTE3>();
+        if (block == 0) DataCopy(work, u, 8);  // <- other
+    }
+    if (!faulty) SyncAll<false>(zeros.ReinterpretCast<int32_t>(), u[64].ReinterpretCast<int32_t>());
+    if (g_coreType == AIV && block == 1) DataCopy(u[8], work, 8);  // <- core_race work
+}

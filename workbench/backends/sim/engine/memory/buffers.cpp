@@ -56,8 +56,9 @@ uint64_t carve(Core& core, uint32_t from_pool, uint32_t slots, uint64_t slot_byt
         LocalMemory& memory = core.holder_of(from_pool);
         memory.buffers.allocations.push_back({core.site, address, slot_bytes, slots});
         // Libraries for the cube, such as CATLASS, take each memory whole and divide it themselves.
-        const bool is_whole =
-            address == 0 && pool.top == memory.size && slots == 1 && (core.cube || core.task.is_mixed);
+        // They declare L1 even in a kernel that has only vector cores.
+        const bool knows_cube = core.cube || core.task.is_mixed || !core.memories[kL1].buffers.allocations.empty();
+        const bool is_whole = address == 0 && pool.top == memory.size && slots == 1 && knows_cube;
         if (is_whole) memory.buffers.peak.allocations = memory.buffers.allocations;
         memory.buffers.is_claimed_whole = is_whole;
         account(core, memory, 0);
@@ -185,7 +186,7 @@ void close_pipe(bool waits) {
     --core.declared.pipes_open;
     if (core.cube) return_pipe_flags(core);
     empty_pipe(core);
-    if (waits) settle(core);
+    if (waits) settle(core), core.declared.closed_epoch = core.order.epoch();
 }
 
 void reset_pool(uint32_t pool, Site site) { pool ? empty_pool(at(site), pool) : empty_pipe(at(site)); }

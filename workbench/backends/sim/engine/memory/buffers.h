@@ -68,6 +68,7 @@ struct Declarations {
     BufferName newest;
     void* pipe = nullptr;
     uint32_t pipes_open = 0;
+    uint32_t closed_epoch = 0;  // when a TPipe last drained the pipes
     uint32_t pipe_buffers = 0;
 };
 

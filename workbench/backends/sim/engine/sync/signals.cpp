@@ -6,6 +6,15 @@
 namespace wbsim {
 namespace {
 
+// A flag that answers one of this core's own also says that the pipe which set that one has finished.
+void learn_own_work(Core& core, const CoreClock& clock) {
+    if (clock.size() < place_in_clock(core.index + 1, kS)) return;
+    Clock own;
+    for (int pipe = 0; pipe < kPipes; ++pipe)
+        own.done[pipe] = own.needed[pipe] = clock[place_in_clock(core.index, Pipe(pipe))];
+    core.order.learn(kS, own);
+}
+
 uint32_t id_in_range(uint32_t id, Site site) {
     if (id >= Signals::kIds) report_wrapped(id, id % Signals::kIds, 4, site);
     return id % Signals::kIds;
@@ -88,6 +97,7 @@ std::string await_cores(Core& core, uint32_t id) {
                counter.size(), core.task.block, Signals::kMostPending);
     }
     merge(core.acquired, *counter.front().clock);
+    learn_own_work(core, *counter.front().clock);
     std::string request = std::move(counter.front().request);
     counter.pop_front();
     return request;

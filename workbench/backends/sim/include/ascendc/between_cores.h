@@ -6,13 +6,9 @@
 namespace wbsim {
 WB_INLINE int64_t cores_of_kind() { return block_count() * WB_SUB_BLOCKS; }
 
-// The calls that meet in GM do nothing on a cube core, unless they are asked to join both kinds.
-template <bool kIsAivOnly>
-WB_INLINE bool meets_in_gm(Site site) {
-    if (!kIsAivOnly && (WB_SUB_BLOCKS > 1 || AscendC::g_coreType == AscendC::AIC))
-        trap("joining cube and vector cores through a workspace is not simulated. Call SyncAll<false>()", site);
-    return AscendC::g_coreType == AscendC::AIV;
-}
+// The calls that meet in GM poll through UB, so they do nothing on a cube core, whatever their template argument is
+// (dav_c220/kernel_operator_sync_impl.h).
+constexpr bool kMeetsInGm = AscendC::g_coreType == AscendC::AIV;
 }  // namespace wbsim
 
 namespace AscendC {
@@ -25,7 +21,7 @@ WB_INLINE void SyncAll(WB_SITE) {
 // Each core counts its arrivals in its own block of `gm`, then polls until all have caught up.
 template <bool kIsAivOnly = true>
 inline void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t used_cores = 0, WB_SITE) {
-    if (!wbsim::meets_in_gm<kIsAivOnly>(site)) return;
+    if (!wbsim::kMeetsInGm) return;
     wbsim::Composite composite(site);
     const uint32_t cores = used_cores ? uint32_t(used_cores) : uint32_t(wbsim::cores_of_kind());
     if (used_cores < 0 || used_cores > wbsim::cores_of_kind())
@@ -38,7 +34,7 @@ inline void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>&
 template <bool kIsAivOnly = true>
 inline void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
                   WB_SITE) {
-    if (!wbsim::meets_in_gm<kIsAivOnly>(site)) return;
+    if (!wbsim::kMeetsInGm) return;
     wbsim::Composite composite(site);
     const wbsim::GmRef word = gm[(wbsim::cores_of_kind() * event + block) * 8].ref;
     wbsim::require_scratch(ub, ONE_BLK_SIZE, site);
@@ -48,7 +44,7 @@ inline void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& u
 template <bool kIsAivOnly = true>
 inline void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event,
                    WB_SITE) {
-    if (!wbsim::meets_in_gm<kIsAivOnly>(site)) return;
+    if (!wbsim::kMeetsInGm) return;
     wbsim::Composite composite(site);
     const wbsim::GmRef word = gm[(wbsim::cores_of_kind() * event + block) * 8].ref;
     wbsim::require_scratch(ub, ONE_BLK_SIZE, site);

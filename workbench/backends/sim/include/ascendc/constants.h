@@ -4,12 +4,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "block_sizes.h"
+
 namespace AscendC {
 
 constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {}, FULL_MASK = ~uint64_t(0);
 constexpr int32_t FULL_MASK_LEN = 128, HALF_MASK_LEN = 64;
 
-constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr uint32_t ONE_BLOCK_SIZE = 32;
 constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256, DEFAULT_BLOCK_SIZE = 256, DEFAULT_C0_SIZE = 32, ONE_BYTE_BIT_SIZE = 8;
 constexpr int32_t MAX_REPEAT_TIMES = 255, DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1,
                   DEFAULT_REDUCE_DST_REP_STRIDE = 1;
@@ -27,7 +29,7 @@ constexpr uint32_t MAX_REPEAT_HALF_SIZE = 255 * 128, MAX_REPEAT_FLOAT_SIZE = 255
 constexpr uint32_t BRCB_BROADCAST_NUMBER = 8, BRCB_MAX_REPEAT_SIZE = 8 * 255, INT4_TWO = 2, INT4_BIT_NUM = 4;
 constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4, VDEQ_TENSOR_SIZE = 16;
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16, VREDUCE_PER_REP_OUTPUT = 2, K_MAX_DIM = 8;
-constexpr int32_t BLOCK_CUBE = 16, CUBE_MAX_SIZE = 256, BYTE_PER_FRACTAL = 512;
+constexpr int32_t CUBE_MAX_SIZE = 256, BYTE_PER_FRACTAL = 512;
 
 constexpr uint32_t F32_INF = 0x7f800000, F32_NEG_INF = 0xff800000, F32_NAN = 0x7fc00000;
 constexpr uint16_t UINT12_MAX = 4095, UINT15_MAX = 32767;

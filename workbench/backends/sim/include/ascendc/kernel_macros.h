@@ -13,6 +13,8 @@
 #define __CCE_AICORE__ 220
 #endif
 
+#define __CCE__ 1  // in both of bisheng's passes
+
 // Older projects hide their `<<<>>>` launchers behind this. The 950's libraries take it for a CPU debugger, and log.
 #if __NPU_ARCH__ != 3510
 #define __CCE_KT_TEST__ 1
@@ -21,11 +23,14 @@
 #ifdef WB_STRICT
 // bisheng is built on clang, whose CUDA mode keeps host and device code, and address spaces, apart in the same way.
 #define __aicore__ __attribute__((device))
+#define __host__ __attribute__((host))
 #define __gm__ __attribute__((address_space(20)))  // CUDA's own spaces convert to plain pointers
 #else
 #define __aicore__
+#define __host__
 #define __gm__
 #endif
+#define __host_aicore__ __host__ __aicore__
 #define __global__ __aicore__
 #define __kfc_workspace__
 #define __vector__
@@ -34,6 +39,11 @@
 #define __schedmode__(mode)
 #define __forceinline__ inline
 #define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)

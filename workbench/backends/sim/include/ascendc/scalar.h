@@ -24,6 +24,7 @@ WB_INLINE T sqrt(T value) {
 
 WB_INLINE constexpr uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(uint64_t(1) << (bit & 63)); }
 WB_INLINE constexpr uint64_t sbitset1(uint64_t value, int64_t bit) { return value | uint64_t(1) << (bit & 63); }
+WB_INLINE constexpr int64_t clz(uint64_t value) { return value ? __builtin_clzll(value) : 64; }
 
 namespace AscendC {
 
@@ -82,7 +83,7 @@ template <int kBit>
 WB_INLINE int64_t ScalarGetCountOfValue(uint64_t value) {
     return __builtin_popcountll(kBit ? value : ~value);
 }
-WB_INLINE int64_t ScalarCountLeadingZero(uint64_t value) { return value ? __builtin_clzll(value) : 64; }
+WB_INLINE int64_t ScalarCountLeadingZero(uint64_t value) { return clz(value); }
 
 // The newer names.
 WB_INLINE float Cast(bfloat16_t value) { return value; }

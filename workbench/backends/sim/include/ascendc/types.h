@@ -204,6 +204,11 @@ enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHE
 template <class T>
 using PrimT = T;
 
+template <class T>
+struct SizeOfBits {
+    static constexpr uint32_t value = std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T);
+};
+
 template <class A, class B>
 struct IsSameType : std::is_same<A, B> {};
 template <class T, class... Others>
@@ -224,6 +229,8 @@ using std::enable_if;
 using std::enable_if_t;
 using std::is_same;
 using std::is_same_v;
+template <class T, class... Others>
+constexpr bool is_one_of_v = (... || is_same_v<T, Others>);
 }  // namespace Std
 
 }  // namespace AscendC

@@ -94,6 +94,7 @@ aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* va
 aclError aclrtGetRunMode(aclrtRunMode* mode);
 const char* aclrtGetSocName();
 aclError aclrtSynchronizeDevice();
+aclError aclrtGetHardwareSyncAddr(void** address);
 aclError aclrtCreateContext(aclrtContext* context, int32_t device);
 aclError aclrtDestroyContext(aclrtContext context);
 aclError aclrtSetCurrentContext(aclrtContext context);

@@ -90,6 +90,10 @@ void refuse(const char* what) {
     stop();
 }
 
+void report_missing(const char* what) {
+    report({"unsupported_on_chip"}, "%s is an empty stub on this chip, and moves nothing", what);
+}
+
 void time_work(Core& core, Pipe pipe, Work work, double cycles, double latency_cycles) {
     Record& record = emit(core, Record::kCompute, pipe);
     record.op = Op(work);

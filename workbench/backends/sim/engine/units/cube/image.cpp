@@ -1,5 +1,6 @@
 // LoadData in 3D. L1 holds an image [channel blocks][height][width][a block], which is unrolled into a matrix: a row
 // for each place of the filter, and a block of columns for each block of channels and each point of the filter.
+// A few channels past the last whole block lie in a last plane with smaller pixels, and share blocks of columns.
 #include "units/cube/access.h"
 
 namespace wbsim::cube {
@@ -42,14 +43,19 @@ class ImageLoad {
     bool is_empty() const { return !across_.size || !down_.size || !repeats(); }
 
     void check() const {
-        if (call_.has_small_k) refuse("enSmallK");
-        if (call_.channels % line_) refuse("LoadData in 3D with a channelSize that is not whole blocks of 32 B");
+        if (call_.has_small_k) report({"unsupported_on_chip"}, "the docs say that enSmallK is no longer supported");
+        if (const uint32_t spare = call_.channels % line_; spare && (spare < 4 || spare_bytes() < 4 || line_ % spare)) {
+            report({"parameter_range"},
+                   "LoadData has channelSize = %u. Past a multiple of %u, it may have only a power of two from %u",
+                   call_.channels, line_, bits_in(call_.type) == 4 ? 8 : 4);
+            stop();
+        }
         if (!across_.stride || !down_.stride || !across_.filter || !down_.filter || !across_.dilation ||
             !down_.dilation) {
             report({"parameter_range"}, "LoadData has a stride, a filter size or a dilation of 0");
             stop();
         }
-        const bool ends_inside = call_.first_column + call_.columns < all_strips() * line_;
+        const bool ends_inside = call_.first_column + call_.columns < all_columns();
         if (call_.first_column % line_ || (call_.columns % line_ && ends_inside)) {
             report({"parameter_range"}, "LoadData has kStartPt = %u and kExtension = %u, which must be multiples of %u",
                    call_.first_column, call_.columns, line_);
@@ -71,14 +77,14 @@ class ImageLoad {
         window.bytes.resize(size_t(window.strips) * window.padded_rows() * kBlockBytes);
         if (core_.has_values) std::fill(window.bytes.begin(), window.bytes.end(), kPoison);
         Stretches read;
-        for_each_run(window, [&](uint8_t*, std::optional<int64_t> offset, uint32_t blocks) {
-            if (offset) read.add(*offset, blocks * kBlockBytes);
+        for_each_run(window, [&](uint8_t*, std::optional<int64_t> offset, uint32_t bytes) {
+            if (offset) read.add(*offset, bytes);
         });
         const uint8_t* l1 = touch(core_, kLoad3d, kMte1, kL1, call_.source, read, false);
-        for_each_run(window, [&](uint8_t* to, std::optional<int64_t> offset, uint32_t blocks) {
-            if (offset) return void(core_.has_values && std::memcpy(to, l1 + *offset, blocks * kBlockBytes));
+        for_each_run(window, [&](uint8_t* to, std::optional<int64_t> offset, uint32_t bytes) {
+            if (offset) return void(core_.has_values && std::memcpy(to, l1 + *offset, bytes));
             const auto padding = uint32_t(setting_of(core_, Setting::kPadding, kLoad3d, "SetLoadDataPaddingValue"));
-            for (uint32_t byte = 0; byte < blocks * kBlockBytes; byte += sizeof padding) store(to + byte, padding);
+            for (uint32_t byte = 0; byte < bytes; byte += sizeof padding) store(to + byte, padding);
         });
     }
 
@@ -87,9 +93,13 @@ class ImageLoad {
     uint32_t repeat_stride() const { return uint16_t(repeat_); }
     bool repeats_across() const { return repeat_ >> 24; }
     int64_t all_rows() const { return across_.places() * down_.places(); }
-    uint64_t all_strips() const { return uint64_t(call_.channels / line_) * across_.filter * down_.filter; }
+    uint64_t points() const { return uint64_t(across_.filter) * down_.filter; }
+    uint32_t spare_bytes() const { return call_.channels % line_ * bits_in(call_.type) / 8; }
+    uint64_t whole_strips() const { return call_.channels / line_ * points(); }
+    uint64_t all_columns() const { return call_.channels * points(); }
+    uint64_t all_strips() const { return divide_up(all_columns(), line_); }
 
-    // Calls visit(where in the window, where in the image or nothing for padding, blocks).
+    // Calls visit(where in the window, where in the image or nothing for padding, bytes).
     template <class Visit>
     void for_each_run(const Window& window, Visit visit) const {
         const uint32_t strips = uint32_t(divide_up(call_.columns, line_)),
@@ -99,16 +109,24 @@ class ImageLoad {
             for (uint32_t strip = 0; strip < strips; ++strip) {
                 const uint64_t column = call_.first_column / line_ + right * repeat_stride() + strip;
                 if (column >= all_strips()) break;
-                for_each_run_of(column, call_.first_row + lower * repeat_stride() * kLines,
-                                window.at(right * strips + strip, lower * rows), visit);
+                const int64_t row = call_.first_row + lower * repeat_stride() * kLines;
+                uint8_t* to = window.at(right * strips + strip, lower * rows);
+                if (column < whole_strips()) {
+                    for_each_run_of(column / points(), column % points(), kBlockBytes, row, to, visit);
+                    continue;
+                }
+                const uint32_t bytes = spare_bytes(), sharing = kBlockBytes / bytes;
+                const uint64_t first = (column - whole_strips()) * sharing;
+                for (uint64_t point = first; point < std::min(first + sharing, points()); ++point)
+                    for_each_run_of(call_.channels / line_, point, bytes, row, to + (point - first) * bytes, visit);
             }
         }
     }
 
     template <class Visit>
-    void for_each_run_of(uint64_t column, int64_t row, uint8_t* to, Visit visit) const {
-        const int64_t point = int64_t(column % (across_.filter * down_.filter));
-        const int64_t plane = int64_t(column / (across_.filter * down_.filter)), width = across_.places();
+    void for_each_run_of(int64_t plane, int64_t point, uint32_t pixel_bytes, int64_t row, uint8_t* to,
+                         Visit visit) const {
+        const int64_t width = across_.places();
         const int64_t boundary = int64_t(*(*core_.cube)[Setting::kBoundary]), start = call_.source.address;
         for (const int64_t end = std::min<int64_t>(row + call_.rows, all_rows()); row < end;) {
             const int64_t y = down_.at(row / width, point / across_.filter);
@@ -116,12 +134,12 @@ class ImageLoad {
             std::optional<int64_t> offset;
             int64_t blocks = 1;
             if (y >= 0 && y < down_.size && x >= 0 && x < across_.size) {
-                offset = ((plane * down_.size + y) * across_.size + x) * kBlockBytes;
+                offset = plane * down_.size * across_.size * kBlockBytes + (y * across_.size + x) * pixel_bytes;
                 if (boundary) offset = (start + *offset) % boundary - start;
-                if (across_.stride == 1 && !boundary)
+                if (across_.stride == 1 && !boundary && pixel_bytes == kBlockBytes)
                     blocks = std::min({end - row, width - row % width, across_.size - x});
             }
-            visit(to, offset, uint32_t(blocks));
+            visit(to, offset, uint32_t(blocks * pixel_bytes));
             to += blocks * kBlockBytes, row += blocks;
         }
     }

@@ -66,7 +66,7 @@ void load_as_nz(const NzCall& call, Site site) {
 void copy_blocks(const CopyCall& call, Site site) {
     Core* core = enter(site, "DataCopy of L1");
     if (!core || !call.bursts || !call.burst_bytes) return;
-    if (call.is_pad) refuse("DataCopyPad on a cube core's memory");
+    if (call.is_pad) return report_missing("DataCopyPad between GM and L1");
     require_at_most("DataCopy", "blockCount", call.bursts, 4095);
     const uint64_t pitch = call.burst_bytes + call.local_gap_blocks * kBlockBytes;
     uint8_t* l1 = touch(*core, "DataCopy", call.pipe, kL1, call.local, {call.bursts, call.burst_bytes, int64_t(pitch)},
@@ -118,9 +118,10 @@ void load_table(LocalRef dst, LocalRef source, bool widens, uint32_t bursts, uin
 
 void move_table(LocalRef dst, LocalRef source, uint32_t bursts, uint32_t length, uint32_t source_gap, uint32_t dst_gap,
                 Site site) {
-    if (Core::memory_of(dst.buffer) == kUb || Core::memory_of(source.buffer) == kUb) {
+    if (Core::memory_of(dst.buffer) == kUb) return at(site), report_missing("DataCopy from a cube core's memory to UB");
+    if (Core::memory_of(source.buffer) == kUb) {
         at(site);
-        refuse("A copy between UB and a cube core's memory, which on this chip goes by way of GM,");
+        refuse("A copy from UB to L1, which on this chip goes by way of GM,");
     }
     load_table(dst, source, false, bursts, length, source_gap, dst_gap, site);
 }

@@ -22,9 +22,20 @@ struct LoadData2DParams {
 
     uint16_t startIndex = 0, dstGap = 0, srcStride = 0;
     bool ifTranspose = false;
-    uint8_t repeatTimes = 0, sid = 0, addrMode = 0;
+    wbsim::Repeats repeatTimes = uint8_t(0);  // which a large tile overflows
+    uint8_t sid = 0, addrMode = 0;
 };
 using LoadData2dParams = LoadData2DParams;
+
+// The 950's form. Sources for several chips name it in code that A2 never instantiates.
+struct LoadData2DParamsV2 {
+    uint32_t mStartPosition = 0, kStartPosition = 0;
+    uint16_t mStep = 0, kStep = 0;
+    int32_t srcStride = 0;
+    uint16_t dstStride = 0;
+    bool ifTranspose = false;
+    uint8_t sid = 0;
+};
 
 struct LoadData2dTransposeParams {
     using Field = wbsim::Narrow<uint16_t>;
@@ -40,7 +51,7 @@ struct LoadData2dTransposeParams {
           addrMode(descends) {}
 
     uint16_t startIndex = 0;
-    uint8_t repeatTimes = 0;
+    wbsim::Repeats repeatTimes = uint8_t(0);
     uint16_t srcStride = 0, dstGap = 0, dstFracGap = 0;
     uint8_t addrMode = 0;
 };
@@ -184,6 +195,11 @@ WB_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
 template <class T>
 WB_INLINE void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& p, WB_SITE) {
     wbsim::cube::load_fractals(wbsim::cube::fractals_of<T>(dst.span.ref, {}, p), wbsim::cube::read_from(src), site);
+}
+
+template <class T, class Source, class Params, class = std::enable_if_t<std::is_same_v<Params, LoadData2DParamsV2>>>
+WB_INLINE void LoadData(const LocalTensor<T>&, const Source&, const Params&) {
+    static_assert(!sizeof(T), "LoadData with LoadData2DParamsV2 is an empty stub on this chip, and moves nothing");
 }
 
 template <class T>

@@ -1,0 +1,19 @@
+"""Respelling what bisheng takes and our newer clang does not. No line moves, and no meaning changes."""
+
+import re
+from functools import lru_cache
+
+_BRACKETED = re.compile(rb"\[[ \t]*(host[ \t]*,[ \t]*)?aicore[ \t]*\](?=[ \t]*(?:[\w\\\r\n]|//|/\*|\Z))")
+# A specialisation for `Sequence<T, values...>` that declares the values as size_t, and not as T. Since version 20,
+# clang cannot rank two of those.
+_LOOSE_PACK = re.compile(
+    rb"(template\s*<\s*(?:typename|class)\s+(\w+)\s*,[^<>;]*?)\b(?:std::)?size_t"
+    rb"(?=\s*\.\.\.\s*(\w+)\s*>\s*struct\s+\w+\s*<\s*\w+\s*<\s*\2\s*,\s*\3\s*\.\.\.\s*>)"
+)
+
+
+@lru_cache(maxsize=1024)
+def for_our_clang(data: bytes) -> bytes:
+    """`[aicore]` and `[host, aicore]` become the macros that stand for them."""
+    data = _BRACKETED.sub(lambda found: b" __host_aicore__ " if found[1] else b" __aicore__ ", data)
+    return _LOOSE_PACK.sub(rb"\1\2", data)
