@@ -9,7 +9,7 @@ from workbench.toolchain.compiler import INCLUDE
 _UNKNOWN = re.compile(r"(?:undeclared identifier|unknown type name|no (?:member|template|type) named) '(\w+)'")
 _OF_CPU_DEBUGGING = re.compile(r"no member named '(Print|ToFile|GetBaseAddr|GetAbsAddr)' in 'AscendC::")
 _HEADER = re.compile(
-    r"'((?:(?:adv|basic|simt|tensor|c)_api|impl|lib)/[\w/]+\.h|kernel_\w+_(?:intf|impl)\.h)' file not found"
+    r"'((?:(?:adv|basic|simt|tensor|c)_api|impl|lib|hccl)/[\w/]+\.h|kernel_\w+_(?:intf|impl)\.h)' file not found"
 )
 
 

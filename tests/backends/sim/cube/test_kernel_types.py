@@ -31,6 +31,11 @@ def kinds(result):
     return [sum(core.kind == kind for core in result.breakdown.cores) // 2 for kind in ("cube", "vector")]
 
 
+def bound_cores(kernel):
+    found = bind(wb.Launch(kernel, wb.Out(8, np.int64)), wb.chip()).kernel_type
+    return found.cube_cores, found.vector_cores
+
+
 def test_each_core_knows_its_place():
     told = run("__mix__(1, 2)").outputs[0][:, :4].tolist()
     assert told == [[2, 0, 0, 2], [2, 0, 1, 2], [2, 1, 0, 2], [2, 1, 1, 2], [2, 0, 0, 1], [2, 1, 0, 1]]
@@ -46,6 +51,22 @@ def test_each_core_knows_its_place():
 )
 def test_the_type_gives_the_cores_of_a_block(qualifier, body, expected):
     assert kinds(run(qualifier, body)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "qualifier", "expected"),
+    [
+        ("AIV_ONLY", "__vector__", (0, 1)),
+        ("AIC_ONLY", "__cube__", (1, 0)),
+        ("MIX_AIV_1_0", "__mix__(0, 1)", (0, 1)),
+        ("MIX_AIC_1_0", "__mix__(1, 0)", (1, 0)),
+        ("MIX_AIC_1_1", "__mix__(1, 1)", (1, 1)),
+        ("MIX_AIC_1_2", "__mix__(1, 2)", (1, 2)),
+    ],
+)
+def test_every_type_has_two_spellings(name, qualifier, expected):
+    for words in [(qualifier, ""), ("__aicore__", f"KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{name});")]:
+        assert bound_cores(wb.Kernel.from_source(SOURCE % ("", *words))) == expected
 
 
 def test_a_tiling_key_can_have_a_type_of_its_own():
@@ -69,9 +90,7 @@ template <int MODE, int TYPE>"""
 
 @pytest.mark.parametrize(("key", "expected"), [(0, (1, 0)), (1, (1, 1)), (2, (0, 1)), (2 | 7 << 4, (1, 2))])
 def test_a_template_key_selects_the_type(key, expected):
-    kernel = wb.Kernel.from_source(SOURCE % (SELECTION, "__aicore__", ""), tiling_key=key)
-    found = bind(wb.Launch(kernel, wb.Out(8, np.int64)), wb.chip()).kernel_type
-    assert (found.cube_cores, found.vector_cores) == expected
+    assert bound_cores(wb.Kernel.from_source(SOURCE % (SELECTION, "__aicore__", ""), tiling_key=key)) == expected
 
 
 def test_cube_code_that_is_never_reached_leaves_a_vector_kernel():

@@ -117,9 +117,15 @@ def test_every_kind_that_the_engine_reports_has_a_twin(cases):
         ("__mix__(1, 0)", []),
     ],
 )
-def test_sync_all_needs_a_mixed_launch(qualifier, kinds):
-    source = f'#include "kernel_operator.h"\n__global__ {qualifier} void k() {{ AscendC::SyncAll(); }}'
-    assert [item.kind for item in wb.Kernel.from_source(source).run(blocks=2).findings] == kinds
+def test_signals_between_cores_need_a_mixed_launch(qualifier, kinds):
+    source = f"""#include "kernel_operator.h"
+    __global__ {qualifier} void k() {{
+        AscendC::SyncAll();
+        AscendC::CrossCoreSetFlag<0, PIPE_MTE3>(0);
+        AscendC::CrossCoreWaitFlag(0);
+    }}"""
+    findings = wb.Kernel.from_source(source).run(blocks=2).findings
+    assert [(item.kind, item.line) for item in findings] == [(kind, line) for kind in kinds for line in (3, 4)]
 
 
 def test_the_closing_barrier_of_a_kernel_with_no_pipe_is_not_advised_away():

@@ -157,6 +157,10 @@ CASE(no_copy_from_l1_to_ub) {
     DataCopy(faulty ? u : table, l1, DataCopyParams(1, 1, 0, 0));  // <- unsupported_on_chip
 }
 
+CASE(copy_from_ub_is_refused) {
+    DataCopy(faulty ? l1 : table, faulty ? u : l1, DataCopyParams(1, 1, 0, 0));  // <- unsupported_call
+}
+
 CASE(fill_with_too_wide_a_gap) {
     Fill(l1, {1, 1, 32767 + faulty, 0.f});  // <- parameter_range
 }
@@ -177,6 +181,12 @@ CASE(rows_past_the_matrix) {
 CASE(float_does_not_flip) {
     if (faulty) LoadData(b, l1, {0, 1, 1, 0, 0, true, 0});  // <- cube_transpose b2
     if (!faulty) LoadDataWithTranspose(b, l1, {0, 1, 1, 0, 0});
+}
+
+CASE(nothing_flips_on_its_way_from_gm) {
+    auto params = Fractals(1);
+    params.ifTranspose = faulty;
+    LoadData(b.ReinterpretCast<half>(), x.ReinterpretCast<half>(), params);  // <- cube_transpose b2
 }
 
 CASE(bytes_do_not_reach_l0b_in_3d) {
@@ -261,6 +271,10 @@ CASE(transposed_float_pads_k) {
     MmadParams params(32, 16, 8, 0, false, true);
     params.kDirectionAlign = !faulty;
     Mmad(c, a, b, params);  // <- operand_layout a2
+}
+
+CASE(unit_flag_of_one) {
+    Mmad(c, a, b, One(faulty));  // <- parameter_range
 }
 
 CASE(unit_flag_on_one_side) {
