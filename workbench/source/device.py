@@ -174,10 +174,11 @@ def _reach(roots: set[Declaration], candidates: list[Declaration], defined: list
     return reached
 
 
-def _uses(declaration: Declaration) -> list[str]:
+@lru_cache(maxsize=1 << 14)
+def _uses(declaration: Declaration) -> tuple[str, ...]:
     """Its words, and `name()` for each that may name a function: a field called `fill` is no use of `fill()`."""
     calls = re.findall(r"(?<![.\w])(\w+)\s*[(<]|[&,(<=]\s*(\w+)(?=\s*[,)>;])", declaration.code)
-    return [*declaration.words, *(f"{called or passed}()" for called, passed in calls)]
+    return (*declaration.words, *(f"{called or passed}()" for called, passed in calls))
 
 
 def with_aliases(words: Iterable[str], defined: list[Macro]) -> set[str]:

@@ -18,6 +18,8 @@ class Case:
     """More arguments of `Project.launch`."""
     steps: int = 0
     """By how much an integer output may be off, where it is rounded from floats."""
+    libraries: tuple = ()
+    """The folders that its CMakeLists.txt gives with -I."""
 
 
 def case(folder):

@@ -6,7 +6,7 @@ from tests.corpus.vllm_ascend.case import Case, case, hyper_connection, inverse_
 from workbench.hosts.project import TensorSpec
 
 TOKENS, CONTEXT, PAGE, KEPT = 2, 256, 128, 2048
-CHUNK = 64
+CHUNK, WITH_CATLASS = 64, ("third_party/catlass", "moe/common")
 
 
 def softmax(x, axis=-1):
@@ -137,7 +137,8 @@ def chunk_fwd_o(rng):
     q, k, v, h = (one.reshape(1, 2, 2, -1, 128) for one in wide(*(inputs[name] for name in "qkvh")))
     within = np.tril(q @ k.swapaxes(-1, -2) * np.exp(g[..., None] - g[..., None, :]))
     output = (q @ h * np.exp(g)[..., None] + within @ v).reshape(inputs["v"].shape) / 16
-    return Case(inputs, {"scale": 1 / 16}, [output], {"outputs": {"o": TensorSpec(output.shape, np.float16)}})
+    outputs = {"o": TensorSpec(output.shape, np.float16)}
+    return Case(inputs, {"scale": 1 / 16}, [output], {"outputs": outputs}, libraries=WITH_CATLASS)
 
 
 @case("moe/chunk_gated_delta_rule_fwd_h")
@@ -156,7 +157,9 @@ def chunk_gated_delta_rule_fwd_h(rng):
     expected = {"h": np.stack(states[:2], axis=2), "v_new": np.concatenate(values, axis=2)}
     outputs = {name: TensorSpec(one.shape, np.float16) for name, one in expected.items()}
     outputs["final_state"] = TensorSpec(states[0].shape, np.float32)
-    return Case(inputs, {"inital_state_stride0": 128}, [*expected.values(), None], {"outputs": outputs})
+    return Case(
+        inputs, {"inital_state_stride0": 128}, [*expected.values(), None], {"outputs": outputs}, libraries=WITH_CATLASS
+    )
 
 
 @case("moe/moe_grouped_matmul")

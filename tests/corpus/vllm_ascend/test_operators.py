@@ -1,11 +1,11 @@
-"""Every A2 vector operator of vllm-ascend, untouched, through its own tiling and against NumPy."""
+"""The A2 operators of vllm-ascend, untouched, through their own tiling and against NumPy."""
 
 import numpy as np
 import pytest
 
 import workbench as wb
 from tests.corpus.launching import WHOLE_UB
-from tests.corpus.vllm_ascend import dense_cases, routing_cases  # noqa: F401
+from tests.corpus.vllm_ascend import cube_cases, dense_cases, routing_cases  # noqa: F401
 from tests.corpus.vllm_ascend.case import CASES
 from tests.corpus.vllm_ascend.download import sources
 from workbench.hosts.precision import ByType, Tolerance, mismatch
@@ -31,7 +31,17 @@ FAULTS = {
     "moe/moe_init_routing_custom": {"pipe_race"},
     # It loads whole blocks of 32 B, past the ends of its inputs.
     "moe/copy_and_expand_eagle_inputs": {"gm_read_out_of_bounds"},
+    # They are built without auto-sync, and have no barrier between scaling the scores and masking them. The second
+    # also gives Brcb a count of rows where it takes a count of repeats, so that it writes over its source.
+    "attention/sparse_flash_attention": {"pipe_race"},
+    "attention/kv_quant_sparse_flash_attention": {"pipe_race", "overlap"},
+    # It sums rows of 64 B into a buffer that has 32 B for each.
+    "moe/hc_pre": {"ub_read_out_of_bounds", "ub_write_out_of_bounds"},
+    # Every vector core copies the whole first state into `h`, while other blocks already read it.
+    "moe/chunk_gated_delta_rule_fwd_h": {"core_race"},
 }
+# With the unit flag they never set the event ids that they use for L0C, so the finding depends on what the stack held.
+WAIVED = {"moe/chunk_fwd_o": {"event_misuse"}, "moe/chunk_gated_delta_rule_fwd_h": {"event_misuse"}}
 # It declares all 192 KiB of UB, which is 256 B more than a host is told of.
 CHIPS = {"moe/transpose_kv_cache_by_block": WHOLE_UB}
 
@@ -43,14 +53,17 @@ def test_there_is_a_case_for_every_a2_vector_operator():
         for name in operators_in(folder)
     ]
     wanted = [one for one in layouts if '"ascend910b"' in one.definition_file.read_text() and not cube_use(one)]
-    assert {str(one.folder.relative_to(sources())) for one in wanted} == set(CASES)
+    assert {str(one.folder.relative_to(sources())) for one in wanted} == {
+        folder for folder, make in CASES.items() if make.__module__ != cube_cases.__name__
+    }
 
 
 @pytest.mark.parametrize("folder", CASES)
 def test_an_operator_gives_what_numpy_does(folder):
     case = CASES[folder](np.random.default_rng(0))
-    launch = Project.open(sources() / folder).launch(case.inputs, case.attrs, **case.options)
-    run = run_plan(launch, chip=CHIPS.get(folder, "910B3"), advice=False)
+    project = Project.open(sources() / folder, [sources() / library for library in case.libraries])
+    launch = project.launch(case.inputs, case.attrs, **case.options)
+    run = run_plan(launch, chip=CHIPS.get(folder, "910B3"), advice=False, waive=WAIVED.get(folder, ()))
     errors = [one for one in run.findings if one.severity == "error"]
     assert {one.kind for one in errors} == FAULTS.get(folder, set()), "\n".join(map(str, errors))
     for actual, expected in zip(run.outputs, case.expected, strict=True):

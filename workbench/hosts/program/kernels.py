@@ -39,7 +39,7 @@ class Kernels:
         # ProgramDevice functions that are compiled apart, as with `bisheng -dc`, are in files that have no entry.
         helpers = [one for one in sources.device_units if one != unit and not sources.mentions(one, _ENTRY)]
         helpers = [one for one in helpers if sources.mentions(one, re.compile(r"\b__aicore__\b"))]
-        trees = [device_only(SourceTree.load(one, sources.include_dirs)) for one in (*helpers, unit)]
+        trees = [device_only(SourceTree.load(one, sources.include_dirs)) for one in (*helpers, unit) if self._set]
         on_device = {(one.file.resolve(), one.line, one.name) for tree in trees for one in find_constants(tree)}
         constants = {
             one.whole_name: value for one, value in self._set.items() if (one.file, one.line, one.name) in on_device

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -40,15 +41,21 @@ class Constants:
 
     def __init__(self, operator: str, host: Contents, kernel: Contents) -> None:
         self._operator = operator
-        self._files = dict(host + kernel)
+        self._files, self._host, self._kernel = dict(host + kernel), dict(host), dict(kernel)
+
+    @cached_property
+    def all(self) -> tuple[ProjectConstant, ...]:
+        return tuple(one for namesakes in self._by_name.values() for one in namesakes)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[ProjectConstant]]:
         by_name: dict[str, list[ProjectConstant]] = {}
         for file, data in self._files.items():
-            side: Side = "kernel" if file not in dict(host) else "both" if file in dict(kernel) else "host"
+            side: Side = "kernel" if file not in self._host else "both" if file in self._kernel else "host"
             for one in find_constants(_tree(file, data)):
                 found = ProjectConstant(one.name, side, file, one.line, _plain_value(one.value), one.name, one.scope)
                 by_name.setdefault(one.name, []).append(found)
-        self._by_name = {name: [_spelt(one, namesakes) for one in namesakes] for name, namesakes in by_name.items()}
-        self.all = tuple(one for namesakes in self._by_name.values() for one in namesakes)
+        return {name: [_spelt(one, namesakes) for one in namesakes] for name, namesakes in by_name.items()}
 
     def find(self, given: str) -> tuple[ProjectConstant, ...]:
         """The definitions that a name sets."""

@@ -6,6 +6,10 @@
 
 namespace matmul_tiling {
 
+#ifndef WB_IN_KERNEL_FILE
+using half = double;  // as in matmul_tiling_base.h, so a host that opens this namespace gets 8 for sizeof(half)
+#endif
+
 constexpr int32_t UINT8_BYTES = 1, INT8_BYTES = 1, FP16_BYTES = 2, FP32_BYTES = 4;
 constexpr int32_t C0_SIZE = 16, C0_BYTE_SIZE = 32, BITS_PER_BYTE = 8;
 

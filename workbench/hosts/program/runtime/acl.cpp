@@ -3,6 +3,9 @@
 
 #include <cxxabi.h>
 
+#include <mutex>
+#include <set>
+
 #include "channel.h"
 #include "wbhost/platform.h"
 #include "wbhost/short_floats.h"
@@ -24,6 +27,16 @@ char the_handle;
 thread_local uint32_t next_blocks = 0;
 thread_local aclError last_error = ACL_SUCCESS;
 thread_local const char* last_message = nullptr;
+
+// What aclrtMallocHost has given out. It is never destroyed, since a static object of the program's may free last.
+struct HostAllocations {
+    std::mutex lock;
+    std::set<void*> live;
+};
+HostAllocations& host_allocations() {
+    static auto& all = *new HostAllocations;
+    return all;
+}
 
 bool is_on_device(const void* pointer) { return uint64_t(pointer) - kDeviceStart < kDeviceBytes; }
 
@@ -140,10 +153,14 @@ aclError aclrtFree(void* pointer) {
 aclError aclrtMallocHost(void** pointer, size_t bytes) {
     if (!bytes) return failed(ACL_ERROR_INVALID_PARAM, "an allocation of 0 bytes");
     void* address = std::calloc(bytes, 1);
-    return address ? give(pointer, address) : failed(ACL_ERROR_RT_MEMORY_ALLOCATION, "host memory is full");
+    if (!address) return failed(ACL_ERROR_RT_MEMORY_ALLOCATION, "host memory is full");
+    const std::lock_guard held(host_allocations().lock);
+    host_allocations().live.insert(address);
+    return give(pointer, address);
 }
 aclError aclrtFreeHost(void* pointer) {
-    if (!pointer || is_on_device(pointer))
+    const std::lock_guard held(host_allocations().lock);
+    if (!host_allocations().live.erase(pointer))
         return failed(ACL_ERROR_INVALID_PARAM, "aclrtFreeHost is given no allocation");
     std::free(pointer);
     return ACL_SUCCESS;

@@ -2,6 +2,7 @@
 // and the macros that name the chip are not.
 #pragma once
 
+#define WB_IN_KERNEL_FILE
 #include "tiling/tiling_api.h"
 
 // The simulator's headers give these names their meanings on the device.

@@ -295,7 +295,3 @@ template <class A, class B, class C, class Bias = C, const auto& kConfig = CFG_N
 using Matmul = MatmulImpl<A, B, C, Bias, kConfig, Callbacks, Policy>;
 
 }  // namespace AscendC
-
-namespace matmul {
-using namespace AscendC;
-}
