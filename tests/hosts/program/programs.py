@@ -12,7 +12,9 @@ STEPS = Path(__file__).resolve().with_name("steps.asc")
 def space_of(folder, program, *workloads, knobs=None, backend="sim", **head):
     named = [{"name": f"w{number}", **one} for number, one in enumerate(workloads or [{}])]
     values = {"head": {"operator": str(program), **head, "workloads": named}}
-    text = render("native.toml.jinja", values | {"new": {"knobs": knobs or {}, "proved": {}}})
+    text = render(
+        "native.toml.jinja", values | {"new": {"knobs": knobs or {}, "proved": {}, "tilings": {"constraints": []}}}
+    )
     (path := folder / "space.toml").write_text(text)
     return wb.Space.load(path, backend=backend)
 
