@@ -74,15 +74,15 @@ def entry_named(reading: Reading, wanted: str | None) -> Entry:
     return matches[0]
 
 
-def find_entry(reading: Reading, wanted: str | None = None, key: object = None, arguments: int | None = None) -> Entry:
+def find_entry(reading: Reading, wanted: str | None = None, key: object = None, arity: int | None = None) -> Entry:
     """The entry of that name, or the only one. A template takes its arguments from `wanted` or from the tiling key.
 
-    The number of a launch's `arguments` chooses among overloads.
+    `arity`, the number of a launch's arguments, chooses among overloads.
     """
     if not (key is None or isinstance(key, Mapping) or str(key).isdecimal()):
         raise WorkbenchError(f"tiling_key must be a whole number or a dict of template arguments, not {key!r}.")
     entry, (_, bracket, rest) = entry_named(reading, wanted), (wanted or "").partition("<")
-    entry = next((one for one in (entry, *entry.overloads) if len(one.parameters) == arguments), entry)
+    entry = next((one for one in (entry, *entry.overloads) if len(one.parameters) == arity), entry)
     if not entry.template_parameters:
         if bracket or isinstance(key, Mapping):
             raise WorkbenchError(f"The entry {entry.name} is not a template, so it takes no template arguments.")
