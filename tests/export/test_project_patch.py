@@ -44,7 +44,7 @@ def test_platform_knobs_are_written_and_a_limit_on_cores_has_a_warning(tmp_path)
     study = wb.tune(file, 2, jobs=1, out=tmp_path / "study")
     tuned = wb.Space.load(file).run("w", cores=4, ub=0.02)
     patch = study.export(tmp_path / "tuned.patch", "patch", 1)
-    assert "The patch holds every shape to 4 of the 40 cores." in patch.read_text()
+    assert "The patch limits every shape to 4 of the 40 cores." in patch.read_text()
 
     subprocess.run(["git", "apply", patch], cwd=root, check=True)
     file.write_text(plain)

@@ -70,7 +70,7 @@ def test_a_study_that_starts_from_another_tries_what_was_aborted_there(toy, scri
 def test_the_summary_says_what_was_cut_short(toy, script, cli):
     script.status = lambda call: "aborted" if is_best(call) else "ok"
     out = cli("tune", toy.file, "--out", toy.out).out
-    assert "The machine cut short 1 of the trials" in out
+    assert "The machine aborted 1 of the trials" in out
     assert "exhausted" not in out
     assert "holds" not in out
 

@@ -126,7 +126,7 @@ def test_work_outlasts_a_second_run_a_reload_a_restart_and_edits(home, toy):
         expect(view.panel).to_contain_text("compile_error")
         expect(lines).to_be_hidden()
         view.button("Resume").click()
-        expect(view.button("Set it aside and start afresh")).to_be_visible()
+        expect(view.button("Keep it and start a new study")).to_be_visible()
         view.button("Cancel").click()
         view.open_tab("Export")
         expect(view.panel).to_contain_text("stale")

@@ -71,7 +71,7 @@ def test_it_asks_before_it_sets_a_study_aside_and_can_reopen_one(view):
 
     setup.caps_kib["UB"].value, setup.trials.value = 0, 1
     search(view)
-    assert len(answer(view, "Set it aside and start afresh").trials) == 1
+    assert len(answer(view, "Keep it and start a new study").trials) == 1
     tab(view, "Set up").earlier.reopen.click()
     assert (shown(tab(view, "Set up"))[:3], view.study.trials) == (NARROWED[:3], first.trials)
     assert wb.Study.open(first.path).trials == first.trials

@@ -65,7 +65,7 @@ def test_a_changed_set_up_keeps_the_earlier_study_and_can_be_compared_with_it(vi
     search(view)
     view._setup.knobs["tile"].slider.index = (0, 0)
     search(view)
-    answer(view, "Set it aside and start afresh")
+    answer(view, "Keep it and start a new study")
     assert "The earlier study is kept in" in view._note.value
     compare = tab(view, "Compare")
     (compare.other.value,) = compare.other.options

@@ -58,7 +58,7 @@ def _simulate() -> str:
     probe = probes.one_block()
     run = backends.get("sim").run([probe.launch], Options(chips.chip()))
     if run.status != "ok" or not np.array_equal(run.outputs[0], probe.expected):
-        raise BackendError(f"A known-good kernel fails: {run.findings[0] if run.findings else 'its output is wrong'}")
+        raise BackendError(f"A correct test kernel fails: {run.findings[0] if run.findings else 'its output is wrong'}")
     return f"a tiny kernel is right, and takes {run.latency_us:.2f} us (simulated)"
 
 

@@ -11,7 +11,7 @@ from workbench.launch import backends
 from workbench.launch.batch import Batcher
 from workbench.launch.kernel import run_plan
 
-_THREADS = 4  # that scout and build
+_THREADS = 4  # that pre-check and build
 
 
 def measure_cases(cases: Sequence[ProbeCase], chip: Chip) -> Iterator[TimedCase | str]:

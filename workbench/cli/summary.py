@@ -55,7 +55,7 @@ def print_summary(study: Study, reused: int) -> None:
         print("No more legal configs were found. The space is too large to list, so there may be others.")
     if aborted := [trial for trial in study.trials if trial.aborted]:
         print(
-            f"The machine cut short {len(aborted)} of the trials, so a better config may be among them. The same "
+            f"The machine aborted {len(aborted)} of the trials, so a better config may be among them. The same "
             f"command tries them again; fewer --jobs need less memory. Trial {aborted[0].number}: {aborted[0].reason}"
         )
     if not default.can_win:
@@ -98,7 +98,7 @@ def print_summary(study: Study, reused: int) -> None:
     if study.gains and study.gains.changes:
         print()
         print_table(
-            ["Change", "From", "To", f"What it bought ({label})"],
+            ["Change", "From", "To", f"Gain ({label})"],
             [[one.knob, spell(one.before), spell(one.after), one.bought] for one in study.gains.changes],
         )
     gain = f", {study.speedup:.2f}x as fast as the default" if study.speedup else ""

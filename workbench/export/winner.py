@@ -24,7 +24,7 @@ def confirmed_winner(verifier: Verifier) -> tuple[Trial, list[str]]:
             continue
         notes = [] if trial.confirmed else [f"The search had not confirmed trial {trial.number}, so this export did."]
         if fallen:
-            others = f" {len(fallen) - 1} more fell after it." if fallen[1:] else ""
+            others = f" {len(fallen) - 1} more failed after it." if fallen[1:] else ""
             notes.append(f"The leader was unconfirmed, and trial {trial.number} takes its place. {fallen[0]}{others}")
         return trial, notes
     raise NotVerified(fallen[0] if fallen else f"No trial in {verifier.study.path} passed, so there is none to export.")

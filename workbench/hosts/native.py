@@ -18,7 +18,7 @@ from workbench.launch.run import Status
 UNTOUCHED = Config({}, {}, {})
 """The config that leaves the source as it is."""
 _HOST_FIXES = {
-    "crash": "It is host code, and not a kernel. Check what it takes for granted of shapes, optional inputs and knobs.",
+    "crash": "It is host code, and not a kernel. Check what it assumes about shapes, optional inputs and knobs.",
     "timeout": "It is host code, and not a kernel. Look for a loop that these shapes or knobs never end.",
 }
 

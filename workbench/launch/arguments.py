@@ -45,7 +45,7 @@ def whole_number(value: Any, what: str) -> int:
 
 @dataclass(frozen=True, eq=False, init=False)
 class Out:
-    """An output. It is poisoned before the launch, so whatever the kernel leaves unwritten shows."""
+    """An output. It is filled with invalid values first, so elements that the kernel does not write are visible."""
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
@@ -73,7 +73,7 @@ class InOut(Out):
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
-    """The user bytes of a workspace. Its contents start as garbage."""
+    """The user bytes of a workspace. Its contents are undefined at first."""
 
     nbytes: int
 

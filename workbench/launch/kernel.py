@@ -32,7 +32,7 @@ class Kernel(Program):
         explain: bool = False,
         values: bool = True,
     ) -> Run:
-        """Launch the kernel once. A kernel that fails gives a `Run` that says why; only misuse raises.
+        """Launch the kernel once. A kernel that fails gives a `Run` that says why. Only a wrong use raises.
 
         `waive` names kinds of finding to accept. A `schedule_seed` other than 0 permutes the order of the blocks.
         `explain=True` keeps a timeline, and gives advice however long the run. `values=False` checks and times the

@@ -163,7 +163,7 @@ class Measurement:
     samples_us: tuple[float, ...] = field(repr=False)
     p90_us: float
     simulated_us: float | None = None
-    """What the simulator gave the same plan when it scouted it."""
+    """What the simulator gave the same plan in its pre-check."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def matmul(
 ) -> Any:
     """`a @ b`, by NumPy's and torch's rules for vectors and batches, in float16, bfloat16 or float32.
 
-    Sums are float32. An operand that is a transposed view is read where it lies.
+    Sums are float32. An operand that is a transposed view is read in place.
     """
     tuned = Tuned.of("matmul", chip, config)
     a, b = alike(a, b)

@@ -106,9 +106,9 @@ def _row(table: Table, record: Record) -> Row:
         return None
 
     if record.width <= max(table.columns.get(meaning, 0) for meaning in ("name", "duration")):
-        raise error("it has too few cells. The file may have been cut short")
+        raise error("it has too few cells. The file may be incomplete")
     if record.overflows:
-        raise error("it has more cells than the header. Put quotes round a cell that holds a separator")
+        raise error("it has more cells than the header. Put quotes around a cell that holds a separator")
     shares = {pipe: share for pipe in _PIPES if (share := number(pipe, is_needed=False)) is not None}
     return Row(
         text("name"),

@@ -21,7 +21,7 @@ from workbench.space.space import Space
 from workbench.space.validation import validated
 
 UB_SHARES = [1.0, 0.75, 0.5, 0.375, 0.25, 0.125]
-_TOLD = {"ub": "the share of UB that the tiling is told of", "cores": "the cores that the tiling is told of"}
+_TOLD = {"ub": "the share of UB that the tiling sees", "cores": "the cores that the tiling sees"}
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ def _slots(reading: Reading, suffix: str) -> list[_Slot]:
             listed = [*(one for some in ranges for one in some[: 1 << 16]), *rest[end:]]
             slots.append(_Slot(name, "UINT", bits, listed, call.start()))
         elif suffix == "DECL":
-            raise WorkbenchError(f"Cannot work out the values of {name}. Give tiling_key as a dict of arguments.")
+            raise WorkbenchError(f"Cannot compute the values of {name}. Give tiling_key as a dict of arguments.")
     return slots
 
 

@@ -54,7 +54,7 @@ _OPERATORS = simpleeval.DEFAULT_OPERATORS | {kind: _on_numbers(operator) for kin
 
 
 class SpaceError(WorkbenchError):
-    """A fault of the space or its operator as a whole, which no choice of knobs can mend."""
+    """A fault of the space or its operator as a whole, which no choice of knobs can fix."""
 
 
 @dataclass(frozen=True)

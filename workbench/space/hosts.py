@@ -37,7 +37,9 @@ def open_host(space_file: Path, file: SpaceFile, chip: Chip) -> Operator:
         return ProjectOperator(project, folder, workloads_of(file), Function.parse(file.reference or ""), rule)
     if path.is_file():
         if key := next((key for key in ("reference", "op_type") if getattr(file, key)), ""):
-            raise WorkbenchError(f"`{key}` is for an operator project. A program is held to its own untouched source.")
+            raise WorkbenchError(
+                f"`{key}` is for an operator project. A program is compared with its untouched source."
+            )
         units = dict.fromkeys([path, *((folder / name).resolve() for name in file.sources)])
         sources = ProgramSources(tuple(units), tuple(one.resolve() for one in include_dirs))
         return ProgramOperator(sources, folder, workloads_of(file), chip, rule, file.timeout_s)

@@ -65,7 +65,7 @@ class Search:
     seed: int = 0
     jobs: int | None = None
     out: str | os.PathLike[str] | None = None
-    """The study's folder. The default is under `studies/`, and there a stale study is set aside without asking."""
+    """The study's folder. The default is under `studies/`, and there a stale study is replaced, and a copy is kept."""
     on_trial: Callable[[Trial], object] | None = None
     """Called with each new trial once it is on disk, in the thread that searches."""
     time_s: float | None = None
@@ -76,11 +76,11 @@ class Search:
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers then run the trials."""
     fresh: bool = False
-    """Set aside the study that is in `out`, and begin a new one."""
+    """Move the study that is in `out` to `earlier/N`, and begin a new one."""
     confirm: StudyLike | None = None
     """A simulated study. Only the default and its best configs run: five of them, unless `trials` says otherwise."""
     guide: StudyLike | None = None
-    """A simulated study. Its best configs run first, and its hopeless ones not at all."""
+    """A simulated study. Its best configs run first, and those that failed or were very slow do not run."""
 
     error: BaseException | None = field(default=None, init=False)
     """What ended a search in the phase `failed`."""

@@ -66,7 +66,7 @@ class Compiler:
             printed = os.fsencode(done.stderr).decode(errors="replace")
             check_exit("the compiler", done.returncode, printed)
             if done.returncode < 0 or not printed.strip():
-                raise MachineFault(f"the compiler ended with status {done.returncode}, and gave no verdict")
+                raise MachineFault(f"the compiler ended with status {done.returncode}, and gave no result")
             raise CompileFailed(printed, done.stdout)
         return done.stdout
 

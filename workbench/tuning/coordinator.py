@@ -103,7 +103,7 @@ class Coordinator:
                 self._note_coverage(self._proposer.is_exhausted(check), dry)
 
     def confirm(self) -> None:
-        """Put the default and the leader through everything else. A leader that fails gives way to the next."""
+        """Put the default and the leader through everything else. If the leader fails, the next one is tried."""
         default, self.checks = self._ledger.study.default, (0, 0)
         if default is not None and default.status == "ok" and not default.confirmed:
             self._confirm(default)
@@ -132,7 +132,7 @@ class Coordinator:
         spaces = {factor: replace(self._space, chip=self._space.chip.with_assumed_scaled(factor)) for factor in FACTORS}
         outcomes = self.run_all([Task(spaces[factor], trial.knobs, self._searched) for factor, trial in entries])
         if any(outcome.aborted for outcome in outcomes):
-            _log.warning("The machine cut short the test of assumed costs. The same command tries it again.")
+            _log.warning("The machine aborted the test of assumed costs. The same command tries it again.")
             self._withdraw("sensitivity")
             return
         scores: dict[float, dict[int, float]] = {factor: {} for factor in FACTORS}

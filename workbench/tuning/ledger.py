@@ -45,7 +45,7 @@ class Ledger:
         known = self.study.manifest.sources
         if edited := known.conflicts(sources):
             changes = [f"{name} was edited during the search" for name in edited]
-            raise StaleStudy(self.study.path, changes, "Undo that to resume, or start afresh.")
+            raise StaleStudy(self.study.path, changes, "Undo that to resume, or start a new study.")
         if (merged := known.merged(sources)) != known:
             sources.copy_to(self.study.space.path.parent, self.study.path / SOURCES)
             self._update_manifest(sources=merged)
@@ -73,7 +73,7 @@ class Ledger:
     def _open(self, space: Space, now: Manifest, restart: Restart) -> Results:
         folder = self._folder
         if folder.exists and restart == "always":
-            _log.warning("Starting afresh. The earlier study is kept in %s.", folder.set_aside())
+            _log.warning("Starting a new study. The earlier study is kept in %s.", folder.set_aside())
         elif folder.exists:
             before = folder.read_manifest()
             trials, notes = folder.read()
@@ -82,10 +82,12 @@ class Ledger:
                 resumed = now.model_copy(update={"sources": before.sources, "sweeps": before.sweeps})
                 return Results(folder.path, space, resumed, tuple(trials), notes)
             if trials and restart == "never":
-                advice = "Undo that, use another folder, or start afresh with --fresh (fresh=True), which keeps a copy."
+                advice = "Undo that, use another folder, or start again with --fresh (fresh=True), which keeps a copy."
                 raise StaleStudy(folder.path, changes, advice)
             if trials:
-                _log.warning("Starting afresh: %s. The earlier study is kept in %s.", changes[0], folder.set_aside())
+                _log.warning(
+                    "Starting a new study: %s. The earlier study is kept in %s.", changes[0], folder.set_aside()
+                )
         elif (folder.path / DATABASE).exists() and folder.has_trials():
             raise WorkbenchError(f"{folder.path} has a {DATABASE} but no {MANIFEST}. Use another folder.")
         folder.create(now, space)

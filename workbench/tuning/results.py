@@ -28,7 +28,7 @@ from workbench.tuning.trial import OUTSIDE, Trial
 PROVED = "proved"
 OUTSIDE_DEFAULT = "outside_default"
 
-NO_REFERENCE = "There is no `reference`, so outputs are held to the untouched source's, which may themselves be wrong."
+NO_REFERENCE = "There is no `reference`, so outputs are compared with the untouched source's, which may be wrong."
 OUR_TILER = (
     "The default's Matmul tiling comes from the workbench's own tiler. CANN's would choose another, so a gain over "
     "this default is not a gain over CANN's."
@@ -147,7 +147,7 @@ class Results:
 
     @property
     def gains(self) -> Gains | None:
-        """What each of the winner's changes bought. None if measured, or not yet known."""
+        """The gain from each of the winner's changes. None if measured, or not yet known."""
         if not self.notes.get("gains") or self.best is None:
             return None
         found = TypeAdapter(Gains).validate_python(self.notes["gains"])
@@ -202,7 +202,7 @@ class Results:
 
     @property
     def rank_correlation(self) -> float | None:
-        """Between measured trials and their scouts' simulated times. None for fewer than three."""
+        """Between measured trials and the simulated times of their pre-checks. None for fewer than three."""
         return agreement.rank_correlation(agreement.pairs_of(self.space, self.trials))
 
     @property

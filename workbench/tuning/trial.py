@@ -36,7 +36,7 @@ class Result:
     """The share of simulated time that rests on assumed chip parameters."""
     findings: tuple[Finding, ...] = ()
     p90_us: float | None = None
-    """Of a measured run, as is the time that its scout simulated."""
+    """Of a measured run, as is the simulated time of its pre-check."""
     simulated_us: float | None = None
     bound: Bound | None = None
     cube_bytes: Mapping[str, int] = field(default_factory=dict, hash=False)

@@ -23,7 +23,7 @@ def best_configs(earlier: Results, space: Space, count: int = CONFIGS) -> list[M
     if not earlier.space.knobs.keys() & space.knobs.keys():
         raise WorkbenchError(f"Cannot start from {earlier.path}: it has none of the knobs of {space.name}.")
     if earlier.caveat:
-        _log.warning("The leader of %s, trial %d, is unconfirmed. It is judged anew.", earlier.path, leaders[0].number)
+        _log.warning("The leader of %s, trial %d, is unconfirmed. It is tested again.", earlier.path, leaders[0].number)
     return [_moved(trial, space) for trial in leaders]
 
 

@@ -20,7 +20,7 @@ def weigh_changes(ledger: Ledger, run_all: Callable[[Sequence[Task]], list[Outco
     def run(jobs: Sequence[Job]) -> list[Mapping[str, Result]]:
         outcomes = run_all([Task(study.space, knobs, workloads) for knobs, workloads in jobs])
         if any(outcome.aborted for outcome in outcomes):
-            raise MachineFault("A run was cut short.")
+            raise MachineFault("A run was aborted.")
         return [outcome.results for outcome in outcomes]
 
     with suppress(MachineFault):

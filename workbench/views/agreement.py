@@ -10,10 +10,10 @@ TITLE = "Simulated against measured"
 
 
 def simulated_vs_measured(study: Study) -> go.Figure:
-    """Each trial of a measured study, with the time that the simulator gave it when scouting."""
+    """Each trial of a measured study, with the time that the simulator gave it in its pre-check."""
     pairs = pairs_of(study.space, study.trials)
     if not pairs:
-        return style.blank(TITLE, "No trial has been both scouted and timed on a card.")
+        return style.blank(TITLE, "No trial has been both simulated and timed on a card.")
     simulated, measured = [pair.simulated_us for pair in pairs], [pair.measured_us for pair in pairs]
     ends = [min(simulated + measured), max(simulated + measured)]
     level = go.Scatter(

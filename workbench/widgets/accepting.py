@@ -44,7 +44,7 @@ class AcceptFinding(ipywidgets.VBox):
         try:
             state.look()
             if state.searching:
-                raise WorkbenchError("Stop the search first: its trials must all be held to the same findings.")
+                raise WorkbenchError("Stop the search first: its trials must all accept the same findings.")
             if state.edition != self._edition:
                 raise WorkbenchError("A file was edited, so the finding may have moved. Wait for the new run.")
             accept(state.space, [self._findings[self.menu.value]], self.reason.value.strip())

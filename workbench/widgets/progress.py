@@ -31,7 +31,7 @@ def progress_text(progress: Progress | None, study: Study) -> str:
     if study.none_found:
         parts.append("no more legal configs were found")
     if aborted := sum(trial.aborted for trial in study.trials):
-        parts.append(f"{aborted:,} cut short by the machine, and tried again on resuming")
+        parts.append(f"{aborted:,} aborted by the machine, and tried again on resuming")
     if best := study.best:
         parts.append(
             f"best {best.latency_us:,.2f} µs ({timing(study.measured)}{'' if best.confirmed else ', unconfirmed'})"

@@ -51,7 +51,7 @@ class SetupPanel(Panel):
         self.pareto = ipywidgets.Checkbox(
             description="Pareto search", indent=False, tooltip="Latency against memory use"
         )
-        self.fresh = ipywidgets.Checkbox(asked.fresh, description="Start afresh", indent=False)
+        self.fresh = ipywidgets.Checkbox(asked.fresh, description="Start a new study", indent=False)
         self.workloads = ipywidgets.SelectMultiple()
         self.confirm = ipywidgets.Checkbox(True, description="Confirm the winner on the rest", indent=False)
         self.knobs: dict[str, KnobRange] = {}

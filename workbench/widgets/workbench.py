@@ -127,7 +127,7 @@ class Workbench(ipywidgets.VBox):
     def start(self, *, fresh: bool = False) -> None:
         """Start or resume the search that is set up, in the background.
 
-        If the study on disk had another set-up or other sources, the view asks first. `fresh` sets it aside unasked.
+        If the study on disk had another set-up or other sources, the view asks first. `fresh` skips the question.
         """
         self._submit(lambda: replace(self._setup.search(), fresh=True) if fresh else self._setup.search())
 
@@ -213,13 +213,13 @@ class Workbench(ipywidgets.VBox):
         if study is None:
             raise stale
         edits, settings = study.edits(), list(differences(study.space, wanted))
-        answers: dict[str, Callable[[], object]] = {"Set it aside and start afresh": lambda: self.start(fresh=True)}
+        answers: dict[str, Callable[[], object]] = {"Keep it and start a new study": lambda: self.start(fresh=True)}
         if settings and not edits:
             answers["Resume with its own set-up"] = self._resume_as_it_was
         lines = [
             f"The study on disk has {len(study.trials):,} trials. It cannot go on after these changes:",
             *(f"- {change}" for change in [*edits, *settings][:8] or stale.changes),
-            "A study that is set aside is kept, and you can reopen it under Set up.",
+            "The earlier study is kept, and you can reopen it under Set up.",
         ]
         self._asked_at = self._state.edition
         self._question.ask("\n".join(lines), answers)

@@ -1,4 +1,4 @@
-"""Scouting, timing and faults, on the stand-in card. A launch's block count picks its fault."""
+"""The pre-check, timing and faults, on the stand-in card. A launch's block count picks its fault."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -17,13 +17,13 @@ run = partial(run_plan, backend="npu")
 
 
 @pytest.mark.parametrize("fault", ["overflow", "race", "deadlock"])
-def test_what_the_scout_refuses_never_reaches_the_card(card, fault):
+def test_what_the_precheck_refuses_never_reaches_the_card(card, fault):
     done = run(launch(fault=fault))
     assert "kept from the card" in done.findings[0].message
     assert (done.latency_us, card.launches("contract")) == (None, [])
 
 
-def test_the_time_is_the_cards_and_the_scouts_is_kept_beside_it(card):
+def test_the_time_is_the_cards_and_the_simulated_one_is_kept_beside_it(card):
     card.behave(scales={4: 2})
     done = run(launch())
     assert done.measurement.simulated_us == run_plan(launch()).latency_us
@@ -99,7 +99,7 @@ def test_timers_are_never_mixed(card):
     assert done.latency_us == pytest.approx(done.measurement.simulated_us + 4, rel=0.1)
 
 
-def test_without_the_scout_the_guards_and_the_compiler_still_speak(card, monkeypatch):
+def test_without_the_precheck_the_guards_and_the_compiler_still_speak(card, monkeypatch):
     monkeypatch.setenv("WORKBENCH_NPU_SCOUT", "off")
     assert "32 guard bytes after `y`" in run(launch(fault="past_the_end")).findings[0].message
     assert run(launch(fault="write_input")).findings[0].kind == "input_write"

@@ -208,7 +208,7 @@ def test_doctor_finds_a_barrier_that_hangs(card, cli, monkeypatch):
     card.replace(cann="8.2.RC1")
     done = cli("doctor", "--backend", "npu")
     assert done.code == 1
-    assert "NO   SyncAll: A known-good kernel fails on the card: the card passes the run's deadline" in done.out
+    assert "NO   SyncAll: A correct test kernel fails on the card: the card exceeds the run's deadline" in done.out
 
 
 @pytest.mark.slow

@@ -82,7 +82,7 @@ def test_it_is_told_of_the_chip_or_of_less(run):
         ("overrun", "illegal", "reads bytes 128 to 384 of `from`, which holds 256 B", "the load"),
         ("long_copy", "crash", "a copy from the device reaches bytes 0 to 512 of an allocation of 256 B", "the copy"),
         ("freed", "crash", "argument 1 of the launch is given a pointer that was freed", "void step("),
-        ("follow", "crash", "SIGSEGV (it follows a device pointer", "a device pointer"),
+        ("follow", "crash", "SIGSEGV (it dereferences a device pointer", "a device pointer"),
         ("no_blocks", "infeasible", "a launch asks for 0 blocks", "void step("),
         pytest.param("endless", "infeasible", "more than 1,000 launches", "void step(", marks=pytest.mark.slow),
         ("shell", "compile_error", "the program calls system", '"shell"'),

@@ -1,4 +1,4 @@
-"""The card as a backend: scout on the simulator, build, measure."""
+"""The card as a backend: pre-check on the simulator, build, measure."""
 
 import math
 import shlex
@@ -75,16 +75,16 @@ class Npu:
             raise WorkbenchError("Only the simulator can run a kernel under a debugger. Use the sim backend.")
         bench, options = self.bench, replace(options, chip=self.chip_for(options.chip))
         bindings = [bind(launch, options.chip) for launch in launches]
-        if bench.settings.is_scouted:
-            scout = backends.get("sim").run(launches, replace(options, explain=False, advice=False))
+        if bench.settings.is_prechecked:
+            precheck = backends.get("sim").run(launches, replace(options, explain=False, advice=False))
         else:
-            scout = Run("ok", options.chip.name, "sim", False, lower_bound_us=lower_bound_us(launches, options))
-            scout = _with(scout, (item for binding in bindings for item in binding.findings), options)
-        # UB use and findings are the scout's. None of its times may pass for the card's.
-        run = replace(scout, backend=self.name, measured=True, latency_us=None, breakdown=None, outputs=())
+            precheck = Run("ok", options.chip.name, "sim", False, lower_bound_us=lower_bound_us(launches, options))
+            precheck = _with(precheck, (item for binding in bindings for item in binding.findings), options)
+        # UB use and findings are the pre-check's. None of its times may pass for the card's.
+        run = replace(precheck, backend=self.name, measured=True, latency_us=None, breakdown=None, outputs=())
         run = replace(run, bound=None, past_error=None, has_values=True)
-        if scout.status != "ok":
-            return replace(run, findings=tuple(map(_scouted, scout.findings)))
+        if precheck.status != "ok":
+            return replace(run, findings=tuple(map(_prechecked, precheck.findings)))
 
         libraries = []
         for launch, binding in zip(launches, bindings, strict=True):
@@ -95,13 +95,13 @@ class Npu:
 
         answer = bench.run(Built(launches, bindings, libraries), options.l2, options.timeout_s)
         samples_us = answer.reply.samples_us
-        problems = [*answer.reply.problems, *_impossible(samples_us, _least_us(launches, options, scout))]
+        problems = [*answer.reply.problems, *_impossible(samples_us, _least_us(launches, options, precheck))]
         found = [finding(kind, text, **({"fix": _CARD_FIX} if kind == "crash" else {})) for kind, text in problems]
         run = _with(replace(run, outputs=answer.outputs, log=answer.log), found, options)
         if run.status not in ("ok", "illegal") or not samples_us:
             return run
         median_us, p90_us = np.percentile(samples_us, [50, 90]).tolist()
-        measurement = Measurement(bench.timer, options.l2, samples_us, p90_us, scout.latency_us)
+        measurement = Measurement(bench.timer, options.l2, samples_us, p90_us, precheck.latency_us)
         return replace(run, latency_us=median_us, measurement=measurement)
 
 
@@ -110,20 +110,20 @@ def _with(run: Run, findings: Iterable[Finding], options: Options) -> Run:
     return replace(run, status=status_of(kept), findings=kept)
 
 
-def _scouted(item: Finding) -> Finding:
+def _prechecked(item: Finding) -> Finding:
     if item.severity != "error":
         return item
     return replace(item, message=f"{item.message} (found by the simulator, and kept from the card)")
 
 
-def _least_us(launches: Sequence[Launch], options: Options, scout: Run) -> float:
+def _least_us(launches: Sequence[Launch], options: Options, precheck: Run) -> float:
     """For the bytes that the kernel is known to move. A gather need not read the whole of its input."""
     tensors, chip = tensors_of(launches), options.chip
     read_bytes, written_bytes = 0, sum(item.nbytes for item in tensors if type(item) is Out)
-    if scout.breakdown is not None:
+    if precheck.breakdown is not None:
         input_bytes = sum(item.nbytes for item in tensors if isinstance(item, np.ndarray | InOut))
-        read_bytes = min(input_bytes, scout.breakdown.read_bytes)
-        written_bytes = min(written_bytes, scout.breakdown.written_bytes)
+        read_bytes = min(input_bytes, precheck.breakdown.read_bytes)
+        written_bytes = min(written_bytes, precheck.breakdown.written_bytes)
     return (chip.lower_bound_us(read_bytes, written_bytes, options.l2) - chip.lower_bound_us(0, 0)) / BANDWIDTH_MARGIN
 
 

@@ -158,7 +158,9 @@ class Bench:
             advice = "WORKBENCH_BISHENG_FLAGS replaces its flags, and `workbench doctor` prints them"
             if not self.card.cann:
                 advice += ". torch_npu cannot tell CANN's version: before 8.3, set them to '{default} -xcce'"
-            raise BackendError(f"bisheng cannot build a known-good kernel. {advice}.\n{str(failure)[:2000]}") from None
+            raise BackendError(
+                f"bisheng cannot build a correct test kernel. {advice}.\n{str(failure)[:2000]}"
+            ) from None
 
 
 def _checked_us(probe: probes.Probe, answer: Answer, place: str) -> float:
@@ -166,7 +168,7 @@ def _checked_us(probe: probes.Probe, answer: Answer, place: str) -> float:
         raise _no_profile(answer)
     if answer.reply.problems or not np.array_equal(answer.outputs[0], probe.expected):
         problem = answer.reply.problems[0][1] if answer.reply.problems else "its output is wrong"
-        raise BackendError(f"A known-good kernel fails on {place}: {problem}.")
+        raise BackendError(f"A correct test kernel fails on {place}: {problem}.")
     return float(np.median(answer.reply.samples_us))
 
 

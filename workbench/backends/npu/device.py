@@ -62,7 +62,7 @@ class Device:
             while reply is None:
                 reply = self._receive(timeout_s)
         except TimeoutError:
-            problem = ("timeout", f"the card passes the run's deadline of {timeout_s:g} s")
+            problem = ("timeout", f"the card exceeds the run's deadline of {timeout_s:g} s")
         except (EOFError, ConnectionError):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)

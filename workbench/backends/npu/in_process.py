@@ -1,4 +1,4 @@
-"""Launching a plan on the caller's own tensors and stream, with no worker, scout or timing."""
+"""Launching a plan on the caller's own tensors and stream, with no worker, pre-check or timing."""
 
 from collections.abc import Sequence
 from functools import cache

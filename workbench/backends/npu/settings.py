@@ -21,14 +21,14 @@ class Settings:
     timer: str
     """Empty for the profiler where it works, and otherwise events."""
     repeats: int
-    is_scouted: bool
+    is_prechecked: bool
 
     @classmethod
     def from_environment(cls) -> "Settings":
         if (timer := _read("WORKBENCH_NPU_TIMER").lower()) not in ("", *TIMERS):
             raise unknown_name("WORKBENCH_NPU_TIMER", timer, TIMERS)
-        if (scout := _read("WORKBENCH_NPU_SCOUT", "on").lower()) not in ("on", "off", "1", "0"):
-            raise unknown_name("WORKBENCH_NPU_SCOUT", scout, ("on", "off"))
+        if (precheck := _read("WORKBENCH_NPU_SCOUT", "on").lower()) not in ("on", "off", "1", "0"):
+            raise unknown_name("WORKBENCH_NPU_SCOUT", precheck, ("on", "off"))
         devices = _read("WORKBENCH_NPU_DEVICES", "0").replace(",", " ").split()
         if not devices or not all(map(str.isdecimal, devices)):
             raise WorkbenchError("WORKBENCH_NPU_DEVICES must be device numbers, such as 0,1.")
@@ -46,7 +46,7 @@ class Settings:
             devices=tuple(dict.fromkeys(map(int, devices))),
             timer=timer,
             repeats=int(repeats),
-            is_scouted=scout in ("on", "1"),
+            is_prechecked=precheck in ("on", "1"),
         )
 
 

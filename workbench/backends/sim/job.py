@@ -133,7 +133,7 @@ class Job:
                 if not printed.endswith(b"}"):
                     child.wait(_GRACE_S)  # For its own exit status, which the kill below would hide.
         except (TimeoutError, subprocess.TimeoutExpired):
-            raise EngineDied("timeout", f"the run passes its deadline of {timeout_s:g} s") from None
+            raise EngineDied("timeout", f"the run exceeds its deadline of {timeout_s:g} s") from None
         finally:
             if not printed.endswith(b"}"):
                 child.kill()

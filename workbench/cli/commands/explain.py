@@ -64,7 +64,7 @@ def _print_breakdown(run: "Run", breakdown: "Breakdown") -> None:
     print(
         f"{run.latency_us:.2f} us (simulated), {run.over_lower_bound:.2f}x the lower bound of "
         f"{run.lower_bound_us:.2f} us, at {run.bandwidth_gb_s:.0f} GB/s. "
-        f"{breakdown.assumed_share:.0%} of it rests on assumed parameters.\n{run.trust}\n"
+        f"{breakdown.assumed_share:.0%} of it depends on assumed parameters.\n{run.trust}\n"
     )
     pipes = list(breakdown.busy_us)
     busiest = max(breakdown.cores, key=lambda core: max(core.busy_us.values()))

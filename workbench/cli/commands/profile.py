@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="An Ascend profiler's CSV, or a capture's folder.")],
     candidate: Annotated[
-        Path | None, typer.Argument(metavar="[CANDIDATE]", help="A second one, to hold against the first.")
+        Path | None, typer.Argument(metavar="[CANDIDATE]", help="A second one, to compare with the first.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -80,7 +80,7 @@ def command(
         if not all(row["has_values"] for row in rows):
             print("\nIt ran without values, so no output was verified.")
         elif not space.file.is_python and space.file.reference is None:
-            print("\nThere is no `reference`, so outputs are held to those of the untouched source.")
+            print("\nThere is no `reference`, so outputs are compared with those of the untouched source.")
         for note in notes:
             print(f"\n{note}")
     if any(row["status"] != "ok" for row in rows):

@@ -32,7 +32,7 @@ def command(
     seed: SeedOption = 0,
     jobs: Annotated[int | None, typer.Option(metavar="J", help="Workers. [default: one a core, up to 8]")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The study's folder. [default: in studies/]")] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Set aside the study in DIR and start again.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Move the study to DIR/earlier, and start again.")] = False,
     knobs: Annotated[list[str] | None, typer.Option("--set", metavar="KNOB=A,B", help="Pin or narrow a knob.")] = None,
     workload: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Search on these alone.")] = None,
     ub_cap: Annotated[int | None, typer.Option(metavar="BYTES", help="The most UB that the winner may use.")] = None,

@@ -17,7 +17,7 @@ def smallest(verifier: Verifier, winner: Trial) -> tuple[Trial, Gains, list[str]
     """The winner less its needless changes, what each change bought, and notes."""
     gains, notes = _gains(verifier, winner), list(_better_by_shape(verifier, winner))
     if gains.changes and verifier.study.manifest.versions != verifier.versions:
-        notes.append("What each change bought was timed by this export, and not by the study.")
+        notes.append("The gain from each change was timed by this export, and not by the study.")
     if gains.least == winner.knobs:
         return winner, gains, notes
     tried = (trial for trial in verifier.study.trials if trial.knobs == gains.least and trial.can_win)
@@ -28,7 +28,7 @@ def smallest(verifier: Verifier, winner: Trial) -> tuple[Trial, Gains, list[str]
         verified_workloads(verifier, least)
     except NotVerified as failure:
         whole = replace(gains, least=winner.knobs, changes=tuple(replace(one, is_kept=True) for one in gains.changes))
-        return winner, whole, [*notes, f"The changes that buy under 1% stay, since without them: {failure}"]
+        return winner, whole, [*notes, f"The changes that gain under 1% stay, since without them: {failure}"]
     return least, gains, notes
 
 

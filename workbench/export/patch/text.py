@@ -77,7 +77,7 @@ def render_patch(verifier: Verifier, trial: Trial, notes: Sequence[str], *, trim
         f"{name}: {json.dumps(one)}" for name, all_ in (("change", bought), ("note", config.notes)) for one in all_
     ]
     diffs = (diff(path.relative_to(root), path.read_bytes(), after) for path, after in files.items())
-    steps += [f"What each change bought ({config.timing}):", *(f"  {one}" for one in bought)] if bought else []
+    steps += [f"The gain from each change ({config.timing}):", *(f"  {one}" for one in bought)] if bought else []
     return Patch("\n".join([*lines, "", "".join(diffs)]), config, steps, sorted(edits.files))
 
 
@@ -96,8 +96,8 @@ def _limits(verifier: Verifier, trial: Trial) -> Iterator[str]:
     told = space.grid.config(trial.knobs).told_of(space.chip)
     if told.vector_cores < space.chip.vector_cores:
         yield (
-            f"The patch holds every shape to {told.vector_cores} of the {space.chip.vector_cores} cores. Shapes larger "
-            "than the workloads were not timed, and may get much slower. If you run any, add one and tune again."
+            f"The patch limits every shape to {told.vector_cores} of the {space.chip.vector_cores} cores. Shapes "
+            "larger than the workloads were not timed, and may get much slower. If you run any, add one and tune again."
         )
 
 

@@ -180,5 +180,5 @@ def _at(place: tuple[str, int], kind: str, message: str, fix: str) -> Finding:
 
 def _crash(number: int, address: int) -> str:
     name = signal.Signals(number)
-    cause = "it follows a device pointer, which only a kernel can" if is_on_device(address) else CAUSES.get(name)
+    cause = "it dereferences a device pointer, which only a kernel can" if is_on_device(address) else CAUSES.get(name)
     return f"the program crashes with {name.name}" + (f" ({cause})" if cause else "")

@@ -18,12 +18,12 @@ class Pair:
 
 
 def pairs_of(space: Space, trials: Sequence[Trial]) -> list[Pair]:
-    """The score of each trial that passed, beside the one that its scout gave it."""
+    """The score of each trial that passed, beside the one that its pre-check gave it."""
     weights, pairs = scoring.weights(space), []
     for trial in trials:
-        scouted = {name: result.simulated_us for name, result in trial.results.items() if result.simulated_us}
-        if trial.latency_us and weights.keys() <= scouted.keys():
-            pairs.append(Pair(trial, scoring.geometric_mean(scouted, weights), trial.latency_us))
+        simulated = {name: result.simulated_us for name, result in trial.results.items() if result.simulated_us}
+        if trial.latency_us and weights.keys() <= simulated.keys():
+            pairs.append(Pair(trial, scoring.geometric_mean(simulated, weights), trial.latency_us))
     return pairs
 
 

@@ -1,4 +1,4 @@
-"""What each of the winner's changes bought, and the smallest config that keeps the gain."""
+"""The gain from each of the winner's changes, and the smallest config that keeps the gain."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ class Gains:
             return ""
         if any(one and one > self.speedup ** (1 - NEARLY_ALL) for one in others):
             return ""
-        return f"Nearly all of the gain is {first.knob}={spell(first.after)}, and hardly any is the other knobs."
+        return f"Nearly all of the gain is {first.knob}={spell(first.after)}, and very little is the other knobs."
 
 
 def weigh(space: Space, trials: Sequence[Trial], winner: Trial, run: Runner) -> Gains:

@@ -103,7 +103,7 @@ class Standings:
             return ""
         ratio = geometric_mean({**self.record_us, **latencies(results)}, weights(space)) / self.best_us
         if ratio > HOPELESS_RATIO:
-            return f"{ratio:.2f}x the best trial's latency even if it set the record on every workload left."
+            return f"{ratio:.2f}x the best trial's latency, even with the best time so far on the rest."
         return ""
 
     def judge(self, space: Space, trial: Trial) -> Trial:

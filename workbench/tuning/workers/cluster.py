@@ -121,6 +121,4 @@ class ClusterWorkers:
 
 def _require_same(worker: str, versions: dict[str, str], expected: dict[str, str]) -> None:
     if versions != expected:
-        raise WorkbenchError(
-            f"The worker {worker} has {versions}, and others have {expected}: times would not compare."
-        )
+        raise WorkbenchError(f"The worker {worker} has {versions}, and others have {expected}: times would differ.")

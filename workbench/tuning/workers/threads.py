@@ -9,7 +9,7 @@ TRIALS_PER_SESSION = 8
 
 
 class ThreadWorkers:
-    """`jobs` of them scout and build at a time. The backend holds each of those processes to a deadline."""
+    """`jobs` of them pre-check and build at a time. The backend holds each of those processes to a deadline."""
 
     def __init__(self, backend: str, jobs: int) -> None:
         self._backend = backend
