@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from workbench.build.vendor_names import not_simulated, of_cpu_debugging
 from workbench.launch.findings import finding
 from workbench.launch.run import Finding
 from workbench.source import SourceTree
-from workbench.source.names import refused_calls
+from workbench.source.names import guarding_macros, refused_calls
 
 MOST_ERRORS = 20
 _PLACE = re.compile(r"(?:In file included from |\s+(?:inlined )?from (?:'.*' at )?)?(?P<file>.+?):(?P<line>\d+)[:,]")
@@ -15,13 +16,14 @@ _ERROR = re.compile(r"(?:^|: )(?:fatal )?error: (.*)")
 _UNKNOWN = (
     r"(?:'(?P<a>{0})' (?:was not|has not been|does not name)|(?:undeclared identifier|unknown type name) '(?P<b>{0})')"
 )
-_ONLY_950 = "Only the 950 has the register API. Choose it with --chip 950PR, or chip= in Python."
+_OF_950 = re.compile(
+    _UNKNOWN.format("MicroAPI|Reg|__VEC_SCOPE__|__simd_vf__|__simd_callee__|asc_vf_call")
+    + "|no member named '(?:MicroAPI|Reg)' in"
+)
 # What to do about errors that come from how the kernel was launched, and not from its source.
 _FIXES = {
     _UNKNOWN.format("WB_TILING_STRUCT"): "GET_TILING_DATA needs a wb.Tiling among the arguments.",
     _UNKNOWN.format(r"DTYPE_\w+"): "No array's parameter has that name, so give the type with defines= or -D.",
-    _UNKNOWN.format("MicroAPI|Reg|__VEC_SCOPE__|__simd_vf__|__simd_callee__|asc_vf_call"): _ONLY_950,
-    r"no member named '(?:MicroAPI|Reg)' in": _ONLY_950,
     _UNKNOWN.format(r"[A-Z][A-Z\d_]+"): "If it is a macro that your build sets, give it with defines= or -D.",
     _UNKNOWN.format(r"\w*Tiling\w*"): "If it is the tiling struct, give wb.Tiling that name as its first argument.",
     r"Tiling\w*' has no member named|no member named '\w+' in '\w*Tiling": "Give wb.Tiling a field of that name.",
@@ -51,6 +53,8 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
                 )
             continue
         fixes = [{"fix": fix} for pattern, fix in _FIXES.items() if re.search(pattern, message)]
+        if advice := build_advice(message, file, line):
+            fixes.append({"fix": advice})
         message = "GET_TILING_DATA has no struct to read" if "WB_TILING_STRUCT" in message else message
         message = re.sub(r"static assertion failed.*?: (?=the type of .* cannot hold)", "", message)
         message = re.sub(r"wbsim::Float16<wbsim::(\w+), [\w:]+> ?", _float16_name, message)
@@ -58,6 +62,17 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
     return refused[:MOST_ERRORS] + (
         found if found or refused else [finding("compile_error", output.strip()[:2000] or "no message")]
     )
+
+
+def build_advice(message: str, file: str, line: int) -> str:
+    """What to do about an unknown name that another chip, or a macro of the user's build, would supply."""
+    if _OF_950.search(message):
+        return "Only the 950 has the register API. Choose it with --chip 950PR, or chip= in Python."
+    unknown = re.search(_UNKNOWN.format(r"\w+"), message)
+    if not unknown or not Path(file).is_file():
+        return ""
+    macros = ", ".join(guarding_macros(Path(file).read_bytes(), unknown["a"] or unknown["b"], line))
+    return macros and f"It first appears under #if on {macros}. If your build sets that, give it with defines= or -D."
 
 
 def _float16_name(spelt_out: re.Match[str]) -> str:

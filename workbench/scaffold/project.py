@@ -33,6 +33,7 @@ class ProjectRequest:
     reference: str | None = None
     name: str | None = None
     """Of the operator, where the folder has several."""
+    defines: Mapping[str, str] = field(default_factory=dict)
 
 
 def project_space_path(project: Project, request: ProjectRequest, out: Path) -> Path:
@@ -61,6 +62,7 @@ def project_space(
         "inputs": _tensors(path, f"input of {definition.name}", definition.inputs, request.inputs),
         "attrs": _attrs(definition, request.attrs),
         "outputs": _tensors(path, f"output of {definition.name}", definition.outputs, request.outputs),
+        "defines": dict(request.defines),
     }
     if request.profile:
         workloads = _profiled(definition, read_profile(request.profile), given["inputs"])
@@ -71,7 +73,8 @@ def project_space(
             f"--input '{port.name}={port.dtypes[0]}[SHAPE]'" for port in definition.inputs if not port.optional
         )
         raise WorkbenchError(f"Give the shapes to tune for: {needed}, or --profile kernel_details.csv.")
-    head["workloads"] = [one | {key: given[key] for key in ("attrs", "outputs") if given[key]} for one in workloads]
+    shared = {key: given[key] for key in ("attrs", "outputs", "defines") if given[key]}
+    head["workloads"] = [one | shared for one in workloads]
     if written := _written_inputs(draft(path, head, chip)):
         head["workloads"] = [one | {"writes": written} for one in head["workloads"]]
     return proved_space(path, head, platform_knobs(chip), chip, say)

@@ -32,6 +32,24 @@ def refused_calls(tree: SourceTree) -> list[tuple[str, Path, int]]:
     return list(found.values())
 
 
+def guarding_macros(data: bytes, name: str, line: int) -> list[str]:
+    """The macros, other than the compiler's and the file's own, that guard a name's first mention, above that line."""
+    text = scan(data)
+    if not (first := re.search(rf"\b{re.escape(name)}\b", text.masked)) or text.line(first.start()) >= line:
+        return []
+    conditions: list[str] = []
+    for directive in (one for one in text.directives if one.end <= first.start()):
+        argument = text.masked[directive.argument_start : directive.end]
+        if directive.word in ("if", "ifdef", "ifndef"):
+            conditions.append(argument)
+        elif directive.word == "elif" and conditions:
+            conditions[-1] += f" {argument}"
+        elif directive.word == "endif":
+            del conditions[-1:]
+    own = re.findall(r"#\s*define\s+(\w+)", text.masked)
+    return [one for one in dict.fromkeys(re.findall(r"\b[A-Z]\w+", " ".join(conditions))) if one not in own]
+
+
 @lru_cache(maxsize=4096)
 def buffer_name(tree: SourceTree, file: str | os.PathLike[str], line: int, nth: int | None = None) -> str:
     """What the statement at a line calls the buffer that it sets up; failing that, the place.

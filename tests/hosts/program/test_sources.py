@@ -123,3 +123,16 @@ def test_what_does_not_build_is_named(tmp_path, body, kind, message, line):
     run = space_of(tmp_path, "main.cpp", {"defines": {"UNUSED": 1}}).run("w0")
     assert (run.status, error_of(run).kind, error_of(run).line) == ("compile_error", kind, line)
     assert message in error_of(run).message
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("#if ARCH == 1\nint rows = 0;\n#endif\nreturn rows;", "under #if on ARCH"),
+        ("#ifndef ARCH\nreturn rows;\n#endif", "Fix the source"),
+        ("return Reg;", "--chip 950PR"),
+    ],
+)
+def test_a_name_that_another_build_has_says_which(tmp_path, body, advice):
+    (tmp_path / "main.cpp").write_text(f"int main() {{\n{body}\n}}\n")
+    assert advice in error_of(space_of(tmp_path, "main.cpp", {}).run("w0")).fix

@@ -60,7 +60,6 @@ def command(
     takers: dict[tuple[str, ...], Mapping[str, object]] = {
         (folder,): for_folder,
         (kernel,): {"--entry": entry, "--tiling-key": tiling_key},
-        (kernel, whole): {"-D": defines},
         (whole,): for_program,
     }
     if not source.exists():
@@ -87,7 +86,14 @@ def command(
 
         tensors = _pairs("--input", inputs), _pairs("--output", outputs)
         request = ProjectRequest(
-            source, *tensors, assignments("--attr", attrs), include_dirs or (), profile, reference, op_type
+            source,
+            *tensors,
+            assignments("--attr", attrs),
+            include_dirs or (),
+            profile,
+            reference,
+            op_type,
+            macros(defines),
         )
         with console(stderr=True).status("Starting") as status:
             new = project_space(request, out, target, chip_text, lambda step: status.update(Text(step))).save()

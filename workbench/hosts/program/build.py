@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from workbench.build.diagnostics import build_advice
 from workbench.build.vendor_names import not_simulated
 from workbench.chips import Chip
 from workbench.hosts.program.host_half import called_entries, host_half, marker_macros
@@ -147,4 +148,4 @@ def _explained(error: Finding) -> Finding:
         )
     if re.search(r"undeclared identifier '[A-Z][A-Z\d_]+'", error.message):
         return replace(error, fix="If it is a macro that your build sets, give it with -D, or under `defines`.")
-    return error
+    return replace(error, fix=build_advice(error.message, error.file, error.line) or error.fix)

@@ -22,8 +22,8 @@ from workbench.hosts.tensors import Function, Generated, SameAs, Saved, TensorSo
 from workbench.hosts.workload import Workload
 from workbench.launch.plan import Launch
 
-# Among the inputs and attributes, under names that no OpDef can use: two of the workload's keys.
-OUTPUTS, WRITES = "(outputs)", "(writes)"
+# Among the inputs and attributes, under names that no OpDef can use: three of the workload's keys.
+OUTPUTS, WRITES, DEFINES = "(outputs)", "(writes)", "(defines)"
 _TABLES = ("inputs", "attrs", "outputs")
 _MISSPELT = {*_TABLES, "input", "attr", "attribute", "attributes", "output"}
 _MOST_INDEX = 8
@@ -83,6 +83,7 @@ class ProjectOperator(NativeHost):
             name: list(map(output, one)) if isinstance(one, list) else output(one) for name, one in outputs.items()
         }
         made[WRITES] = tuple(workload.get("writes", ()))
+        made[DEFINES] = table_of(workload, "defines")
         return made
 
     def tensor_bytes(self, workload: Workload) -> int:
@@ -90,7 +91,8 @@ class ProjectOperator(NativeHost):
         return sum(one.nbytes for one in sources if isinstance(one, Generated))
 
     def plan(self, inputs: dict[str, Any], config: Config, chip: Chip) -> Launch:
-        return self.project.launch(**self._call(inputs, config, chip), written=inputs.get(WRITES, ()))
+        call = self._call(inputs, config, chip)
+        return self.project.launch(**call, written=inputs.get(WRITES, ()), defines=inputs.get(DEFINES))
 
     def tiling(self, inputs: dict[str, Any], config: Config) -> Tiled:
         return self.project.tile(**self._call(inputs, config, config.told_of(self.project.chip)))

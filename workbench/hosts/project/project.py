@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -139,17 +139,19 @@ class Project:
         ub_bytes: int | None = None,
         cores: int | None = None,
         written: Iterable[str] = (),
+        defines: Mapping[str, Any] | None = None,
     ) -> Launch:
         """Tile, and give the launch. Its run's outputs follow the OpDef's order.
 
         `written` names inputs that the kernel writes although no output is their memory. They come after the outputs.
+        `defines` are macros for the kernel, over those that its CMake files set.
         """
         program = self._program(constants or {})
         call = OperatorCall.of(self._definition(program), inputs, attrs or {}, outputs or {}, written)
         call, tiled = self._tile(program, call, ub_bytes, cores)
         # The entry is given the workspace from where the system's part ends.
         user_bytes = max(0, tiled.workspace_bytes - self.layout.soc.system_workspace_bytes)
-        return self._launch(program, call, constants or {}, tiled.key, tiled.blocks, user_bytes, tiled.data)
+        return self._launch(program, call, constants or {}, tiled.key, tiled.blocks, user_bytes, tiled.data, defines)
 
     def empty_launch(self, constants: Mapping[str, Any] | None = None) -> Launch:
         """The OpDef's first column of types and the kernel's first key: enough to build the kernel, not to run it."""
@@ -167,18 +169,25 @@ class Project:
         blocks: int,
         workspace_bytes: int,
         data: bytes,
+        defines: Mapping[str, Any] | None = None,
     ) -> Launch:
-        kernel = self._kernel(program, call, constants, key)
+        kernel = self._kernel(program, call, constants, key, defines)
         arguments, outputs = launching.arguments(call, workspace_bytes)
         kernel.require_fit(call.definition, len(arguments) + 1, self.chip)
         return Launch(kernel, *arguments, self._structs(program).argument(key, data), blocks=blocks, outputs=outputs)
 
     def _kernel(
-        self, program: linking.HostProgram, call: OperatorCall, constants: Mapping[str, Any], key: int | None
+        self,
+        program: linking.HostProgram,
+        call: OperatorCall,
+        constants: Mapping[str, Any],
+        key: int | None,
+        defines: Mapping[str, Any] | None = None,
     ) -> ProjectKernel:
         own = self._constants().of_kernel(constants) if constants else {}
         structs = self._structs(program).declarations()
-        return ProjectKernel(self.kernel_sources, self.layout.settings, structs, launching.type_macros(call), own, key)
+        settings = replace(self.layout.settings, defines={**self.layout.settings.defines, **(defines or {})})
+        return ProjectKernel(self.kernel_sources, settings, structs, launching.type_macros(call), own, key)
 
     def _constants(self) -> Constants:
         """Neither a library's files nor those for another chip are for a patch to change."""
