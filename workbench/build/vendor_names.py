@@ -30,5 +30,7 @@ def of_cpu_debugging(message: str) -> str | None:
 @cache
 def _lacking() -> frozenset[str]:
     listed = re.sub(r"#.*", "", Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")).split()
-    ours = "".join(header.read_text(encoding="utf-8") for header in (INCLUDE / "ascendc").rglob("*.h"))
+    # A call on registers may share its name with one on tensors that is missing.
+    headers = (header for header in (INCLUDE / "ascendc").rglob("*.h") if header.parent.name != "reg")
+    ours = "".join(header.read_text(encoding="utf-8") for header in headers)
     return frozenset(listed) - set(re.findall(r"\w+", re.sub(r'//.*|".*"', "", ours)))
