@@ -26,6 +26,8 @@ struct Case { std::vector<int> shape; }; // host
 struct Cases { Case first; }; // host
 const Cases CASES{}; // host
 using std::vector; // host
+using op::fp16_t; // host
+constexpr int PER_LINE = 512 / sizeof(fp16_t); // host
 static int calls = 0; // host
 int fill(float* x) { return ++calls; } // host
 class Op : public OpDef { Op() : a{1}, b{2} {} }; // host

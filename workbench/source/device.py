@@ -152,6 +152,7 @@ def _is_passive(declaration: Declaration) -> bool:
 def _users(candidates: set[Declaration], used: set[Declaration]) -> set[Declaration]:
     types = {declaration.name for declaration in used if declaration.kind == "type"}
     names = {declaration.name for declaration in used}
+    names |= {found[1] for one in used if (found := re.match(r"using\s+[\w:]+::(\w+)\s*;", one.code))}
     return {user for user in candidates if user.words & (names if user.kind in ("variable", "other") else types)}
 
 

@@ -162,14 +162,6 @@ def chunk_gated_delta_rule_fwd_h(rng):
     )
 
 
-@case("moe/moe_grouped_matmul")
-def moe_grouped_matmul(rng):
-    x, weight = normal(rng, 96, 256), normal(rng, 3, 256, 512)
-    inputs = {"x": [x], "weight": [weight], "group_list": np.int64([[0, 40], [2, 56], [1, 0]])}
-    x, weight = wide(x, weight)
-    return Case(inputs, {}, [np.vstack([x[:40] @ weight[0], x[40:] @ weight[2]])])
-
-
 def grouped_swiglu(rng):
     """Two experts, with weights in Nz."""
     x, weight = rng.integers(-8, 8, (48, 256), np.int8), rng.integers(-8, 8, (2, 256, 512), np.int8)

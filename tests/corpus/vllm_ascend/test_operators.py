@@ -39,6 +39,10 @@ FAULTS = {
     "moe/hc_pre": {"ub_read_out_of_bounds", "ub_write_out_of_bounds"},
     # Every vector core copies the whole first state into `h`, while other blocks already read it.
     "moe/chunk_gated_delta_rule_fwd_h": {"core_race"},
+    # They take a tensor from its queue for each row, and do not put it back. The second also counts on a queue to
+    # order two vector calls, without auto-sync.
+    "gmm/grouped_matmul_swiglu_quant": {"empty_queue"},
+    "gmm/grouped_matmul_swiglu_quant_weight_nz_tensor_list": {"empty_queue", "pipe_race"},
 }
 # With the unit flag they never set the event ids that they use for L0C, so the finding depends on what the stack held.
 WAIVED = {"moe/chunk_fwd_o": {"event_misuse"}, "moe/chunk_gated_delta_rule_fwd_h": {"event_misuse"}}

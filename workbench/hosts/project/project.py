@@ -185,7 +185,7 @@ class Project:
         defines: Mapping[str, Any] | None = None,
     ) -> ProjectKernel:
         own = self._constants().of_kernel(constants) if constants else {}
-        structs = self._structs(program).declarations()
+        structs = self._structs(program).declarations(without=self.kernel_sources.own_tiling_structs())
         settings = replace(self.layout.settings, defines={**self.layout.settings.defines, **(defines or {})})
         return ProjectKernel(self.kernel_sources, settings, structs, launching.type_macros(call), own, key)
 

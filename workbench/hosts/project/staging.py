@@ -31,6 +31,17 @@ class KernelSources:
     depth: int
     """The most `../` before a staged name."""
 
+    def own_tiling_structs(self) -> set[str]:
+        """Those that the kernel defines, and registers under no #if. The host may have a struct of the same name."""
+        code = code_of(self.files[self.main])
+        registered = {
+            found[1]
+            for found in re.finditer(r"\bREGISTER_TILING_DEFAULT\s*\(\s*(\w+)\s*\)", code)
+            if len(re.findall(r"#\s*if", code[: found.start()])) == len(re.findall(r"#\s*endif", code[: found.start()]))
+        }
+        everything = "\n".join(map(code_of, self.files.values())) if registered else ""
+        return {name for name in registered if re.search(rf"\b(?:struct|class)\b[^;{{]*\b{name}\s*\{{", everything)}
+
     def include_dirs(self) -> list[Path]:
         """From an empty folder beside the links, "../name/" leads through the link of that name."""
         if not self.links:

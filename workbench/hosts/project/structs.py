@@ -1,6 +1,6 @@
 """The tiling structs that host code defines with BEGIN_TILING_DATA_DEF, as the kernel and as Python see them."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +30,7 @@ class TilingStructs:
             if user == self.operator or user.removeprefix(f"{self.operator}_").isdecimal()
         ]
 
-    def declarations(self) -> str:
+    def declarations(self, without: Container[str]) -> str:
         """C++ for the kernel, which the operator build generates too. The high-level calls' structs are Ascend C's."""
         lines: dict[str, str] = {}
 
@@ -49,7 +49,8 @@ class TilingStructs:
             return name
 
         for struct in self.own:
-            declare(struct)
+            if struct["name"] not in without:
+                declare(struct)
         return "\n".join(lines.values())
 
     def argument(self, key: int, data: bytes) -> TilingBytes:
