@@ -42,15 +42,17 @@ def checked(run: wb.Run) -> wb.Run:
     return run
 
 
-def softmax(rows: int) -> tuple[Callable[[], wb.Run], Callable[[], object]]:
+def softmax(
+    rows: int, entry: str = "row_softmax", chip: str = "910B3"
+) -> tuple[Callable[[], wb.Run], Callable[[], object]]:
     x = np.random.default_rng(0).standard_normal((rows, 256), np.float32)
-    kernel = wb.Kernel(SOURCE, "row_softmax")
+    kernel = wb.Kernel(SOURCE, entry)
 
     def with_numpy() -> object:
         exps = np.exp(x - x.max(axis=1, keepdims=True))
         return exps / exps.sum(axis=1, keepdims=True)
 
-    return lambda: checked(kernel.run(x, wb.Out(x.shape, np.float32), rows, blocks=BLOCKS)), with_numpy
+    return lambda: checked(kernel.run(x, wb.Out(x.shape, np.float32), rows, blocks=BLOCKS, chip=chip)), with_numpy
 
 
 def copies(pieces: int, step: int = 1, passes: int = 1) -> Callable[[], wb.Run]:
@@ -79,6 +81,12 @@ def against_numpy() -> None:
     simulated_s, numpy_s = medians_s(*softmax(16384), rounds=21)
     figure = f"{simulated_s / numpy_s:.2f}x ({simulated_s * 1e3:.1f} ms, {numpy_s * 1e3:.1f} ms)"
     report("Softmax 16384 x 256, against NumPy", figure, "at most 2x")
+
+
+def registers() -> None:
+    simulated_s, numpy_s = medians_s(*softmax(16384, "register_softmax", "950PR"), rounds=21)
+    figure = f"{simulated_s / numpy_s:.2f}x ({simulated_s * 1e3:.1f} ms, {numpy_s * 1e3:.1f} ms)"
+    report("The same in the 950's registers", figure, "at most 4x")
 
 
 def against_numpy_product(name: str, size: int, values: bool, rounds: int, target: str) -> None:
@@ -181,7 +189,16 @@ def two_workers() -> None:
 if __name__ == "__main__":
     BENCHMARKS = {
         one.__name__: one
-        for one in (against_numpy, small_product, large_product, copy_rates, rebuilding, scaling, two_workers)
+        for one in (
+            against_numpy,
+            registers,
+            small_product,
+            large_product,
+            copy_rates,
+            rebuilding,
+            scaling,
+            two_workers,
+        )
     }
     with tempfile.TemporaryDirectory() as cache:
         os.environ["WORKBENCH_CACHE"] = cache

@@ -1,5 +1,5 @@
 // Kernels that load the simulator in the two ways that matter: many vector calls, and many tiny transfers.
-#include "kernel_operator.h"
+#include "../../kernels/softmax/registers.h"
 
 using namespace AscendC;
 
@@ -39,6 +39,35 @@ extern "C" __global__ __aicore__ void row_softmax(GM_ADDR x, GM_ADDR y, uint32_t
         outQueue.FreeTensor(out);
     }
 }
+
+#if __NPU_ARCH__ == 3510
+// The bundled register variant, on tiles of 32 rows.
+extern "C" __global__ __aicore__ void register_softmax(GM_ADDR x, GM_ADDR y, uint32_t rows) {
+    constexpr uint32_t TILE_ROWS = 32;
+    TPipe pipe;
+    TQue<TPosition::VECIN, 2> inQueue;
+    TQue<TPosition::VECOUT, 2> outQueue;
+    TBuf<TPosition::VECCALC> rowValuesBuf;
+    pipe.InitBuffer(inQueue, 2, TILE_ROWS * COLUMNS * sizeof(float));
+    pipe.InitBuffer(outQueue, 2, TILE_ROWS * COLUMNS * sizeof(float));
+    pipe.InitBuffer(rowValuesBuf, 2 * TILE_ROWS * sizeof(float));
+    const dense::Span share = dense::ShareOf(rows);
+    for (uint32_t number = 0; number < share.Tiles(TILE_ROWS); ++number) {
+        const dense::Span tile = share.Tile(number, TILE_ROWS);
+        LocalTensor<float> in = inQueue.AllocTensor<float>();
+        DataCopy(in, dense::Global<float>(x)[tile.first * COLUMNS], tile.count * COLUMNS);
+        inQueue.EnQue(in);
+        in = inQueue.DeQue<float>();
+        LocalTensor<float> out = outQueue.AllocTensor<float>();
+        dense::SoftmaxInRegisters(out, in, rowValuesBuf.Get<float>(), {tile.count, COLUMNS, COLUMNS});
+        outQueue.EnQue(out);
+        inQueue.FreeTensor(in);
+        out = outQueue.DeQue<float>();
+        DataCopy(dense::Global<float>(y)[tile.first * COLUMNS], out, tile.count * COLUMNS);
+        outQueue.FreeTensor(out);
+    }
+}
+#endif
 
 // Copies 32 B pieces from x to the same place in y, visiting piece i * step modulo their count, a power of two. An odd
 // step visits each once. Passes after the first only load.

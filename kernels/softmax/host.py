@@ -11,7 +11,7 @@ from scipy.special import softmax
 import workbench as wb
 
 SOURCE = Path(__file__).with_name("softmax.cpp")
-VARIANTS = ("scalar", "vector", "tiled", "prefetch")
+VARIANTS = ("scalar", "vector", "tiled", "prefetch", "registers")
 SYNC_STYLES = ("queues", "barriers", "flags")
 MAX_ELEMENTS = 1 << 31
 MAX_TILE_ROWS = 8 * 255
@@ -51,15 +51,19 @@ class Softmax(wb.Operator):
     def plan(self, inputs: dict[str, Any], config: wb.Config, chip: wb.Chip) -> wb.Launch:
         x, variant, sync = inputs["x"], config["variant"], config["sync"]
         check_limits(x, chip)
+        if variant == "registers" and chip.family != "950":
+            raise wb.Infeasible(f"The registers variant needs a 950, and this is a {chip.name}.")
         rows, columns = math.prod(x.shape[:-1]), x.shape[-1]
-        wanted_rows = min(config["tile_rows"], MAX_TILE_ROWS) if variant in ("tiled", "prefetch") else 1
+        wanted_rows = min(config["tile_rows"], MAX_TILE_ROWS) if variant not in ("scalar", "vector") else 1
         blocks = min(config["blocks"], rows)
         share = -(-rows // blocks)
 
         # Where UB is short, give up rows first, then buffers, then holding a row whole.
         ub_bytes = chip.ub_bytes_with_select if chip.family == "310P" else chip.ub_bytes  # its Brcb uses the top
         copies = 2 if sync == "queues" else 1
-        buffers = 1 if sync == "barriers" and variant != "prefetch" else min(config["buffers"], share)
+        buffers = (
+            1 if sync == "barriers" and variant not in ("prefetch", "registers") else min(config["buffers"], share)
+        )
         while buffers > 1 and rows_that_fit(columns, buffers * copies, ub_bytes) < 1:
             buffers -= 1
         tile_rows = min(wanted_rows, share, rows_that_fit(columns, buffers * copies, ub_bytes))

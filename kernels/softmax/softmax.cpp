@@ -1,8 +1,9 @@
-// Softmax of each row of a float32 matrix, from scalar loops to prefetched tiles.
+// Softmax of each row of a float32 matrix, from scalar loops to prefetched tiles and the 950's registers.
 #include "../common/pipeline.h"
 #include "../common/rows.h"
 #include "long_rows.h"
 #include "one_row.h"
+#include "registers.h"
 
 struct RowSoftmaxTilingData {
     uint32_t rows;
@@ -16,7 +17,7 @@ struct RowSoftmaxTilingData {
 
 namespace dense {
 
-enum Variant : uint32_t { SCALAR, VECTOR, TILED, PREFETCH };
+enum Variant : uint32_t { SCALAR, VECTOR, TILED, PREFETCH, REGISTERS };
 
 class RowSoftmax {
   public:
@@ -30,11 +31,15 @@ class RowSoftmax {
     __aicore__ inline void Process(TPipe& pipe) {
         if (tiling_.variant == VECTOR) {
             scratch_ = ReduceScratch(pipe, tiling_.columns);
+        } else if (tiling_.variant == REGISTERS) {
+            TBuf<TPosition::VECCALC> rowValuesBuf;
+            pipe.InitBuffer(rowValuesBuf, 2 * tiling_.tileRows * sizeof(float));
+            scratch_ = rowValuesBuf.Get<float>();
         } else if (tiling_.variant != SCALAR) {
             reducer_.Init(pipe, tiling_.tileRows, tiling_.columns);
         }
         const uint32_t tileBytes = tiling_.tileRows * pitch_ * sizeof(float);
-        const uint32_t ahead = tiling_.variant == PREFETCH && tiling_.buffers > 1 ? 1 : 0;
+        const uint32_t ahead = tiling_.variant >= PREFETCH && tiling_.buffers > 1 ? 1 : 0;
         Run<float>(tiling_.sync, pipe, *this,
                    {share_.Tiles(tiling_.tileRows), tileBytes, tileBytes, tiling_.buffers, ahead});
     }
@@ -49,6 +54,9 @@ class RowSoftmax {
             ScalarSoftmax(out, in, tiling_.columns);
         } else if (tiling_.variant == VECTOR) {
             VectorSoftmax(out, in, scratch_, tiling_.columns);
+        } else if (tiling_.variant == REGISTERS) {
+            SoftmaxInRegisters(out, in, scratch_,
+                               {share_.Tile(number, tiling_.tileRows).count, tiling_.columns, pitch_});
         } else {
             reducer_.Softmax(out, in, {share_.Tile(number, tiling_.tileRows).count, tiling_.columns, pitch_});
         }

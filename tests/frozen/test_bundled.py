@@ -16,6 +16,7 @@ SPACES = {
     ("graph_softmax", "910B3"): (["reference_3334", "runs64_dense", "shuffled_dense"], ["variant"]),
     ("matmul", "910B3"): (["ragged", "heads"], ["unit_flag"]),
     ("softmax", "910B3"): (["1x1024", "16x512"], ["variant"]),
+    ("softmax", "950PR"): (["16x512"], ["variant"]),
     ("softmax", "310P"): (["16x512"], []),
     ("spmm", "950PR"): (["mostly_empty"], ["algorithm"]),
 }
@@ -31,6 +32,7 @@ def test_the_figures_hold(name, chip):
     configs = {"default": {}}
     for knob in varied:
         others = [value for value in space.knobs[knob].values if value != space.config()[knob]]
+        others = [value for value in others if not space.grid.broken_constraint(space.grid.config({knob: value}))]
         configs |= {f"{knob}={value}": {knob: value} for value in others}
     tuned = bundled.folder("results") / (f"{name}.json" if chip == space.file.chip else f"{name}-{chip}.json")
     if tuned.exists():

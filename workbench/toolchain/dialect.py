@@ -11,9 +11,16 @@ _LOOSE_PACK = re.compile(
     rb"(?=\s*\.\.\.\s*(\w+)\s*>\s*struct\s+\w+\s*<\s*\w+\s*<\s*\2\s*,\s*\3\s*\.\.\.\s*>)"
 )
 
+# A specialisation for `T<U>`, where T is declared with a pack of ints that is left empty. Our clang cannot rank that
+# against one for a named template, and matches the same types without the pack.
+_EMPTY_PACK = re.compile(
+    rb"(template[ ]*<[ ]*(?:typename|class))[ ]*,[ ]*int[ ]*\.\.\."
+    rb"(?=\s*>\s*(?:typename|class)\s+(\w+)\s*>\s*struct\s+\w+\s*<\s*\2\s*<\s*\w+\s*>\s*>)"
+)
+
 
 @lru_cache(maxsize=1024)
 def for_our_clang(data: bytes) -> bytes:
     """`[aicore]` and `[host, aicore]` become the macros that stand for them."""
     data = _BRACKETED.sub(lambda found: b" __host_aicore__ " if found[1] else b" __aicore__ ", data)
-    return _LOOSE_PACK.sub(rb"\1\2", data)
+    return _EMPTY_PACK.sub(rb"\1", _LOOSE_PACK.sub(rb"\1\2", data))

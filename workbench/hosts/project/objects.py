@@ -13,6 +13,7 @@ from workbench.launch.run import Finding
 from workbench.toolchain.cache import built, key_of
 from workbench.toolchain.clang import clang
 from workbench.toolchain.compiler import CompileFailed
+from workbench.toolchain.dialect import for_our_clang
 
 MOST_ERRORS = 5
 # Host code runs for microseconds, so it is not optimised. The vendor builds it with g++, which lets narrowing and a
@@ -115,7 +116,7 @@ def compile_source(
         # Every file is read from a copy, so that the object is of the very bytes that its key was made from.
         copies = {file: folder / f"{number}.txt" for number, file in enumerate(files)}
         for file, copy in copies.items():
-            copy.write_bytes(edits.get(file, files[file]))
+            copy.write_bytes(for_our_clang(edits.get(file, files[file])))
             arguments += ["-Xclang", "-remap-file", "-Xclang", f"{file};{copy}"]
         try:
             compiler.run([*flags, *arguments, "-x", "c++", "-c", source, "-o", "host.o"], folder)

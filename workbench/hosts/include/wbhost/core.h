@@ -6,6 +6,9 @@
 #include "wbhost/secure.h"
 #include "wbhost/tiling_data.h"
 
+// Host code that shares a header with its kernel may say `using namespace AscendC`.
+namespace AscendC {}
+
 // CANN's headers leave these in the global namespace, and projects rely on it.
 using std::map;
 using std::string;

@@ -163,3 +163,25 @@ CASE(mutex_that_is_never_unlocked) {  // chip = "950PR"
     Mutex::Lock<PIPE_V>(id);  // <- unmatched_wait
     Mutex::Unlock<PIPE_V>(id);
 }
+
+REGISTER_CASE(lanes_that_another_pipe_is_loading_are_stored) {  // chip = "950PR"
+    DataCopy(b[8], x, 64);                                      // <- other
+    __VEC_SCOPE__ {
+        Floats tail;
+        uint32_t left = faulty ? 9 : 8;
+        Reg::LoadAlign(tail, pb);  // <- pipe_race bBuf
+        Reg::Exp(tail, tail, ALL);
+        Reg::StoreAlign(pc, tail, Reg::UpdateMask<float>(left));
+    }
+}
+
+REGISTER_CASE(lanes_that_another_pipe_is_loading_are_moved_down) {  // chip = "950PR"
+    DataCopy(b[8], x, 64);                                          // <- other
+    __VEC_SCOPE__ {
+        Floats tail, odd;
+        uint32_t left = 8;
+        Reg::LoadAlign(tail, pb);  // <- pipe_race bBuf
+        if (faulty) Reg::DeInterleave(tail, odd, tail, tail);
+        Reg::StoreAlign(pc, tail, Reg::UpdateMask<float>(left));
+    }
+}

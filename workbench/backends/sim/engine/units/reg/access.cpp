@@ -41,6 +41,7 @@ __attribute__((cold, noinline)) void doubt_overrun(const char* call, Place from,
 void Accesses::begin() {
     for (auto& touches : touches_) touches.resize(function.core->ub().size / kBlockBytes);
     stretches_.clear(), tails.clear();
+    load_count_ = 0, function.load_use = {};
     for (auto& recent : recent_buffers_) recent = {};
     ordered_ = {{{number_, number_}, {number_, number_}}, {}};
     last_barrier_ = number_++;
@@ -54,6 +55,8 @@ void Accesses::end(Instruction& job) {
                           "them to {buffer}",
                           tail.count);
     }
+    for (uint64_t load = load_count_ - std::min<uint64_t>(load_count_, LoadUse::kSlots); load < load_count_; ++load)
+        retire_load(load % LoadUse::kSlots);
     for (const Stretch& one : stretches_) {
         core.site = one.site;
         job.check_stretch(one.ref, one.end - one.ref.address, 1, one.writes);
@@ -93,20 +96,25 @@ Place Accesses::moved(Place place, uint64_t bytes) {
     return {{address, place.ref.buffer}, is_inside ? end - address : 0, ub.data() + address};
 }
 
-void Accesses::note_stretch(LocalRef ref, uint32_t bytes, bool writes) {
-    Core& core = *function.core;
-    core.ub().reach(ref.address + bytes);
-    size_t& recent = recent_stretches_[core.site % kRecent];
+void Accesses::retire_load(unsigned slot) {
+    const Load& load = loads_[slot];
+    const uint32_t bytes = std::min(function.load_use.take(slot, load.bytes), load.place.room_bytes);
+    note_stretch(load.place.ref, bytes, load.site, false);
+}
+
+void Accesses::note_stretch(LocalRef ref, uint32_t bytes, SiteId site, bool writes) {
+    if (!bytes) return;
+    size_t& recent = recent_stretches_[site % kRecent];
     if (recent < stretches_.size()) {
         Stretch& last = stretches_[recent];
-        if (last.site == core.site && last.writes == writes && last.ref.buffer == ref.buffer &&
+        if (last.site == site && last.writes == writes && last.ref.buffer == ref.buffer &&
             last.ref.address <= ref.address && ref.address <= last.end) {
             last.end = std::max(last.end, ref.address + bytes);
             return;
         }
     }
     recent = stretches_.size();
-    stretches_.push_back({ref, ref.address + bytes, core.site, writes});
+    stretches_.push_back({ref, ref.address + bytes, site, writes});
 }
 
 // Two accesses through one register keep their order (the page of LocalMemBar).
@@ -127,11 +135,24 @@ Doubt Accesses::race_with(const Touch& earlier, bool wrote, bool writes, const c
 }
 
 void Accesses::read(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by) {
+    note_stretch(from.ref, std::min(bytes, from.room_bytes), function.core->site, false);
+    fetch(call, from, bytes, into, first, by);
+}
+
+uint64_t Accesses::read_lanes(const char* call, Place from, uint32_t bytes, Value& into, const void* by) {
+    const unsigned slot = load_count_ % LoadUse::kSlots;
+    load_count_++ < LoadUse::kSlots ? void(function.load_use.take(slot, 0)) : retire_load(slot);
+    loads_[slot] = {from, bytes, function.core->site};
+    fetch(call, from, bytes, into, 0, by);
+    return uint64_t(1) << slot;
+}
+
+void Accesses::fetch(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by) {
     if (bytes > from.room_bytes) {
         doubt_overrun(call, from, bytes, into, first);
         if (!(bytes = from.room_bytes)) return;
     }
-    note_stretch(from.ref, bytes, false);
+    function.core->ub().reach(from.ref.address + bytes);
     bytes == kBytes ? std::memcpy(into.bytes + first, from.data, kBytes)
                     : std::memcpy(into.bytes + first, from.data, bytes);
     const SiteId site = function.core->site;
@@ -153,7 +174,8 @@ void Accesses::write(const char* call, Place to, uint32_t bytes, const Value& so
     if (!bytes) return;
     if (const uint8_t doubt = source.doubt_in(first, bytes)) function.report_doubt(doubt);
     if (bytes > to.room_bytes) check_operand(core, kUb, call, to.ref, bytes, 1, true);
-    if (to.room_bytes) note_stretch(to.ref, std::min(bytes, to.room_bytes), true);
+    if (to.room_bytes) core.ub().reach(to.ref.address + std::min(bytes, to.room_bytes));
+    note_stretch(to.ref, std::min(bytes, to.room_bytes), core.site, true);
     bytes == kBytes ? std::memcpy(to.data, source.bytes + first, kBytes)
                     : std::memcpy(to.data, source.bytes + first, bytes);
     for_each_block(to.ref.address, bytes, [&](uint32_t block, uint32_t bits, uint32_t, uint32_t) {
@@ -171,14 +193,14 @@ void Accesses::write(const char* call, Place to, uint32_t bytes, const Value& so
 }
 
 Inputs Accesses::issue_load(Cost cost, Inputs inputs) {
-    inputs = function.issue(cost, {std::max(inputs.ready, ordered_.ready[false]), number_++});
+    inputs = function.issue(cost, {std::max(inputs.ready, ordered_.ready[false]), number_++, inputs.loads});
     finished_[false] = std::max(finished_[false], inputs.ready);
     return inputs;
 }
 
 Inputs Accesses::issue_store(Cost cost, Inputs inputs) {
     ++number_;
-    inputs = function.issue(cost, {std::max(inputs.ready, ordered_.ready[true]), inputs.newest_load});
+    inputs = function.issue(cost, {std::max(inputs.ready, ordered_.ready[true]), inputs.newest_load, inputs.loads});
     finished_[true] = std::max(finished_[true], inputs.ready);
     return inputs;
 }

@@ -24,6 +24,8 @@ class Accesses {
 
     // `first` is where the bytes go in `into`. Those that should not have been read become doubts there.
     void read(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by);
+    // The same for a load with no mask. Returns its bit for `Inputs::loads`.
+    uint64_t read_lanes(const char* call, Place from, uint32_t bytes, Value& into, const void* by);
     // Reports the doubts among these bytes of the source. `inputs` says which loads the store follows in any case.
     void write(const char* call, Place to, uint32_t bytes, const Value& source, uint32_t first, const void* by,
                const Inputs& inputs);
@@ -58,12 +60,19 @@ class Accesses {
         SiteId site;
         bool writes;
     };
+    struct Load {
+        Place place;
+        uint32_t bytes;
+        SiteId site;
+    };
     // By whether the earlier and the later access are stores.
     struct Orders {
         uint64_t number[2][2], ready[2];
     };
 
-    void note_stretch(LocalRef ref, uint32_t bytes, bool writes);
+    void fetch(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by);
+    void retire_load(unsigned slot);
+    void note_stretch(LocalRef ref, uint32_t bytes, SiteId site, bool writes);
     bool is_unordered(const Touch& earlier, bool wrote, bool writes, uint32_t bytes, const void* by) const;
     Doubt race_with(const Touch& earlier, bool wrote, bool writes, const char* call, LocalRef ref) const;
 
@@ -71,6 +80,8 @@ class Accesses {
 
     std::vector<Touch> touches_[2];  // loads and stores
     std::vector<Stretch> stretches_;
+    Load loads_[LoadUse::kSlots] = {};
+    uint64_t load_count_ = 0;
     size_t recent_stretches_[kRecent] = {};
     struct {
         const void* origin;

@@ -127,7 +127,7 @@ Value rearranged(Code code, const Value& a, const Value& b, const Predicate* mas
 void reduce(Code code, Vector* dst, const Vector* a, const Predicate* mask, Site site) {
     function.step(site);
     const Value source(code.from, a);
-    Inputs inputs = Inputs().with(code.from, a).with(mask);
+    Inputs inputs = function.under(mask, source.mask_bits(), Inputs().with(code.from, a).with(mask));
     if (code.op == Op::kHistogram) {
         Value bins(code.to, dst);
         count_bytes(code, bins, source, mask);
@@ -163,7 +163,9 @@ void rearrange(Code code, Vector* dst, Vector* second_dst, const Vector* a, cons
     const Value y(code.from, b ? b : a);
     if (code.op == Op::kSelect) {
         x.keep_only(mask, &y);
-        return finish(code, emulated(kLogic, code.to.element), x, dst, nullptr, inputs);
+        Inputs chosen = Inputs().with(code.from, a);
+        chosen.loads = function.take_lanes(chosen, mask, x.mask_bits());
+        return finish(code, emulated(kLogic, code.to.element), x, dst, nullptr, chosen.with(code.from, b).with(mask));
     }
     Cost cost = kShuffle;
     cost.cycles = code.op == Op::kSqueeze ? 5 : code.op >= Op::kPermute ? 4 : 1;

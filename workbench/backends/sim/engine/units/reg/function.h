@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "units/reg/load_use.h"
 #include "units/reg/schedule.h"
 #include "units/reg/value.h"
 #include "units/vector/instruction.h"
@@ -14,11 +15,13 @@ namespace wbsim::reg {
 
 // What an instruction waits for: a cycle, and a load.
 struct Inputs {
-    uint64_t ready = 0, newest_load = 0;
+    uint64_t ready = 0, newest_load = 0, loads = 0;
 
     template <class Register>
     Inputs& with(const Register* input) {
-        if (input) ready = std::max(ready, input->ready), newest_load = std::max(newest_load, input->newest_load);
+        if (!input) return *this;
+        ready = std::max(ready, input->ready), newest_load = std::max(newest_load, input->newest_load);
+        loads |= input->loads;
         return *this;
     }
     Inputs& with(Format format, const Vector* input) {
@@ -27,7 +30,7 @@ struct Inputs {
 
     template <class Register>
     void reach(Register* output) const {
-        if (output) output->ready = ready, output->newest_load = newest_load;
+        if (output) output->ready = ready, output->newest_load = newest_load, output->loads = loads;
     }
     void reach(Format format, Vector* output) const {
         reach(output), reach(output && format.is_pair ? output + 1 : nullptr);
@@ -57,13 +60,28 @@ class Function {
         if (!core->composite_depth) ++core->sites[core->site = core->sites.intern(site)].calls;
     }
     // Returns what the results are to note.
-    Inputs issue(Cost cost, Inputs inputs) { return {schedule.add(cost, inputs.ready), inputs.newest_load}; }
+    Inputs issue(Cost cost, Inputs inputs) {
+        load_use.use_whole(inputs.loads);
+        return {schedule.add(cost, inputs.ready), inputs.newest_load, 0};
+    }
+    // For an instruction that takes only the lanes of a mask. Returns the loads of which that says nothing.
+    uint64_t take_lanes(Inputs& inputs, const Predicate* mask, uint32_t mask_bits) {
+        if (is_full(mask, mask_bits)) return std::exchange(inputs.loads, 0);
+        load_use.use_under(*mask, std::exchange(inputs.loads, 0));
+        return 0;
+    }
+    // The same where the lanes do not stay in their places.
+    Inputs under(const Predicate* mask, uint32_t mask_bits, Inputs inputs) {
+        load_use.use_whole(take_lanes(inputs, mask, mask_bits));
+        return inputs;
+    }
 
     uint8_t number_of(Doubt doubt);
     void report_doubt(uint8_t number) const;
 
     Core* core = nullptr;
     Schedule schedule;
+    LoadUse load_use;
     uint32_t squeezed_bytes = 0;
 
   private:
@@ -87,6 +105,8 @@ constexpr Cost emulated(Cost cost, Element element) {
 
 // Masks a result, gives it to its register, and times the instruction.
 inline void finish(Code code, Cost cost, Value& result, Vector* dst, const Predicate* mask, Inputs inputs) {
+    const bool is_lanewise = code.op <= Op::kMulsCast || code.op == Op::kSelect;
+    const uint64_t passed_on = is_lanewise ? function.take_lanes(inputs, mask, result.mask_bits()) : 0;
     if (code.flags & Code::kMerges) {
         const Value before(code.to, dst);
         result.keep_only(mask, &before);
@@ -98,7 +118,9 @@ inline void finish(Code code, Cost cost, Value& result, Vector* dst, const Predi
         result.keep_only(mask);
     }
     result.write_to(dst);
-    function.issue(cost, inputs.with(mask)).reach(code.to, dst);
+    inputs = function.issue(cost, inputs.with(mask));
+    inputs.loads = passed_on;
+    inputs.reach(code.to, dst);
 }
 
 }  // namespace wbsim::reg

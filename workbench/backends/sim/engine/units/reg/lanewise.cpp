@@ -257,7 +257,7 @@ void compute(Code code, Vector* dst, const Vector* a, const Vector* b, uint64_t 
     const Inputs inputs = Inputs().with(code.from, a).with(code.from, b);
     if (code.op != Op::kExpSub || code.from.element == Element::kF32)
         return compute_values(code, dst, x, y, mask, inputs);
-    Predicate taken = {{}, mask->ready, mask->newest_load};
+    Predicate taken = {{}, mask->ready, mask->newest_load, mask->loads};
     Value wide_x = widened(code, x, mask, taken), wide_y = widened(code, y, mask, taken);
     code.from = code.to;
     compute_values(code, dst, wide_x, wide_y, &taken, inputs);
@@ -277,7 +277,8 @@ void compare(Code code, Predicate* dst, const Vector* a, const Vector* b, uint64
                                  : holds(code.mode, uint64_t(x.integer(lane)), uint64_t(y.integer(lane)));
         set_bit(result, lane * x.mask_bits(), is_true && x.is_on(mask, lane));
     }
-    const Inputs inputs = Inputs().with(code.from, a).with(code.from, b).with(mask);
+    const Inputs inputs =
+        function.under(mask, x.mask_bits(), Inputs().with(code.from, a).with(code.from, b).with(mask));
     *dst = result;
     function.issue(emulated(kLogic, element), inputs).reach(dst);
 }

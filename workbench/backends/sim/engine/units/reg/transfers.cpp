@@ -66,8 +66,13 @@ void load(Spread spread, Vector* dst, Vector* second_dst, Address from, Site sit
     const uint32_t bytes = extent_of(spread);
     const Format format = bits_of_size(spread.unit_bytes, spread.is_pair);
     Value loaded(bits_of_size(spread.unit_bytes, bytes > kBytes));
-    accesses.read("LoadAlign", accesses.place_of("LoadAlign", from, std::min(bytes, kBlockBytes)), bytes, loaded, 0,
-                  dst);
+    const Place place = accesses.place_of("LoadAlign", from, std::min(bytes, kBlockBytes));
+    uint64_t slot = 0;
+    if (spread.form == Spread::kFirst || spread.form == Spread::kBlock || spread.form == Spread::kToBlocks) {
+        accesses.read("LoadAlign", place, bytes, loaded, 0, dst);
+    } else {
+        slot = accesses.read_lanes("LoadAlign", place, bytes, loaded, dst);
+    }
     if (spread.form == Spread::kPlain) loaded.write_to(dst);
     for (uint32_t part = 0; spread.form != Spread::kPlain && part < (second_dst ? 2 : 1); ++part) {
         Value result(format);
@@ -82,7 +87,8 @@ void load(Spread spread, Vector* dst, Vector* second_dst, Address from, Site sit
         }
         result.write_to(part ? second_dst : dst);
     }
-    const Inputs done = accesses.issue_load(bytes > kBytes ? Cost{kUbPort, 2, kWideLoad.latency} : kLoad, {});
+    Inputs done = accesses.issue_load(bytes > kBytes ? Cost{kUbPort, 2, kWideLoad.latency} : kLoad, {});
+    done.loads = slot;
     done.reach(format, dst), done.reach(second_dst);
 }
 
@@ -93,7 +99,10 @@ void store(Spread spread, const Vector* source, const Vector* second_source, Add
     const uint32_t bytes = extent_of(spread), unit = spread.unit_bytes;
     const Place place = accesses.place_of(kCall, to, std::min(bytes, kBlockBytes));
     const Value value(bits_of_size(unit, spread.is_pair), source);
-    const Inputs inputs = Inputs().with(value.format, source).with(second_source).with(mask);
+    const bool is_masked = spread.form == Spread::kPlain || spread.form == Spread::kUnpacked;
+    const Inputs inputs =
+        function.under(is_masked ? mask : nullptr, is_masked ? spread.lane_bytes >> spread.is_pair : 1,
+                       Inputs().with(value.format, source).with(second_source).with(mask));
     const auto write_runs = [&](const Value& units) {
         for_each_run(mask, spread.lane_bytes >> spread.is_pair, 0, bytes / unit, [&](uint32_t first, uint32_t count) {
             accesses.write(kCall, Accesses::moved(place, first * unit), count * unit, units, first * unit, source,

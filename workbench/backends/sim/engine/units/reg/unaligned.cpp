@@ -34,7 +34,7 @@ void load_unaligned(Format format, Vector* dst, Carry* carry, Address from, uint
     function.step_at(site);
     Value loaded(format);
     const Place place = accesses.place_of("LoadUnAlign", from, 1);
-    accesses.read("LoadUnAlign", place, loaded.total, loaded, 0, dst);
+    const uint64_t slot = accesses.read_lanes("LoadUnAlign", place, loaded.total, loaded, dst);
     const uint32_t address = place.ref.address;
     if (address % kBlockBytes && carry->block != address / kBlockBytes) {
         const uint8_t doubt =
@@ -46,7 +46,9 @@ void load_unaligned(Format format, Vector* dst, Carry* carry, Address from, uint
     }
     carry->block = (address + step_bytes) / kBlockBytes;
     loaded.write_to(dst);
-    accesses.issue_load(kLoad, {carry->ready}).reach(format, dst);
+    Inputs done = accesses.issue_load(kLoad, {carry->ready});
+    done.loads = slot;
+    done.reach(format, dst);
 }
 
 // Only whole blocks are written. What is left over waits in the carry register for the next store.
@@ -89,7 +91,9 @@ void store_unaligned(Format format, const Vector* source, Carry* carry, Address 
         report({"parameter_range"}, "StoreUnAlign is to store %u B, and the register has %u", bytes, value.total);
         bytes = value.total;
     }
-    store_through(carry, place, value, bytes, Inputs().with(format, source));
+    Predicate stored;
+    if (const uint32_t end = bytes >> format.is_pair) set_bit(stored, end - 1, true);
+    store_through(carry, place, value, bytes, function.under(&stored, 1, Inputs().with(format, source)));
 }
 
 void finish_unaligned_store(Carry* carry, Site site) {
