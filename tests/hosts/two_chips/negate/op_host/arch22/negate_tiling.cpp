@@ -1,0 +1,1 @@
+#error This is not for the 950.
