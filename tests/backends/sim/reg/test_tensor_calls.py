@@ -59,6 +59,22 @@ EXAMPLES = {
     BROADCAST.format("4, 3, 5", "4, 1, 5"): (np.broadcast_to(x[:20].reshape(4, 1, 5), (4, 3, 5)), x),
     BROADCAST.format("3, 2, 70", "1, 2, 70"): (np.tile(x[:140], 3), x),
     BROADCAST.format("3, 2, 70", "3, 1, 1"): (x[:3].repeat(140), x),
+    "static constexpr SortConfig kDown = {SortType::RADIX_SORT, true}; Sort<float, false, kDown>(d, a, 300)": (
+        np.sort(x[:300])[::-1],
+        x,
+    ),
+    "Sort(c@int8_t, d@uint32_t, a@int8_t, 300)": (small[:300].argsort(kind="stable").astype(np.uint32), small),
+    "Sort(c, d@int64_t, a, b@int64_t, 100)": (long[x[:100].argsort()], x, long),
+    # The known answer of the algorithm's authors, for a counter and key of 0.
+    "PhiloxRandom<10>(d@uint32_t, {0, 0}, {0, 0, 0, 0}, 4)": (
+        np.array([0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8], np.uint32),
+    ),
+    "ReduceMax(d@int64_t, a@int64_t, c@int64_t, 100, true)": (np.array([long.max(), long.argmax()]), long),
+    "ReduceSum(d@int64_t, a@int64_t, c@int64_t, 100)": (long.sum(keepdims=True), long),
+    "Compares(d@uint8_t, a@int64_t, int64_t(0), CMPMODE::LT, 96)": (
+        np.packbits(long[:96] < 0, bitorder="little"),
+        long,
+    ),
     "NumericLimits<half>::Lowest(d@half, 3)": (np.full(3, np.finfo(np.float16).min),),
     "NumericLimits<float>::NegativeInfinity(d, 3)": (np.full(3, -np.inf, np.float32),),
     "DataCopyPad<float, PaddingMode::Compact>(d, global, {3, 20, 108, 0, 0}, {true, 0, 0, 7.f})": (

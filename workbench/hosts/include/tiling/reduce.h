@@ -41,7 +41,7 @@ struct SortConfig {
     SortType type = SortType::RADIX_SORT;
     bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
 };
-// This sizes the 950's form of Sort. Hosts that serve both chips call it on A2 too, where it asks for nothing.
+// This sizes the 950's form of Sort. Ours needs no scratch, so a tile that just fits here may not on a card.
 inline void GetSortMaxMinTmpSize(const ge::Shape&, ge::DataType, ge::DataType, bool, const SortConfig&, uint32_t& most,
                                  uint32_t& least) {
     most = least = 0;

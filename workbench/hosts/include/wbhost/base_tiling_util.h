@@ -8,9 +8,7 @@ namespace Ops::Base {
 inline bool IsRegbaseSocVersion(const gert::TilingContext*) { return wbhost::chip.arch == 3510; }
 inline bool IsRegbaseSocVersion(const gert::TilingParseContext*) { return wbhost::chip.arch == 3510; }
 
-inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
-    static const gert::Shape one = {1};
-    return shape.IsScalar() ? one : shape;
-}
+// atvoss defines it again, so ours is in the runner.
+const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
 
 }  // namespace Ops::Base

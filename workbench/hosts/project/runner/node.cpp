@@ -1,5 +1,11 @@
 // Reading one call of an operator from the request, and running its inference or its tiling.
 #include "runner.h"
+#include "wbhost/base_tiling_util.h"
+
+const gert::Shape& Ops::Base::EnsureNotScalar(const gert::Shape& shape) {
+    static const gert::Shape one = {1};
+    return shape.IsScalar() ? one : shape;
+}
 
 namespace wbhost {
 namespace {

@@ -5,7 +5,15 @@
 
 namespace wbsim {
 constexpr unsigned kCompared = kReals | kTypes<int32_t> | (kIs950 ? kTypes<bfloat16_t> : 0);
+template <class T>
+constexpr bool kIsComparedInRegisters = kIs950 && is_in<T>(kAllIntegers & ~kCompared);
+
+namespace reg {
+template <class T, class Other>
+void compare_integers(uint8_t* bits, const AscendC::LocalTensor<T>& a, const Other& b, uint8_t mode, uint32_t count,
+                      Site site);
 }
+}  // namespace wbsim
 
 namespace AscendC {
 
@@ -18,8 +26,12 @@ WB_INLINE void Compare(const LocalTensor<U>& bits, const LocalTensor<T>& a, cons
 template <class T, class U>
 WB_INLINE void Compare(const LocalTensor<U>& bits, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode,
                        uint32_t count, WB_SITE) {
-    wbsim::counted(wbsim::opcode<wbsim::Op::kCompare, wbsim::kCompared, T>(uint8_t(mode)), bits, a,
-                   wbsim::bits_of(b.span.ref), count, site);
+    if constexpr (wbsim::kIsComparedInRegisters<T>) {
+        wbsim::reg::compare_integers((uint8_t*)bits.GetPhyAddr(), a, b, uint8_t(mode), count, site);
+    } else {
+        wbsim::counted(wbsim::opcode<wbsim::Op::kCompare, wbsim::kCompared, T>(uint8_t(mode)), bits, a,
+                       wbsim::bits_of(b.span.ref), count, site);
+    }
 }
 
 // One repeat, into the compare register.
@@ -47,8 +59,12 @@ WB_INLINE void CompareScalar(const LocalTensor<U>& bits, const LocalTensor<T>& a
 template <class T, class U>
 WB_INLINE void CompareScalar(const LocalTensor<U>& bits, const LocalTensor<T>& a, T scalar, CMPMODE mode,
                              uint32_t count, WB_SITE) {
-    wbsim::counted(wbsim::opcode<wbsim::Op::kCompareScalar, wbsim::kCompared, T>(uint8_t(mode)), bits, a,
-                   wbsim::bits_of(scalar), count, site);
+    if constexpr (wbsim::kIsComparedInRegisters<T>) {
+        wbsim::reg::compare_integers((uint8_t*)bits.GetPhyAddr(), a, scalar, uint8_t(mode), count, site);
+    } else {
+        wbsim::counted(wbsim::opcode<wbsim::Op::kCompareScalar, wbsim::kCompared, T>(uint8_t(mode)), bits, a,
+                       wbsim::bits_of(scalar), count, site);
+    }
 }
 
 // The newer name of CompareScalar.

@@ -231,6 +231,8 @@ using std::is_same;
 using std::is_same_v;
 template <class T, class... Others>
 constexpr bool is_one_of_v = (... || is_same_v<T, Others>);
+template <class A, class B>
+using IsSame = std::is_same<A, B>;
 }  // namespace Std
 
 }  // namespace AscendC

@@ -149,6 +149,22 @@ struct Spread {
     bool is_pair = false;
 };
 
+// An address with no pointer is left out.
+struct SortCall {
+    Element element;
+    uint8_t index_bytes;
+    bool descends;
+    uint32_t count;
+    Address dst, dst_indices, source, source_indices;
+};
+
+struct PhiloxCall {
+    Address dst;
+    const uint32_t *key, *counter;
+    uint32_t stride, rows, columns, rounds;
+    bool gives_floats;
+};
+
 // What LocalMemBar names, as bits.
 enum Traffic : uint8_t { kStores = 1, kLoads = 2 };
 
@@ -209,6 +225,9 @@ void load_unaligned(Format format, Vector* dst, Carry* carry, Address from, uint
 constexpr uint32_t kSqueezed = ~0u;
 void store_unaligned(Format format, const Vector* source, Carry* carry, Address to, uint32_t bytes, Site site);
 void finish_unaligned_store(Carry* carry, Site site);
+
+void sort(const SortCall& call, Site site);
+void philox(const PhiloxCall& call, Site site);
 
 // A plain C++ access to UB inside a vector function.
 void scalar_access(Address address, uint32_t bytes, bool writes, Site site);

@@ -135,14 +135,27 @@ struct Rounds {
     }
 };
 
+template <class T>
+constexpr bool kIsReducedInRegisters = kIs950 && is_in<T>(kAllIntegers);
+
+namespace reg {
+template <AscendC::ReduceType kType, class T>
+void reduce_integers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, uint32_t count,
+                     bool with_index, Site site);
+}
+
 }  // namespace wbsim
 
-#define WB_REDUCE_EXTREME(Name)                                                                                        \
+#define WB_REDUCE_EXTREME(Name, kind)                                                                                  \
     template <class T>                                                                                                 \
     WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,               \
                         int32_t count, bool with_index = false, WB_SITE) {                                             \
-        wbsim::Reduction reduction(site);                                                                              \
-        wbsim::Rounds<wbsim::Op::kWhole##Name, T>{dst, tmp, with_index, site}.over(src, count);                        \
+        if constexpr (wbsim::kIsReducedInRegisters<T>) {                                                               \
+            wbsim::reg::reduce_integers<ReduceType::kind>(dst, src, count, with_index, site);                          \
+        } else {                                                                                                       \
+            wbsim::Reduction reduction(site);                                                                          \
+            wbsim::Rounds<wbsim::Op::kWhole##Name, T>{dst, tmp, with_index, site}.over(src, count);                    \
+        }                                                                                                              \
     }                                                                                                                  \
     template <class T>                                                                                                 \
     WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,               \
@@ -153,8 +166,8 @@ struct Rounds {
 
 namespace AscendC {
 
-WB_REDUCE_EXTREME(ReduceMax)
-WB_REDUCE_EXTREME(ReduceMin)
+WB_REDUCE_EXTREME(ReduceMax, MAX)
+WB_REDUCE_EXTREME(ReduceMin, MIN)
 
 template <class T>
 WB_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& tmp,
@@ -167,13 +180,17 @@ WB_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, c
 template <class T, bool kIsSetMask = true>
 inline void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t count,
                       WB_SITE) {
-    wbsim::Reduction reduction(site);
-    if (count == 0) return;
-    const wbsim::Lanes lanes{kIsSetMask ? wbsim::Lanes::kCount : wbsim::Lanes::kState, 1, uint32_t(count), 0};
-    const uint64_t sum = wbsim::reduce<wbsim::Op::kAccumulate, T>({}, src, lanes, 1, 1, 8, site);
-    wbsim::order({wbsim::kV, wbsim::kS}, site);
-    dst.SetValue(0, wbsim::from_bits<T>(sum));
-    wbsim::publish_result(site);
+    if constexpr (wbsim::kIsReducedInRegisters<T>) {
+        wbsim::reg::reduce_integers<ReduceType::SUM>(dst, src, count, false, site);
+    } else {
+        wbsim::Reduction reduction(site);
+        if (count == 0) return;
+        const wbsim::Lanes lanes{kIsSetMask ? wbsim::Lanes::kCount : wbsim::Lanes::kState, 1, uint32_t(count), 0};
+        const uint64_t sum = wbsim::reduce<wbsim::Op::kAccumulate, T>({}, src, lanes, 1, 1, 8, site);
+        wbsim::order({wbsim::kV, wbsim::kS}, site);
+        dst.SetValue(0, wbsim::from_bits<T>(sum));
+        wbsim::publish_result(site);
+    }
 }
 
 }  // namespace AscendC

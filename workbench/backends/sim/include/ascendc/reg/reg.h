@@ -1,6 +1,7 @@
 // The 950's register API, and the vector functions in which it is used.
 #pragma once
 
+#include "ascendc/reg/intrinsics.h"
 #include "ascendc/reg/lanes.h"
 
 #define WB_NAME(present, earlier) present
@@ -74,11 +75,3 @@ WB_INLINE void LocalMemBar(WB_SITE) {
 }  // namespace AscendC
 
 using AscendC::asc_vf_call;
-
-// The compiler's own name for LocalMemBar.
-enum MemoryBarrier { VV_ALL = 0x33, VST_VLD = 0x12, VLD_VST = 0x21, VST_VST = 0x11 };
-WB_INLINE void mem_bar(MemoryBarrier kind, WB_SITE) { wbsim::reg::memory_barrier(kind >> 4, kind & 15, site); }
-
-WB_INLINE constexpr int32_t get_repeat_ceiling(int32_t count, int32_t in_repeat) {
-    return (count + in_repeat - 1) / in_repeat;
-}
