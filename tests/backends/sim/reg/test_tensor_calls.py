@@ -75,6 +75,11 @@ EXAMPLES = {
         np.packbits(long[:96] < 0, bitorder="little"),
         long,
     ),
+    "Select(d@int64_t, b@uint8_t, a@int64_t, int64_t(5), SELMODE::VSEL_TENSOR_SCALAR_MODE, 100)": (
+        np.where(np.unpackbits(small.view(np.uint8), bitorder="little")[:100], long, 5),
+        long,
+        small,
+    ),
     "NumericLimits<half>::Lowest(d@half, 3)": (np.full(3, np.finfo(np.float16).min),),
     "NumericLimits<float>::NegativeInfinity(d, 3)": (np.full(3, -np.inf, np.float32),),
     "DataCopyPad<float, PaddingMode::Compact>(d, global, {3, 20, 108, 0, 0}, {true, 0, 0, 7.f})": (

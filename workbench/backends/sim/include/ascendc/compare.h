@@ -8,11 +8,17 @@ constexpr unsigned kCompared = kReals | kTypes<int32_t> | (kIs950 ? kTypes<bfloa
 template <class T>
 constexpr bool kIsComparedInRegisters = kIs950 && is_in<T>(kAllIntegers & ~kCompared);
 
+template <class T>
+constexpr bool kIsSelectedInRegisters = kIs950 && is_in<T>(kAllIntegers & ~kWords);
+
 namespace reg {
+template <class T, class Other>
+void select_integers(const AscendC::LocalTensor<T>& dst, const uint8_t* bits, const AscendC::LocalTensor<T>& a,
+                     const Other& b, uint32_t count, Site site);
 template <class T, class Other>
 void compare_integers(uint8_t* bits, const AscendC::LocalTensor<T>& a, const Other& b, uint8_t mode, uint32_t count,
                       Site site);
-}
+}  // namespace reg
 }  // namespace wbsim
 
 namespace AscendC {
@@ -91,8 +97,14 @@ WB_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, con
 template <class T, class U>
 WB_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& a,
                       const LocalTensor<T>& b, SELMODE mode, uint32_t count, WB_SITE) {
-    wbsim::binary(wbsim::opcode<wbsim::Op::kSelect, wbsim::kWords, T>(uint8_t(mode)),
-                  {wbsim::Lanes::kCount, 0, count, 0}, dst, a, b, {}, site, bits.span.ref);
+    if constexpr (wbsim::kIsSelectedInRegisters<T>) {
+        if (mode != SELMODE::VSEL_TENSOR_TENSOR_MODE)
+            return wbsim::report_parameter("Select of this type is simulated only with a bit for each element", site);
+        wbsim::reg::select_integers(dst, (uint8_t*)bits.GetPhyAddr(), a, b, count, site);
+    } else {
+        wbsim::binary(wbsim::opcode<wbsim::Op::kSelect, wbsim::kWords, T>(uint8_t(mode)),
+                      {wbsim::Lanes::kCount, 0, count, 0}, dst, a, b, {}, site, bits.span.ref);
+    }
 }
 template <class T, class U, bool kIsSetMask = true>
 WB_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& a, T scalar,
@@ -104,8 +116,12 @@ WB_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, con
 template <class T, class U>
 WB_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& a, T scalar,
                       SELMODE mode, uint32_t count, WB_SITE) {
-    wbsim::binary(wbsim::opcode<wbsim::Op::kSelectScalar, wbsim::kWords, T>(uint8_t(mode)),
-                  {wbsim::Lanes::kCount, 0, count, 0}, dst, a, {}, {}, site, bits.span.ref, wbsim::bits_of(scalar));
+    if constexpr (wbsim::kIsSelectedInRegisters<T>) {
+        wbsim::reg::select_integers(dst, (uint8_t*)bits.GetPhyAddr(), a, scalar, count, site);
+    } else {
+        wbsim::binary(wbsim::opcode<wbsim::Op::kSelectScalar, wbsim::kWords, T>(uint8_t(mode)),
+                      {wbsim::Lanes::kCount, 0, count, 0}, dst, a, {}, {}, site, bits.span.ref, wbsim::bits_of(scalar));
+    }
 }
 
 // These two are one instruction. They take the mask as it is, and the bits, their address or the scalar from

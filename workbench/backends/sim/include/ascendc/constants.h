@@ -38,7 +38,6 @@ constexpr uint32_t TWO = 2;
 constexpr float PI = 3.14159265358979323846f;
 
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
-constexpr uint16_t ONE_BLOCK_SIZE = 32;
 constexpr uint32_t TOTAL_UB_SIZE = (__NPU_ARCH__ == 2201 ? 192 : __NPU_ARCH__ == 2002 ? 256 : 248) * 1024;
 constexpr uint32_t TMP_UB_OFFSET = (__NPU_ARCH__ == 2201 ? 184 : 248) * 1024;
 constexpr int32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;

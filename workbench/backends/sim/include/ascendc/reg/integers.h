@@ -1,4 +1,4 @@
-// Reductions and comparisons of the integer tensors that only the 950 takes.
+// Reductions, comparisons and selections of the integer tensors that only the 950 takes.
 #pragma once
 
 #include "ascendc/reg/tensor_loop.h"
@@ -55,6 +55,19 @@ void compare_integers(uint8_t* bits, const AscendC::LocalTensor<T>& a, const Oth
         store_mask(&mask, address_of(bits, done / 8), kLanes / 8, &carry, site);
     }
     finish_unaligned_store(&carry, site);
+}
+
+template <class T, class Other>
+void select_integers(const AscendC::LocalTensor<T>& dst, const uint8_t* bits, const AscendC::LocalTensor<T>& a,
+                     const Other& b, uint32_t count, Site site) {
+    uint32_t done_bytes = 0;
+    const auto step = [&](auto& result, MaskReg&, auto& x, auto& y) {
+        MaskReg chosen;
+        load_mask(&chosen, address_of(bits, done_bytes), kBytes / 8 / sizeof(T), site);
+        done_bytes += kBytes / 8 / sizeof(T);
+        Select(result, x, y, chosen, site);
+    };
+    over_tensors(dst, count, site, step, a, b);
 }
 
 }  // namespace wbsim::reg
