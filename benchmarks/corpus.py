@@ -1,4 +1,4 @@
-"""Builds every vector kernel of Huawei's mx-driving, unmodified, for each element type that it ships.
+"""Builds every kernel of Huawei's mx-driving, unmodified, for each element type that it ships.
 
 Run it from the root: `python -m benchmarks.corpus [--strict] [NAME ...]`. With `--strict`, the strict pass follows.
 """
@@ -50,8 +50,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*")
     parser.add_argument("--strict", action="store_true")
     options = parser.parse_args()
-    every = [variant for name, some in variants().items() if name in (options.names or [name]) for variant in some]
-    chosen, failed = [variant for variant in every if not variant.uses_cube], 0
+    chosen = [variant for name, some in variants().items() if name in (options.names or [name]) for variant in some]
+    failed = 0
     for variant in chosen:
         findings = check(variant.survey(), wb.chip("910B3"), options.strict)
         failed += bool(findings)

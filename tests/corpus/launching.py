@@ -15,8 +15,14 @@ from workbench.source.tiling import infer_tiling
 WHOLE_UB = wb.chip("910B3", ub_bytes=192 << 10)
 
 
-def run_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3", defines=None, **fields):
-    """Tiling fields that are left out are 0. The run's figures are frozen."""
+def run_kernel(name, *tensors, blocks, **more):
+    """The run's figures are frozen."""
+    test = os.environ["PYTEST_CURRENT_TEST"].partition("::")[2].removesuffix(" (call)")
+    return hold(f"mx-driving {name}, {test}, blocks={blocks}", launch_kernel(name, *tensors, blocks=blocks, **more))
+
+
+def launch_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3", defines=None, **fields):
+    """Tiling fields that are left out are 0."""
     kernel = wb.Kernel(wheel.sources() / f"{name}.cpp", tiling_key=key, defines=defines)
     struct, values = infer_tiling(kernel.read(wb.chip()).reading, kernel.prepared()[1]).struct, {}
     for field in struct.fields:
@@ -28,9 +34,7 @@ def run_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3"
         )
     assert not fields, f"{name} reads no such fields"
     arguments = *tensors, wb.Workspace(workspace_bytes), wb.Tiling(struct.name, **values)
-    run = run_plan(wb.Launch(kernel, *arguments, blocks=blocks), chip=chip, advice=False)
-    test = os.environ["PYTEST_CURRENT_TEST"].partition("::")[2].removesuffix(" (call)")
-    return hold(f"mx-driving {name}, {test}, blocks={blocks}", run)
+    return run_plan(wb.Launch(kernel, *arguments, blocks=blocks), chip=chip, advice=False)
 
 
 def outputs_of(run, *expected):

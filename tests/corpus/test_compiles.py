@@ -4,6 +4,7 @@ import pytest
 
 import workbench as wb
 from benchmarks.corpus import variants
+from workbench.backends.sim.parts import core_flags
 from workbench.backends.sim.unit import unit_text
 from workbench.build.library import write_unit
 from workbench.launch.binding import bind
@@ -20,16 +21,28 @@ def kernels():
     return [max(some, key=lambda one: "half" in one.defines.values()) for some in variants().values()]
 
 
-@pytest.mark.parametrize("shard", range(SHARDS))
-def test_all_84_vector_kernels_compile(kernels, shard, tmp_path):
-    vector, errors = [kernel for kernel in kernels if not kernel.uses_cube], {}
-    assert len(vector) == 84
-    for kernel in vector[shard::SHARDS]:
+def errors_in(kernels, folder, flags=()):
+    errors = []
+    for kernel in kernels:
         survey = kernel.survey()
         binding = bind(survey.empty_launch(), wb.chip("910B3"))
-        arguments = write_unit(binding.tree, unit_text(binding, survey.tiling_key), tmp_path)
+        arguments = write_unit(binding.tree, unit_text(binding, survey.tiling_key), folder)
         try:
-            clang().run(["-std=c++17", "-Wno-everything", "-fsyntax-only", *arguments], tmp_path)
+            clang().run(["-std=c++17", "-Wno-everything", "-fsyntax-only", *flags, *arguments], folder)
         except CompileFailed as failure:
-            errors[kernel.name] = [line for line in str(failure).splitlines() if "error" in line][:3]
-    assert not errors, "\n".join(f"{name}: {lines}" for name, lines in errors.items())
+            errors += [f"{kernel.name}: {line}" for line in str(failure).splitlines() if "error" in line][:3]
+    return "\n".join(errors)
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_all_84_vector_kernels_compile(kernels, shard, tmp_path):
+    vector = [kernel for kernel in kernels if not kernel.uses_cube]
+    assert len(vector) == 84
+    assert not errors_in(vector[shard::SHARDS], tmp_path)
+
+
+@pytest.mark.parametrize("core", [("cube", 1), ("vector", 2)])
+def test_all_11_mixed_kernels_compile(kernels, core, tmp_path):
+    mixed = [kernel for kernel in kernels if kernel.uses_cube]
+    assert len(mixed) == 11
+    assert not errors_in(mixed, tmp_path, core_flags(*core))

@@ -67,3 +67,16 @@ def test_the_sources_own_struct_is_preferred(read, entry):
 
 def test_an_entry_may_have_no_tiling(read):
     assert inferred(read(OWN + "__global__ void scale(GM_ADDR x, uint32_t total) {}")) is None
+
+
+@pytest.mark.parametrize(
+    ("helper", "name"),
+    [
+        ("void Init(ScaleArguments* tilingData) { f(tilingData->total); }", "ScaleArguments"),
+        ("template <class TILING> void Init(const TILING& t) { f(t.total); }", "TilingData"),
+    ],
+)
+def test_the_struct_is_followed_into_a_helper(read, helper, name):
+    entry = "__global__ void scale(GM_ADDR tiling) { GET_TILING_DATA(tiling_data, tiling); Init(tiling_data); }"
+    struct = inferred(read(f"{helper}\n{entry}")).struct
+    assert (struct.name, struct.fields) == (name, (Field("total", "uint32_t"),))

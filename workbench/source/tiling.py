@@ -88,18 +88,28 @@ def _struct_name(reading: Reading, code: str, variable: str) -> str:
     votes = Counter(
         name
         for name, holder in declared
-        if name.rpartition("::")[2] not in placeholders and ("tiling" in name.lower() or holder == variable)
+        if name.rpartition("::")[2] not in placeholders
+        and ("tiling" in name.lower() or _plain(holder) == _plain(variable))
     )
     undefined = [name for name, _ in votes.most_common() if not own_types(reading, name)]
     return str(undefined[0]) if undefined else ""
 
 
+def _plain(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
 def _variables(reading: Reading, code: str, struct: str, first: str) -> list[str]:
-    """What holds the struct: anything declared with its type, and anything called tiling that has no other."""
+    """What holds the struct: anything declared with its type, or with a template parameter called tiling.
+
+    So does anything called tiling that has no other type.
+    """
     found = {first, *(re.findall(rf"\b{re.escape(struct)}{_QUALIFIERS}(\w+)", code) if struct else ())}
     for declared_type, name in set(re.findall(rf"\b(\w+){_QUALIFIERS}(\w*[tT]iling\w*)\s*[,)=;]", code)):
         is_other = declared_type in LIBRARY_STRUCTS or (struct and own_types(reading, declared_type))
         found |= set() if is_other or declared_type == "GM_ADDR" else {name}
+    for parameter in set(re.findall(r"\b(?:typename|class)\s+(\w*(?i:tiling)\w*)\s*[,>=]", code)):
+        found |= set(re.findall(rf"\b{parameter}{_QUALIFIERS}(\w+)\s*[,)]", code))
     aliases = re.findall(rf"\bauto{_QUALIFIERS}(\w+)\s*=\s*[&*]?(\w+)\s*;", code)
     return sorted(map(re.escape, found | {alias for alias, target in aliases if target in found}))
 
