@@ -19,6 +19,11 @@ def test_refused_calls_are_those_in_code_that_the_source_does_not_define(load):
     assert refused_calls(tree) == [("MmadMx", tree.main, 3), ("Hccl", tree.main, 4)]
 
 
+def test_a_tscm_queue_is_refused_and_the_position_is_not(load):
+    tree = load("MatmulType<TPosition::TSCM, CubeFormat::NZ, half> type;\nTSCM<TPosition::GM, 1> queue;")
+    assert refused_calls(tree) == [("TSCM", tree.main, 2)]
+
+
 def test_buffers_on_one_line_are_told_apart_by_order(load):
     tree = load("pipe.InitBuffer(a, 32); pipe.InitBuffer(b, 32);")
     assert [buffer_name(tree, tree.main, 1, nth) for nth in (0, 1, 2, None)] == ["a", "b", "a", "a / b"]

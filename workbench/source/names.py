@@ -12,7 +12,7 @@ from workbench.source.tree import SourceTree
 _REFUSED = re.compile(
     r"""\b(?:Simt\s*::\s*\w+|__simt_vf__|__simt_callee__|threadIdx
     |MatmulTypeWithScale|(?:MatmulWithScale|Split[MN]Matmul)Policy|GetSpecialBasicConfig|GetOffsetC|GetBatchC
-    |SetAntiQuant\w+|SetTensorScale[AB]|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
+    |TSCM(?=\s*<)|SetAntiQuant\w+|SetTensorScale[AB]|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
     |MmadMx|FixpipeParams(?:C310|Arch3510)?|LoadData(?:WithStride|2DParamsV2|2DMxParams|3DParamsV1|Unzip)
     |LoadImageToLocal|Dn2NzParams|Hccl|__cbuf__|__c[abc]__)\b""",
     re.VERBOSE,
