@@ -57,8 +57,8 @@ def test_sparse_matmul():
     tensors = features, weight, starts, pairs, None, wb.Out((50, 40), np.float32), None
     more = {"workspace_bytes": VECTOR_CORES * 5 * weight[..., 0].nbytes, "defines": {"DTYPE_FEATURES": "float"}}
     run = launch_kernel("sparse_matmul", *tensors, blocks=BLOCKS, **more, **tiling)
-    # True races: no flag keeps a load off a row that is still being stored, or the next zeros behind the last store.
-    (output,) = outputs_of(run, ("pipe_race", 137), ("pipe_race", 157))
+    # A true race: no flag keeps a load off a row of UB that is still being stored.
+    (output,) = outputs_of(run, ("pipe_race", 137))
     assert_allclose(output, np.einsum("kpi,kio->po", gathered(features, table), weight), **CLOSE)
 
 
