@@ -23,6 +23,6 @@ nav:
   - Use the result: [fidelity.md, cube-fidelity.md, npu.md, export.md]
   - Learn from examples: [operators.md, graph-softmax.md, spmm.md, ops.md, vendor-example.md, production.md]
   - What is supported:
-      [chips.md, source-files.md, projects.md, calls.md, high-level-calls.md, cube.md, matmul.md, 950.md]
+      [chips.md, source-files.md, projects.md, calls.md, high-level-calls.md, cube.md, matmul.md, 950.md, simt.md]
   - Reference: [cli.md, api.md, simulator.md, timing.md, architecture.md, development.md]
   - 中文: [quick-start.zh-CN.md, own-operator.zh-CN.md, findings.zh-CN.md]

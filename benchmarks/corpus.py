@@ -1,6 +1,7 @@
 """Builds every kernel of Huawei's mx-driving, unmodified, for each element type that it ships.
 
-Run it from the root: `python -m benchmarks.corpus [--strict] [NAME ...]`. With `--strict`, the strict pass follows.
+Run it from the root: `python -m benchmarks.corpus [--strict] [--950] [NAME ...]`. With `--strict`, the strict pass
+follows. `--950` takes mx-driving-a5.
 """
 
 import argparse
@@ -20,28 +21,29 @@ _CPP_TYPES = {"float32": "float", "float16": "half", "bool": "bool"}
 
 @dataclass(frozen=True)
 class Variant:
-    """One binary of the wheel's A2 build."""
+    """One binary of the wheel."""
 
     name: str
     defines: dict[str, str]
     uses_cube: bool
+    source: wheel.Wheel
 
     def survey(self) -> Survey:
-        return survey(SourceTree.load(wheel.sources() / f"{self.name}.cpp"), self.name, self.defines)
+        return survey(SourceTree.load(wheel.sources(self.source) / f"{self.name}.cpp"), self.name, self.defines)
 
 
-def variants() -> dict[str, list[Variant]]:
+def variants(source: wheel.Wheel = wheel.FOR_A2) -> dict[str, list[Variant]]:
     """By kernel. Huawei's build defines DTYPE_NAME for each operand, and DTYPE_NAME_REF for an output in place."""
     found: dict[str, list[Variant]] = {}
-    for file in sorted((wheel.descriptions() / "config" / "ascend910b").glob("*.json")):
+    for file in sorted((wheel.descriptions(source) / "config" / source.soc).glob("*.json")):
         for binary in json.loads(file.read_bytes()).get("binList", ()):
             defines: dict[str, str] = {}
             for operand in filter(None, (*binary["inputs"], *binary["outputs"])):
                 macro, dtype = f"DTYPE_{operand['name'].upper()}", operand["dtype"]
                 defines[macro + "_REF" * (macro in defines)] = _CPP_TYPES.get(dtype, f"{dtype}_t")
-            built = json.loads((wheel.descriptions() / binary["binInfo"]["jsonFilePath"]).read_bytes())
+            built = json.loads((wheel.descriptions(source) / binary["binInfo"]["jsonFilePath"]).read_bytes())
             uses_cube = built["coreType"] != "VectorCore" and built.get("taskRation") != "0:1"
-            found.setdefault(file.stem, []).append(Variant(file.stem, defines, uses_cube))
+            found.setdefault(file.stem, []).append(Variant(file.stem, defines, uses_cube, source))
     return found
 
 
@@ -49,11 +51,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--strict", action="store_true")
+    parser.add_argument("--950", dest="is_950", action="store_true")
     options = parser.parse_args()
-    chosen = [variant for name, some in variants().items() if name in (options.names or [name]) for variant in some]
-    failed = 0
+    source, chip = (wheel.FOR_950, wb.chip("950PR")) if options.is_950 else (wheel.FOR_A2, wb.chip("910B3"))
+    chosen = [one for name, some in variants(source).items() if name in (options.names or [name]) for one in some]
+    chosen, failed = [one for one in chosen if chip.cube_cores or not one.uses_cube], 0
     for variant in chosen:
-        findings = check(variant.survey(), wb.chip("910B3"), options.strict)
+        findings = check(variant.survey(), chip, options.strict)
         failed += bool(findings)
         for finding in findings:
             print(variant.name, finding)

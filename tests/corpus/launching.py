@@ -8,6 +8,7 @@ import workbench as wb
 from examples.vendor_graph_softmax import wheel
 from tests.frozen.figures import hold
 from workbench.launch.kernel import run_plan
+from workbench.source.entries import find_entry
 from workbench.source.structs import numpy_dtype
 from workbench.source.tiling import infer_tiling
 
@@ -22,9 +23,11 @@ def run_kernel(name, *tensors, blocks, **more):
 
 
 def launch_kernel(name, *tensors, blocks, key=None, workspace_bytes=0, chip="910B3", defines=None, **fields):
-    """Tiling fields that are left out are 0."""
-    kernel = wb.Kernel(wheel.sources() / f"{name}.cpp", tiling_key=key, defines=defines)
-    struct, values = infer_tiling(kernel.read(wb.chip()).reading, kernel.prepared()[1]).struct, {}
+    """Tiling fields that are left out are 0. A 950 runs the kernel of mx-driving-a5."""
+    folder = wheel.sources(wheel.FOR_950 if wb.chip(chip).family == "950" else wheel.FOR_A2)
+    kernel = wb.Kernel(folder / f"{name}.cpp", tiling_key=key, defines=defines)
+    reading = kernel.read(wb.chip(chip)).reading
+    struct, values = infer_tiling(reading, find_entry(reading, None, key)).struct, {}
     for field in struct.fields:
         dtype = numpy_dtype(field.type)
         values[field.name] = (

@@ -17,8 +17,8 @@ _UNKNOWN = (
     r"(?:'(?P<a>{0})' (?:was not|has not been|does not name)|(?:undeclared identifier|unknown type name) '(?P<b>{0})')"
 )
 _OF_950 = re.compile(
-    _UNKNOWN.format("MicroAPI|Reg|__VEC_SCOPE__|__simd_vf__|__simd_callee__|asc_vf_call")
-    + "|no member named '(?:MicroAPI|Reg)' in"
+    _UNKNOWN.format("MicroAPI|Reg|Simt|__VEC_SCOPE__|__sim[dt]_(?:vf|callee)__|asc_vf_call|threadIdx|__launch_bounds__")
+    + "|no member named '(?:MicroAPI|Reg|Simt)' in"
 )
 # What to do about errors that come from how the kernel was launched, and not from its source.
 _FIXES = {
@@ -37,7 +37,7 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
     refused = [
         finding("unsupported_call", f"{name} is not supported", file=str(file), line=line)
         for name, file, line in refused_calls(tree)
-        if f"{file}:{line}:" in output or re.search(r"fatal error: \S*(matmul|simt|reg_|conv)", output)
+        if f"{file}:{line}:" in output or re.search(r"fatal error: \S*(matmul|reg_|conv)", output)
     ]
     found = []
     for file, line, message in errors(output, tree):
@@ -67,7 +67,7 @@ def compile_findings(output: str, tree: SourceTree) -> list[Finding]:
 def build_advice(message: str, file: str, line: int) -> str:
     """What to do about an unknown name that another chip, or a macro of the user's build, would supply."""
     if _OF_950.search(message):
-        return "Only the 950 has the register API. Choose it with --chip 950PR, or chip= in Python."
+        return "Only the 950 has the register API and SIMT. Choose it with --chip 950PR, or chip= in Python."
     unknown = re.search(_UNKNOWN.format(r"\w+"), message)
     if not unknown or not Path(file).is_file():
         return ""

@@ -2,9 +2,19 @@
 
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from workbench.build import raw_pointers, scalar_weights, stack_arrays, vector_functions
+from workbench.build import (
+    control_flow,
+    raw_pointers,
+    scalar_weights,
+    stack_arrays,
+    thread_work,
+    threads,
+    ub_arrays,
+    vector_functions,
+)
 from workbench.build.unit import source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
@@ -25,12 +35,10 @@ _FLAGS = (
 )
 # From IR that is already optimised, to machine code.
 _CODE_FLAGS = ("-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-ffp-contract=off", "-w")
+_PASSES = (control_flow, raw_pointers, scalar_weights, stack_arrays, thread_work, threads, ub_arrays, vector_functions)
 _RECIPE = key_of(
     Path(__file__).read_bytes(),
-    *(
-        Path(module.__file__ or "").read_bytes()
-        for module in (raw_pointers, scalar_weights, stack_arrays, vector_functions)
-    ),
+    *(Path(module.__file__ or "").read_bytes() for module in _PASSES),
 )
 
 
@@ -48,9 +56,7 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flag
             headers = compiler.precompiled(HEADERS, [*flags, *kernel_include_flags()], digest_of("include"))
             arguments += [*headers, *raw_pointers.FLAGS]
         module = compiler.run([*arguments, "-S", "-emit-llvm", "-o", "-"], folder)
-        if not debug:  # In this order, so that the checks do not count as the kernel's work.
-            module = raw_pointers.with_checks(stack_arrays.with_touches(scalar_weights.count_blocks(module)))
-        counted.write_bytes(os.fsencode(vector_functions.with_scopes(module)))
+        counted.write_bytes(os.fsencode(instrumented(module, debug)))
         compiler.run([*_CODE_FLAGS, *["-O0"] * debug, counted.name, "-c", "-o", compiled], folder)
         counted.unlink(missing_ok=True)
         # The engine's process already holds every library that a kernel can need.
@@ -60,8 +66,18 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flag
     return built("kernels", key, build) / "kernel.so"
 
 
+def instrumented(module: str, debug: bool = False) -> str:
+    """Clang's LLVM code, with the calls that show the engine what it does."""
+    module = ub_arrays.in_ub(module)
+    if not debug:  # In this order, so that the checks do not count as the kernel's work.
+        module, of_threads = threads.split(module)
+        module = raw_pointers.with_checks(stack_arrays.with_touches(scalar_weights.count_blocks(module))) + of_threads
+    return vector_functions.with_scopes(threads.with_built_ins(module))
+
+
 def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
     """The compiler arguments that build a copy of the sources against the simulator's headers."""
+    tree = replace(tree, files={path: ub_arrays.marked(data) for path, data in tree.files.items()})
     return [*kernel_include_flags(), *copy_sources(tree, unit, folder, with_origins=True)]
 
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from workbench.build.unit import LAUNCHER
 from workbench.toolchain.compiler import INCLUDE
 
 FLAGS = ("-Rpass=^$",)
@@ -35,11 +36,11 @@ declare void @wb_raw_fill(ptr, ptr, i8, i64, ptr, i32)
 """
 
 
-class _Pointers:
+class Pointers:
     """Where the pointers of one function come from."""
 
-    def __init__(self, head: str, body: str) -> None:
-        self._own = set(_OBJECT.findall(head))
+    def __init__(self, head: str, body: str, owns_objects: bool = True) -> None:
+        self._own = set(_OBJECT.findall(head)) if owns_objects else set()
         self._parents: dict[str, list[str]] = {}
         for name, kind, rest in _DEFINITION.findall(body):
             if kind == "alloca":
@@ -67,8 +68,9 @@ class _Pointers:
         return f"ptr {pointer}, ptr {self.base(pointer)}"
 
 
-class _Places:
-    def __init__(self, code: str) -> None:
+class Places:
+    def __init__(self, code: str, prefix: str = "wb.file") -> None:
+        self._prefix = prefix
         self._nodes = dict(re.findall(r"^!(\d+) = (?:distinct )?!DI(.*)", code, re.MULTILINE))
         self._files: dict[str, int] = {}
 
@@ -81,15 +83,15 @@ class _Places:
         while node:
             file = self._field(self._field(node, "scope"), "file")
             path = str(Path(self._field(file, "directory"), self._field(file, "filename")))
-            if not _unescaped(path).startswith(os.fsencode(INCLUDE)):
+            if not _unescaped(path).startswith(os.fsencode(INCLUDE)) and not path.endswith(LAUNCHER):
                 number = self._files.setdefault(path, len(self._files))
-                return f"ptr @wb.file.{number}, i32 {self._field(node, 'line')}"
+                return f"ptr @{self._prefix}.{number}, i32 {self._field(node, 'line')}"
             node = self._field(node, "inlinedAt")
         return ""
 
     def definitions(self) -> Iterator[str]:
         for path, number in self._files.items():
-            yield f'@wb.file.{number} = private constant [{len(_unescaped(path)) + 1} x i8] c"{path}\\00"\n'
+            yield f'@{self._prefix}.{number} = private constant [{len(_unescaped(path)) + 1} x i8] c"{path}\\00"\n'
 
 
 def _unescaped(text: str) -> bytes:
@@ -98,17 +100,17 @@ def _unescaped(text: str) -> bytes:
 
 def with_checks(code: str) -> str:
     """`code` was compiled with FLAGS."""
-    places = _Places(code)
+    places = Places(code)
 
     def in_function(function: re.Match[str]) -> str:
-        pointers = _Pointers(function[1], function[2])
+        pointers = Pointers(function[1], function[2])
         body = _ORIGIN.sub(lambda asked: f"getelementptr i8, ptr {pointers.base(asked[1])}, i64 0", function[2])
         return function[1] + _ACCESS.sub(lambda access: _checked(access, pointers, places), body) + "}"
 
     return _FUNCTION.sub(in_function, code) + _DECLARATIONS + "".join(places.definitions())
 
 
-def _checked(access: re.Match[str], pointers: _Pointers, places: _Places) -> str:
+def _checked(access: re.Match[str], pointers: Pointers, places: Places) -> str:
     used = [pointer for pointer in access.group("pointer", "to", "source") if pointer]
     if all(map(pointers.is_own, used)) or not (place := places.arguments(access["place"] or access["at"])):
         return access[0]

@@ -45,15 +45,20 @@ def refused_code(tree: Node, bisheng: Bisheng) -> Iterator[tuple[str, str, str, 
             yield "a class with virtual functions or bases", "Choose the code with a template parameter.", *node.place
 
     is_open: dict[str, bool] = {}
+    # A pure SIMT kernel has no mark: it is one that uses a thread's index, and starts no threads.
+    is_pure = not any(map(_is_thread_function, bodies.values())) and any(
+        node.kind == "DeclRefExpr" and "'threadIdx'" in node.details for node in tree.descendants()
+    )
 
-    def visit(function: str) -> Iterator[tuple[str, str, str, int]]:
+    def visit(function: str, in_threads: bool) -> Iterator[tuple[str, str, str, int]]:
         is_open[function] = True
+        in_threads = in_threads or _is_thread_function(bodies[function])
         for node in _running(bodies[function]):
-            refusal = _refusal(node, bisheng) if node.place else None
+            refusal = _refusal(node, bisheng, in_threads) if node.place else None
             named = re.findall(r"0x\w+", node.details) if node.kind in ("DeclRefExpr", "MemberExpr") else []
             if (callee := first.get("".join(named[:1]))) in bodies:
                 if callee not in is_open:
-                    yield from visit(callee)
+                    yield from visit(callee, in_threads)
                 elif is_open[callee]:
                     refusal = "recursion at run time", "Use a loop, or recurse on a template argument."
             if refusal and node.place:
@@ -62,7 +67,11 @@ def refused_code(tree: Node, bisheng: Bisheng) -> Iterator[tuple[str, str, str, 
 
     for root in roots:
         if root in bodies and root not in is_open:
-            yield from visit(root)
+            yield from visit(root, is_pure)
+
+
+def _is_thread_function(function: Node) -> bool:
+    return any(child.kind == "AnnotateAttr" and "wb_threads" in child.details for child in function.children)
 
 
 def _is_built_with_virtuals(record: Node) -> bool:
@@ -80,7 +89,7 @@ def _running(function: Node) -> Iterator[Node]:
             pending += node.children[::-1]
 
 
-def _refusal(node: Node, bisheng: Bisheng) -> Refusal | None:
+def _refusal(node: Node, bisheng: Bisheng, in_threads: bool) -> Refusal | None:
     if node.kind == "LambdaExpr" and not _is_marked(node):
         return "a lambda that is not marked __aicore__", "Make it an __aicore__ inline function."
     if node.kind == "CXXNewExpr" and "void *(__size_t, void *)" not in node.details.replace(
@@ -97,6 +106,8 @@ def _refusal(node: Node, bisheng: Bisheng) -> Refusal | None:
     is_conversion = bool(re.search(r"<(Floating\w+|IntegralToFloating)>", node.details))
     if "double" in types and (is_conversion or symbol not in ("", "=")):
         return "double at run time", "Use float, and give literals an f suffix."
+    if in_threads:  # They have all of the following (the guide's table of SIMT operators).
+        return None
     if symbol not in ("", "=") and all(child.type == _HALF for child in node.children):
         return f"scalar `{symbol}` on half", "Cast the operands to float."
     if is_conversion and _BFLOAT16 in types and len(types) > 1 and not bisheng.casts_bfloat:

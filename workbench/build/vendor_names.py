@@ -7,9 +7,11 @@ from pathlib import Path
 from workbench.toolchain.compiler import INCLUDE
 
 _UNKNOWN = re.compile(r"(?:undeclared identifier|unknown type name|no (?:member|template|type) named) '(\w+)'")
+_C_CALL = re.compile(r"asc_(?!vf_call)\w+")
 _OF_CPU_DEBUGGING = re.compile(r"no member named '(Print|ToFile|GetBaseAddr|GetAbsAddr)' in 'AscendC::")
 _HEADER = re.compile(
-    r"'((?:(?:adv|basic|simt|tensor|c)_api|impl|lib|hccl)/[\w/]+\.h|kernel_\w+_(?:intf|impl)\.h)' file not found"
+    r"'((?:(?:adv|basic|simt|tensor|c)_api|impl|lib|hccl)/[\w/]+\.h|kernel_\w+_(?:intf|impl)\.h)' "
+    r"(?:file not found|is not simulated)"
 )
 
 
@@ -18,7 +20,7 @@ def not_simulated(message: str) -> str | None:
     if header := _HEADER.search(message):
         return header[1]
     name = _UNKNOWN.search(message)
-    return name[1] if name and name[1] in _lacking() else None
+    return name[1] if name and (name[1] in _lacking() or _C_CALL.fullmatch(name[1])) else None
 
 
 def of_cpu_debugging(message: str) -> str | None:

@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.launch.arguments import CPP_TYPES, Argument, Out, Tiling, TilingBytes, Workspace
 from workbench.launch.fields import Value, declarations_for, flattened, typed_value
 from workbench.launch.findings import finding
-from workbench.launch.plan import Launch
+from workbench.launch.plan import Dims, Launch
 from workbench.launch.reader import defined_in, open_dtype_macros
 from workbench.launch.run import Finding
 from workbench.launch.tensor_list import TensorList
@@ -68,10 +68,16 @@ class Binding:
     defines: dict[str, str]
     findings: tuple[Finding, ...]
     kernel_type: KernelType
+    threads: Dims | None = None
+    """Those of a block, if each of them runs the entry."""
+    grid_y_z: tuple[int, int] = (1, 1)
+    dynamic_ub_bytes: int = 0
 
 
 def bind(launch: Launch, chip: Chip) -> Binding:
     kernel, tilings = launch.kernel, [argument for argument in launch.args if isinstance(argument, Tiling)]
+    if (launch.threads or launch.dynamic_ub_bytes) and "threads" not in chip.architecture.features:
+        raise WorkbenchError(f"{chip.name} has no SIMT threads and no dynamic UB. Choose a 950, such as chip='950PR'.")
     about = ";".join(tiling.name for tiling in tilings)
     # The parameters' names give the DTYPE_ macros, and only with those is it known which branches are live.
     source = kernel.read(chip, None, about)
@@ -119,6 +125,9 @@ def bind(launch: Launch, chip: Chip) -> Binding:
         dtypes,
         (*unused, *binder.findings),
         kernel_type(source.reading, entry, tree, kernel.key_number),
+        launch.threads,
+        launch.grid[1:],
+        launch.dynamic_ub_bytes,
     )
 
 

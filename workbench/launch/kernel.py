@@ -22,7 +22,9 @@ class Kernel(Program):
     def run(
         self,
         *args: Argument,
-        blocks: int = 1,
+        blocks: int | Sequence[int] = 1,
+        threads: int | Sequence[int] | None = None,
+        dynamic_ub_bytes: int = 0,
         chip: chips.ChipLike = chips.DEFAULT_CHIP,
         l2: str = "cold",
         timeout_s: float = 60,
@@ -36,10 +38,11 @@ class Kernel(Program):
 
         `waive` names kinds of finding to accept. A `schedule_seed` other than 0 permutes the order of the blocks.
         `explain=True` keeps a timeline, and gives advice however long the run. `values=False` checks and times the
-        launch without its arithmetic, and gives no outputs.
+        launch without its arithmetic, and gives no outputs. `threads` is for a pure SIMT kernel of the 950, and
+        `dynamic_ub_bytes` is the size of an `extern __ubuf__` array.
         """
         return run_plan(
-            Launch(self, *args, blocks=blocks),
+            Launch(self, *args, blocks=blocks, threads=threads, dynamic_ub_bytes=dynamic_ub_bytes),
             backend=backend,
             chip=chip,
             l2=l2,

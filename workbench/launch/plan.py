@@ -17,9 +17,12 @@ from workbench.launch.program import Program
 from workbench.launch.tensor_list import TensorList
 
 MOST_BLOCKS = 65_535
+MOST_THREADS = 2048
+MOST_DYNAMIC_UB_BYTES = 256 << 10
 MOST_TENSOR_BYTES = 16 << 30
 
 Tensor = NDArray[Any] | Out | Workspace
+Dims = tuple[int, int, int]
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -37,20 +40,30 @@ class Launch:
     offsets: Mapping[int, int]
     """How many bytes into its tensor an argument points, by position."""
     links: tuple[Link, ...]
+    grid: Dims
+    """The blocks, along x, y and z."""
+    threads: Dims | None
+    """Those of each block, if the entry is a pure SIMT kernel."""
+    dynamic_ub_bytes: int
 
     def __init__(
         self,
         kernel: Program,
         *args: Argument | TensorList,
-        blocks: int = 1,
+        blocks: int | Sequence[int] = 1,
+        threads: int | Sequence[int] | None = None,
+        dynamic_ub_bytes: int = 0,
         outputs: Iterable[Out] = (),
         offsets: Mapping[int, int] | None = None,
         links: Iterable[Link] = (),
     ) -> None:
         if not isinstance(kernel, Program):
             raise WorkbenchError(f"A launch's first argument is a wb.Kernel, not {type(kernel).__name__}.")
-        if not 1 <= whole_number(blocks, "blocks") <= MOST_BLOCKS:
-            raise WorkbenchError(f"blocks must be from 1 to {MOST_BLOCKS}, not {blocks}.")
+        grid = _dims(blocks, "blocks", MOST_BLOCKS)
+        if threads is None and grid[1:] != (1, 1):
+            raise WorkbenchError("Only a pure SIMT kernel has blocks along y and z. Give threads too, or one number.")
+        if not 0 <= whole_number(dynamic_ub_bytes, "dynamic_ub_bytes") <= MOST_DYNAMIC_UB_BYTES:
+            raise WorkbenchError(f"dynamic_ub_bytes must be from 0 to {MOST_DYNAMIC_UB_BYTES}, not {dynamic_ub_bytes}.")
         for position, argument in enumerate(args, 1):
             if isinstance(argument, np.ndarray):
                 checked_dtype(argument.dtype)
@@ -61,10 +74,23 @@ class Launch:
                 )
         object.__setattr__(self, "kernel", kernel)
         object.__setattr__(self, "args", args)
-        object.__setattr__(self, "blocks", int(blocks))
+        object.__setattr__(self, "blocks", math.prod(grid))
+        object.__setattr__(self, "grid", grid)
+        object.__setattr__(self, "threads", None if threads is None else _dims(threads, "threads", MOST_THREADS))
+        object.__setattr__(self, "dynamic_ub_bytes", int(dynamic_ub_bytes))
         object.__setattr__(self, "outputs", tuple(outputs))
         object.__setattr__(self, "offsets", dict(offsets or {}))
         object.__setattr__(self, "links", tuple(links))
+
+
+def _dims(given: int | Sequence[int], name: str, most: int) -> Dims:
+    sizes = [whole_number(size, name) for size in (given if isinstance(given, tuple | list) else [given])]
+    if not 1 <= len(sizes) <= 3:
+        raise WorkbenchError(f"{name} is one number, or up to three for x, y and z, not {given}.")
+    if min(sizes) < 1 or math.prod(sizes) > most:
+        raise WorkbenchError(f"{name} must be from 1 to {most}{' in all' * (len(sizes) > 1)}, not {given}.")
+    x, y, z = (*sizes, 1, 1)[:3]
+    return x, y, z
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from workbench.source.text import closing, scan, split_commas
 from workbench.source.tree import SourceTree
 
 _REFUSED = re.compile(
-    r"""\b(?:Simt\s*::\s*\w+|__simt_vf__|__simt_callee__|threadIdx
-    |MatmulTypeWithScale|(?:MatmulWithScale|Split[MN]Matmul)Policy|GetSpecialBasicConfig|GetOffsetC|GetBatchC
+    r"""\b(?:MatmulTypeWithScale|(?:MatmulWithScale|Split[MN]Matmul)Policy|GetSpecialBasicConfig|GetOffsetC|GetBatchC
     |TSCM(?=\s*<)|SetAntiQuant\w+|SetTensorScale[AB]|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
     |MmadMx|FixpipeParams(?:C310|Arch3510)?|LoadData(?:WithStride|2DParamsV2|2DMxParams|3DParamsV1|Unzip)
     |LoadImageToLocal|Dn2NzParams|Hccl|__cbuf__|__c[abc]__)\b""",
@@ -21,7 +20,7 @@ _REFUSED = re.compile(
 
 @lru_cache(maxsize=64)
 def refused_calls(tree: SourceTree) -> list[tuple[str, Path, int]]:
-    """The first use of each name that is not simulated, such as those of SIMT, and that the source does not define."""
+    """The first use of each name that is not simulated, such as Hccl, and that the source does not define."""
     own = {declaration.name for _, text in tree.texts() for declaration in declarations(text)}
     found: dict[str, tuple[str, Path, int]] = {}
     for file, text in tree.texts():
@@ -79,4 +78,6 @@ def _buffers(code: str) -> list[tuple[int, int, str]]:
         end = closing(code, match.end() - 1)
         name = match[1] or match[2] or "".join(split_commas(code[match.end() : end])[:1])
         found.append((match.start(), end, name.removeprefix("this->")))
+    arrays = re.finditer(r"\b__ubuf__\b[^;(){}*&=\[]*?(\w+)\s*(?:\[[^;]*\]\s*)?;", code)
+    found += [(array.start(), array.end() - 1, array[1]) for array in arrays]
     return found

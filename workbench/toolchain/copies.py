@@ -58,7 +58,9 @@ def identity(tree: Copyable) -> list[str | bytes]:
 
 def after(head: bytes, path: Path, data: bytes) -> bytes:
     """A file's bytes with lines put before them, and with its own name and line numbers."""
-    name = b"".join(
-        b"%c" % byte if 32 <= byte < 127 and byte not in b'"\\?' else b"\\%03o" % byte for byte in os.fsencode(path)
-    )
-    return b'%b#line 1 "%b"\n%b' % (head, name, data.removeprefix(b"\xef\xbb\xbf"))
+    return b"%b#line 1 %b\n%b" % (head, string_literal(path).encode(), data.removeprefix(b"\xef\xbb\xbf"))
+
+
+def string_literal(path: Path) -> str:
+    data = os.fsencode(path)
+    return '"' + "".join(chr(one) if 32 <= one < 127 and one not in b'"\\?' else f"\\{one:03o}" for one in data) + '"'

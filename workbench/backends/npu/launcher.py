@@ -50,6 +50,7 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
     task_type = (
         None if dialect == "cce" else kernel_type.name if kernel_type.cube_cores else bisheng.task_type or "AIV_ONLY"
     )
+    task_type = None if binding.threads else task_type
     tree = with_task_type(with_named_parameters(binding.tree, binding.entry.name), binding.entry.name, task_type)
     tree = without_address_setters(tree)
 
@@ -60,7 +61,10 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
         tree = with_system_workspace(tree, entry.name)
         lines.append("#define WB_HAS_SYSTEM_WORKSPACE")
         arguments.append(f"wb_arguments[{len(pairs)}]")
-    lines += ['#include "kernel_operator.h"', f'#include "{HEADER.name}"']
+    lines += [
+        "#define WB_PURE_SIMT" if binding.threads else '#include "kernel_operator.h"',
+        f'#include "{HEADER.name}"',
+    ]
     if any(name.startswith("ORIG_DTYPE") for name in binding.defines):
         # For `#if ORIG_DTYPE_X == DT_FLOAT`. A direct build has no such macros (asc-devkit, basic_api/kernel_type.h).
         numbers = re.findall(r"#define DT_.*", (INCLUDE / "ascendc" / "numbering.h").read_text(encoding="utf-8"))
@@ -77,8 +81,15 @@ def launcher_for(binding: Binding, tiling_key: object, chip: Chip, dialect: Dial
         "WB_NPU_EXPORT void wb_npu_launch(uint32_t wb_blocks, void* wb_stream, uint8_t* const* wb_arguments) {"
     )
     lines += [_filled(index, slot) for index, (slot, _) in pairs if slot.kind == "tiling" and not slot.is_pointer]
-    lines.append(f"{binding.entry.expression}<<<wb_blocks, WB_LAUNCH_MIDDLE, wb_stream>>>({', '.join(arguments)});")
+    lines.append(f"{binding.entry.expression}<<<{_sizes(binding)}, wb_stream>>>({', '.join(arguments)});")
     return tree, "\n".join([*lines, "}"]) + "\n"
+
+
+def _sizes(binding: Binding) -> str:
+    if not binding.threads:
+        return f"wb_blocks, {binding.dynamic_ub_bytes or 'WB_LAUNCH_MIDDLE'}"
+    y, z = binding.grid_y_z
+    return f"dim3(wb_blocks / {y * z}, {y}, {z}), dim3{binding.threads}, {binding.dynamic_ub_bytes}"
 
 
 def _filled(index: int, slot: Slot) -> str:

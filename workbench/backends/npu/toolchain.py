@@ -94,11 +94,12 @@ class Toolchain:
         is_old = release is not None and (int(release[1]), int(release[2])) < (8, 3)
         return "cce" if "-xcce" in self.settings.flags or is_old or bisheng.task_type is None else "asc"
 
-    def flags(self, auto_sync: bool = True) -> list[str]:
+    def flags(self, auto_sync: bool = True, is_pure_simt: bool = False) -> list[str]:
         """The lines that tile-ai/tilelang-ascend builds with, before and after CANN 8.3."""
         home, arch, cce_arch = cann_home(self.settings), self.chip.arch, self.chip.architecture.bisheng.cce_arch
         if self.dialect == "asc":
             ours = [f"--npu-arch=dav-{arch}", "-xasc", *([] if auto_sync else ["--cce-auto-sync=off"])]
+            ours += ["--enable-simt"] * is_pure_simt
         else:
             ours = [f"--cce-aicore-arch={cce_arch}", "-xcce", *(["--cce-auto-sync"] * auto_sync)]
             ours += [word for option in _CCE_OPTIONS for word in ("-mllvm", f"-cce-aicore-{option}")]
@@ -113,7 +114,7 @@ class Toolchain:
         with suppress(CompileFailed):  # with calls that the simulator lacks, the type is the compiler's 1:2
             binding = replace(binding, kernel_type=settled_type(binding, kernel.tiling_key, self.chip))
         tree, unit = launcher_for(binding, kernel.tiling_key, self.chip, self.dialect)
-        flags, header = self.flags(kernel.auto_sync), HEADER.read_bytes()
+        flags, header = self.flags(kernel.auto_sync, bool(binding.threads)), HEADER.read_bytes()
         versions = (*self.bisheng.command, self.bisheng.version, self.card.cann)
         key = key_of(*versions, *flags, header, unit, *identity(tree))
 

@@ -15,8 +15,8 @@ from workbench.toolchain.compiler import COMMON_FLAGS, FOLDER, INCLUDE, CompileF
 _NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
 _FLAGS = (*COMMON_FLAGS, "-fno-trapping-math", "-fno-semantic-interposition", "-fno-plt")
 # A few translation units build side by side. One has the loops over lanes, which want the vectoriser, and one the path
-# that every call takes, which wants inlining across files. The cube core and the 950's registers each have their own.
-_OWN_FOLDERS = ("cube", "reg")
+# that every call takes, which wants inlining across files. The cube, registers and threads each have their own.
+_OWN_FOLDERS = ("cube", "reg", "simt")
 _NUMERIC = (
     *("arithmetic", "cast", "compare", "quantise", "reduce", "shuffle", "sort", "transpose", "types"),
     *("entry", "job", "print", "report"),

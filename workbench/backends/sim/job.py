@@ -75,6 +75,8 @@ class Job:
             numbers = (launch.blocks, int(launch.kernel.auto_sync), len(arguments), *arguments)
             self._launches += [f"launch {' '.join(map(str, numbers))}"]
             self._launches += [f"part {one.kind} {one.cores} {_quoted(str(one.library))}" for one in builds]
+            shape = (*launch.grid, *launch.threads) if launch.threads else (0,) * 6
+            self._launches += [f"shape {' '.join(map(str, shape))} {launch.dynamic_ub_bytes}"]
             self._launches += [f"offset {position} {offset}" for position, offset in launch.offsets.items()]
         for holder, at, target, _ in self.links:
             self.buffer_names.setdefault(target, f"the pointer at byte {at} of {self.buffer_names[holder]}")

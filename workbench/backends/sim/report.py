@@ -119,17 +119,18 @@ class EngineReport:
             "gm_miss_ns": report["gm_miss_ns"],
             "sync_all_ns": report["sync_all_ns"],
             "call_cycles": busy_ns["S"] - report["gm_miss_ns"] - report["sync_all_ns"],
-            "vector_repeat_cycles": busy_ns["V"],
+            "vector_repeat_cycles": busy_ns["V"] - report["threads_ns"],
             "hbm_gb_s": busy_ns["MTE2"] + busy_ns["MTE3"] - report["atomic_ns"],
             "launch_ns": chip.launch_ns * len(report["cores"]),
         }
-        of_cube = {
+        of_some = {
+            "simt_issue_cycles": report["threads_ns"],
             "cross_flag_ns": report["cross_flag_ns"],
             "mmad_fractal_cycles": busy_ns["M"],
             "l0b_fractal_cycles": busy_ns["MTE1"],
             "cube_transfer_cost": busy_ns["FIX"],
         }
-        spent_ns |= {name: time_ns for name, time_ns in of_cube.items() if time_ns}
+        spent_ns |= {name: time_ns for name, time_ns in of_some.items() if time_ns}
         assumed = [time_ns for name, time_ns in spent_ns.items() if chip.is_assumed(name)]
         if len(assumed) == len(spent_ns):
             return 1.0

@@ -2,6 +2,7 @@
 
 from workbench.build.unit import LAUNCHER, assignment, source_lines
 from workbench.launch.binding import Binding, Slot
+from workbench.toolchain.copies import string_literal
 
 
 def unit_text(binding: Binding, tiling_key: object) -> str:
@@ -21,13 +22,17 @@ def unit_text(binding: Binding, tiling_key: object) -> str:
             lines.append(f"static {slot.members[0].type} wb_scalar_{index};")
             filling.append(f"wb_scalar_{index} = wbsim::read_as<{slot.members[0].type}>(wb_arguments[{index}]);")
         arguments.append(_argument(index, slot))
+    call = f"{entry.expression}({', '.join(arguments)});"
+    if binding.threads:
+        site = f"wbsim::Site({string_literal(entry.file)}, {entry.line})"
+        call = f"wbsim::simt::start([&] {{ {call} }}, nullptr, {site});"
     lines += [
         "WB_EXPORT wbsim::ScalarWork* wb_prepare(uint8_t* const* wb_arguments) {",
         *filling,
         "return &wb_scalar_work; }",
         "WB_EXPORT void wb_launch(uint8_t* const* wb_arguments) {",
         *["wbsim::declare_no_scheduler();"] * (not binding.kernel_type.has_scheduler),
-        f"{entry.expression}({', '.join(arguments)}); }}",
+        f"{call} }}",
     ]
     return "\n".join(lines) + "\n"
 

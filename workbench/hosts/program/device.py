@@ -81,7 +81,14 @@ class ProgramDevice:
             self._copied_back[-1][2].append(allocation.bytes()[low:high].tobytes())
         return allocation.bytes()[offset : offset + size_bytes].tobytes()
 
-    def launch(self, kernel: Program, blocks: int, passed: Sequence[Passed]) -> None:
+    def launch(
+        self,
+        kernel: Program,
+        blocks: int | Sequence[int],
+        passed: Sequence[Passed],
+        threads: Sequence[int] | None = None,
+        dynamic_ub_bytes: int = 0,
+    ) -> None:
         arguments: list[Argument] = []
         offsets, links, reached = {}, [], []
         for position, one in enumerate(passed):
@@ -104,7 +111,18 @@ class ProgramDevice:
                 links.append(Link(self._tensors[holder], at, self._tensor(allocation), offset))
                 reached += [allocation] * (allocation not in reached)
         outputs = self._tensors.values()
-        self._waiting.append(Launch(kernel, *arguments, blocks=blocks, outputs=outputs, offsets=offsets, links=links))
+        self._waiting.append(
+            Launch(
+                kernel,
+                *arguments,
+                blocks=blocks,
+                threads=threads,
+                dynamic_ub_bytes=dynamic_ub_bytes,
+                outputs=outputs,
+                offsets=offsets,
+                links=links,
+            )
+        )
 
     def finish(self) -> None:
         """Runs the launches that wait. Raises `LaunchFailed`."""

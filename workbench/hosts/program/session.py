@@ -1,5 +1,6 @@
 """One run of a program, from its start to the `Run` that sums it up."""
 
+import math
 import os
 import signal
 import struct
@@ -22,7 +23,7 @@ from workbench.hosts.project.socs import platform_words
 from workbench.launch import backends
 from workbench.launch.findings import Waiver, finding, status_of, with_waivers
 from workbench.launch.joining import joined
-from workbench.launch.plan import MOST_BLOCKS
+from workbench.launch.plan import MOST_BLOCKS, MOST_DYNAMIC_UB_BYTES, MOST_THREADS
 from workbench.launch.run import Finding, Run
 from workbench.toolchain.faults import check_exit
 
@@ -139,16 +140,29 @@ class Session:
                 raise _Stop("unsupported_call", f"the program calls {parts[0].decode()}, which is not supported", fix)
         return None
 
-    def _launch(self, place: bytearray, unit: bytearray, blocks: bytearray, *described: bytearray) -> None:
+    def _launch(self, place: bytearray, unit: bytearray, sizes: bytearray, *described: bytearray) -> None:
         self._launches += 1
         if self._launches > MOST_LAUNCHES:
             message = f"the program makes more than {MOST_LAUNCHES:,} launches, which is the limit"
             raise _Stop("infeasible", message, "If it repeats a launch in order to time it, make it launch once.")
-        if not 1 <= (count := _number(blocks)) <= MOST_BLOCKS:
-            raise _Stop("infeasible", f"a launch asks for {count} blocks", f"Give <<<>>> from 1 to {MOST_BLOCKS}.")
+        dynamic_ub_bytes, *dims = memoryview(sizes).cast("Q")
+        grid, threads = dims[:3], dims[3:] or None
+        if "threads" not in self._around.chip.architecture.features:
+            if threads:
+                message = f"a launch is that of a SIMT kernel, and {self._around.chip.name} has no threads"
+                raise _Stop("infeasible", message, "Choose a 950 as the chip.")
+            dynamic_ub_bytes = 0
+        for what, count, least, most in (
+            ("blocks", math.prod(grid), 1, MOST_BLOCKS),
+            ("threads", math.prod(threads or ()), 1, MOST_THREADS),
+            ("B of dynamic UB", dynamic_ub_bytes, 0, MOST_DYNAMIC_UB_BYTES),
+        ):
+            if not least <= count <= most:
+                raise _Stop("infeasible", f"a launch asks for {count} {what}", f"Give <<<>>> from {least} to {most}.")
         triples = zip(described[::3], described[1::3], described[2::3], strict=True)
         passed = [Passed(kind.decode(), dtype.decode(), bytes(data)) for kind, dtype, data in triples]
-        self._device.launch(self._kernels.named(place.decode(), Path(os.fsdecode(bytes(unit)))), count, passed)
+        kernel = self._kernels.named(place.decode(), Path(os.fsdecode(bytes(unit))))
+        self._device.launch(kernel, grid, passed, threads, dynamic_ub_bytes)
 
     def _verdict(self, status: int, printed: str) -> list[Finding]:
         last_words, fix = reason(printed), "Read what it printed, which is the run's log."

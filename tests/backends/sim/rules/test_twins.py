@@ -26,10 +26,11 @@ STATUSES = {
         "unfinished_copy",
         "missing_scheduler",
         "wrong_mem_bar",
+        "repeated_store",
     },
-    "ub_overflow": {"ub_overflow", "cube_overflow"},
+    "ub_overflow": {"ub_overflow", "cube_overflow", "simt_cache"},
     "compile_error": {"unsupported_call"},
-    "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache", "register_race"},
+    "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache", "register_race", "thread_race"},
     "deadlock": {
         "unmatched_wait",
         "no_free_buffer",
@@ -38,6 +39,7 @@ STATUSES = {
         "barrier_deadlock",
         "unit_flag_hang",
         "flag_overflow",
+        "thread_deadlock",
     },
     "crash": {"crash"},
 }
@@ -49,7 +51,11 @@ def status_of(kind):
 
 def place(kind, line, buffer, other_line):
     """Between cores, which of two lines comes second is up to the schedule."""
-    return kind, buffer, frozenset((line, other_line)) if kind == "core_race" else (line, other_line)
+    return (
+        kind,
+        buffer,
+        frozenset((line, other_line)) if kind in ("core_race", "repeated_store") else (line, other_line),
+    )
 
 
 def check(case, run):

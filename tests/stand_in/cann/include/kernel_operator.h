@@ -73,8 +73,7 @@ Argument argument(const T& value) {
 
 template <class... Parameters>
 struct Launch {
-    template <class Middle>
-    Launch(void (*entry)(Parameters...), const char* name, int arch, int auto_sync, int hangs, uint32_t blocks, Middle,
+    Launch(void (*entry)(Parameters...), const char* name, int arch, int auto_sync, int hangs, uint32_t blocks,
            void* stream)
         : entry(entry),
           name(name),
@@ -121,11 +120,16 @@ std::index_sequence_for<Parameters...> indices(void (*)(Parameters...));
 
 }  // namespace stand_in
 
-#define STAND_IN_ENTRY(...)                                                                 \
-    extern "C" {                                                                            \
-    wbsim::ScalarWork wb_scalar_work;                                                       \
-    }                                                                                       \
-    WB_EXPORT wbsim::ScalarWork* wb_prepare(uint8_t* const*) { return &wb_scalar_work; }    \
-    WB_EXPORT void wb_launch(uint8_t* const* buffers) {                                     \
-        stand_in::call(&__VA_ARGS__, buffers, decltype(stand_in::indices(&__VA_ARGS__)){}); \
+#ifdef STAND_IN_THREADS
+#define STAND_IN_START(...) wbsim::simt::start([&] { __VA_ARGS__; }, nullptr, wbsim::Site("", 0))
+#else
+#define STAND_IN_START(...) __VA_ARGS__
+#endif
+#define STAND_IN_ENTRY(...)                                                                                 \
+    extern "C" {                                                                                            \
+    wbsim::ScalarWork wb_scalar_work;                                                                       \
+    }                                                                                                       \
+    WB_EXPORT wbsim::ScalarWork* wb_prepare(uint8_t* const*) { return &wb_scalar_work; }                    \
+    WB_EXPORT void wb_launch(uint8_t* const* buffers) {                                                     \
+        STAND_IN_START(stand_in::call(&__VA_ARGS__, buffers, decltype(stand_in::indices(&__VA_ARGS__)){})); \
     }

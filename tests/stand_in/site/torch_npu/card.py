@@ -183,6 +183,9 @@ class Card:
             launch = SimpleNamespace(
                 args=args, outputs=(), offsets={}, links=(), blocks=blocks, kernel=SimpleNamespace(auto_sync=auto_sync)
             )
+            # The numbers that were written into <<<>>>: those of a grid and of threads if any, and then dynamic UB.
+            *dims, launch.dynamic_ub_bytes = json.loads(Path(f"{library}.sizes").read_text()) or [0]
+            launch.grid, launch.threads = dims and (blocks // dims[0], *dims[1:3]), dims[3:]
             binding = SimpleNamespace(slots=[SimpleNamespace(name="")] * len(args), values=[None] * len(args))
             builds = json.loads(Path(f"{library}.parts").read_text())
             parts = [Part(kind, cores, Path(library).with_name(name)) for kind, cores, name in builds]

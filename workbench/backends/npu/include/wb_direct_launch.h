@@ -34,6 +34,12 @@ uint64_t put(uint8_t* out, const T& value) {
     return sizeof value;
 }
 
+}  // namespace wbnpu
+
+// A pure SIMT kernel is built without kernel_operator.h.
+#ifndef WB_PURE_SIMT
+namespace wbnpu {
+
 typedef uint32_t __attribute__((may_alias)) Word;
 
 // The scalar unit cannot copy a struct out of global memory in one assignment.
@@ -107,3 +113,4 @@ using ::WbSystemWorkspace;
 // clang-format off
 #define END_TILING_DATA_DEF };
 // clang-format on
+#endif

@@ -29,6 +29,10 @@
 #endif
 #include "ascendc/scalar.h"
 #include "ascendc/shuffle.h"
+#if __NPU_ARCH__ == 3510
+#include "ascendc/c_calls.h"
+#include "ascendc/simt/simt.h"
+#endif
 #include "ascendc/sync.h"
 #include "ascendc/tiling.h"
 #include "ascendc/vec_index.h"

@@ -24,7 +24,8 @@ constexpr uint64_t kDeviceStart = 0x3b5da7000000, kDeviceBytes = uint64_t(1) << 
 
 Graph* capturing = nullptr;
 char the_handle;
-thread_local uint32_t next_blocks = 0;
+// The dynamic UB and the blocks of the next launch, and its threads if it has any.
+thread_local std::vector<uint64_t> next_sizes{0, 0};
 thread_local aclError last_error = ACL_SUCCESS;
 thread_local const char* last_message = nullptr;
 
@@ -99,17 +100,22 @@ aclError fill(aclError issue(const Task&), void* to, size_t capacity, uint8_t va
 
 }  // namespace
 
-void wbrt::configure(uint32_t blocks, uint64_t, aclrtStream) { next_blocks = blocks; }
+void wbrt::configure(uint32_t blocks, uint64_t dynamic_bytes, aclrtStream) { next_sizes = {dynamic_bytes, blocks}; }
+
+void wbrt::configure(Sizes blocks, Sizes threads, uint64_t dynamic_bytes, aclrtStream) {
+    next_sizes = {dynamic_bytes, blocks.x, blocks.y, blocks.z, threads.x, threads.y, threads.z};
+}
 
 void wbrt::launch(const std::type_info& place, const char* unit, std::vector<Argument> arguments) {
     const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(place.name(), nullptr, nullptr, nullptr),
                                                       free);
-    enqueue([=, entry = std::string(name ? name.get() : place.name()), blocks = uint64_t(next_blocks)] {
-        std::vector<std::string_view> parts = {"launch", entry, unit, part(blocks)};
+    enqueue([=, entry = std::string(name ? name.get() : place.name()), sizes = next_sizes] {
+        const std::string_view sized(reinterpret_cast<const char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
+        std::vector<std::string_view> parts = {"launch", entry, unit, sized};
         for (const Argument& one : arguments) parts.insert(parts.end(), {one.kind, one.type, one.bytes});
         ask(parts);
     });
-    next_blocks = 0;
+    next_sizes = {0, 0};
 }
 
 aclError aclInit(const char*) { return ACL_SUCCESS; }

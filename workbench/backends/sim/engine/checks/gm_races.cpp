@@ -96,6 +96,12 @@ struct GmAccess {
         });
     }
 
+    __attribute__((noinline)) void check_threads() {
+        buffer.threads->for_each(core.rendezvous, begin, end, writes, [&](GmStamp earlier, bool wrote, uint64_t at) {
+            if (!earlier.is_atomic || !stamp.is_atomic) require_order(earlier, wrote, at);
+        });
+    }
+
     void record_shared(SharedRuns& runs) const {
         struct Piece {
             GmStamp stamp;
@@ -141,6 +147,21 @@ bool is_concurrent(const Core& core, GmStamp stamp) {
     return place >= core.acquired.size() || stamp.epoch > core.acquired[place];
 }
 
+bool may_race_with_threads(const Core& core, const GmBuffer& buffer) {
+    const Writes& written = *buffer.writes;
+    const uint64_t newest = std::max({written.plain.phase, written.atomics.latest.phase, buffer.reads->latest.phase});
+    return newest == core.rendezvous.phase() || written.has_scalars;
+}
+
+void check_for_thread(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, GmUse use) {
+    const bool writes = use != GmUse::kRead, is_atomic = use == GmUse::kAtomic;
+    GmAccess access{core,  buffer, begin, end, {core.order.epoch(), uint8_t(core.index), core.site, kV, is_atomic},
+                    writes};
+    access.check_writes();
+    if (!is_atomic) access.check(buffer.writes->atomics, true);
+    if (writes) access.check(*buffer.reads, false);
+}
+
 __attribute__((noinline)) bool access_gm(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, Pipe pipe,
                                          GmUse use) {
     const bool writes = use != GmUse::kRead, is_atomic = use == GmUse::kAtomic;
@@ -152,6 +173,7 @@ __attribute__((noinline)) bool access_gm(Core& core, GmBuffer& buffer, uint64_t 
         stop();
     }
     access.check_writes();
+    if (buffer.threads) access.check_threads();
     if (!is_atomic) access.check(written.atomics, true);
     if (writes) access.check(*buffer.reads, false), access.check_write_backs(), core.polling.note_store();
 

@@ -10,6 +10,9 @@ enum class GmUse { kRead, kWrite, kAtomic };
 
 // Checks a stretch of a writable buffer, and records the access. Returns false if it races.
 bool access_gm(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, Pipe pipe, GmUse use);
+// A SIMT thread's access is checked here against those of other pipes, and recorded elsewhere.
+bool may_race_with_threads(const Core& core, const GmBuffer& buffer);
+void check_for_thread(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, GmUse use);
 // Whether the access is another core's or another block's, and nothing orders it before what this one does from now on.
 bool is_concurrent(const Core& core, GmStamp stamp);
 

@@ -61,6 +61,11 @@ Job parse_job(const std::string& text) {
             size_t position = 0;
             in >> position;
             in >> job.launches.back().offsets.at(position);
+        } else if (key == "shape" && !job.launches.empty()) {
+            LaunchShape& shape = job.launches.back().shape;
+            for (uint32_t& size : shape.grid) in >> size;
+            for (uint32_t& size : shape.threads) in >> size;
+            in >> shape.dynamic_ub_bytes;
         } else if (key == "part" && !job.launches.empty()) {
             Job::Part& part = job.launches.back().parts.emplace_back();
             in >> part.kind >> part.cores >> std::quoted(part.library);

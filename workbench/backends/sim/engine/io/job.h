@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "machine/chip.h"
+#include "machine/launch_shape.h"
 #include "machine/what_if.h"
 #include "memory/global_memory.h"
 
@@ -23,6 +24,7 @@ struct Job {
         std::vector<int> arguments;   // buffer indices; -1 is a null pointer
         std::vector<size_t> offsets;  // of each argument in its buffer
         std::vector<Part> parts;
+        LaunchShape shape{};
     };
 
     Parameters parameters{};

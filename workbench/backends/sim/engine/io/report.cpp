@@ -137,6 +137,7 @@ std::string json_of(const Outcome& outcome) {
     field("gm_miss_ns", times.scalar_miss_ns);
     field("cross_flag_ns", times.cross_flag_ns);
     field("sync_all_ns", times.sync_all_ns);
+    field("threads_ns", times.threads_ns);
     field("timeline_truncated", times.timeline_truncated);
     field("log", outcome.tally.log);
 

@@ -71,6 +71,18 @@ struct Parameters {
     double vf_forwarding_cycles;
     double vf_loop_cycles;
     double vf_barrier_cycles;
+    double simt_start_cycles;
+    double simt_warp_cycles;
+    double simt_issue_cycles;
+    double simt_step_cycles;
+    double simt_barrier_cycles;
+    double simt_bank_cycles;
+    double simt_line_cycles;
+    double simt_ub_latency_cycles;
+    double simt_gm_latency_cycles;
+    double simt_ub_atomic_cycles;
+    double simt_atomic_ns;
+    double simt_merged_atomic_ns;
     double mmad_fractal_cycles;
     double mmad_latency_cycles;
     double cube_issue_cycles;
@@ -139,6 +151,18 @@ constexpr NamedParameter kNamedParameters[] = {
     {"vf_forwarding_cycles", &Parameters::vf_forwarding_cycles},
     {"vf_loop_cycles", &Parameters::vf_loop_cycles},
     {"vf_barrier_cycles", &Parameters::vf_barrier_cycles},
+    {"simt_start_cycles", &Parameters::simt_start_cycles},
+    {"simt_warp_cycles", &Parameters::simt_warp_cycles},
+    {"simt_issue_cycles", &Parameters::simt_issue_cycles},
+    {"simt_step_cycles", &Parameters::simt_step_cycles},
+    {"simt_barrier_cycles", &Parameters::simt_barrier_cycles},
+    {"simt_bank_cycles", &Parameters::simt_bank_cycles},
+    {"simt_line_cycles", &Parameters::simt_line_cycles},
+    {"simt_ub_latency_cycles", &Parameters::simt_ub_latency_cycles},
+    {"simt_gm_latency_cycles", &Parameters::simt_gm_latency_cycles},
+    {"simt_ub_atomic_cycles", &Parameters::simt_ub_atomic_cycles},
+    {"simt_atomic_ns", &Parameters::simt_atomic_ns},
+    {"simt_merged_atomic_ns", &Parameters::simt_merged_atomic_ns},
     {"mmad_fractal_cycles", &Parameters::mmad_fractal_cycles},
     {"mmad_latency_cycles", &Parameters::mmad_latency_cycles},
     {"cube_issue_cycles", &Parameters::cube_issue_cycles},
@@ -240,6 +264,7 @@ struct Architecture {
     bool documents_flags;  // SetFlag and WaitFlag in a kernel's own code
     bool promises_empty_calls;  // A count of 0 does nothing
     bool registers;  // The register API, and vector functions
+    bool threads;  // SIMT threads, and dynamic UB
 };
 
 constexpr Architecture kArchitectures[] = {
@@ -266,6 +291,7 @@ constexpr Architecture kArchitectures[] = {
         /* documents_flags */ true,
         /* promises_empty_calls */ true,
         /* registers */ false,
+        /* threads */ false,
     },
     {
         3510,
@@ -289,6 +315,7 @@ constexpr Architecture kArchitectures[] = {
         /* documents_flags */ true,
         /* promises_empty_calls */ false,
         /* registers */ true,
+        /* threads */ true,
     },
     {
         2002,
@@ -312,6 +339,7 @@ constexpr Architecture kArchitectures[] = {
         /* documents_flags */ true,
         /* promises_empty_calls */ true,
         /* registers */ false,
+        /* threads */ false,
     },
     {
         3002,
@@ -335,6 +363,7 @@ constexpr Architecture kArchitectures[] = {
         /* documents_flags */ false,
         /* promises_empty_calls */ true,
         /* registers */ false,
+        /* threads */ false,
     },
 };
 

@@ -5,6 +5,7 @@
 #include "checks/unknown_bytes.h"
 #include "machine/chip.h"
 #include "machine/fibre.h"
+#include "machine/launch_shape.h"
 #include "machine/registers.h"
 #include "machine/sites.h"
 #include "machine/tally.h"
@@ -24,6 +25,9 @@
 namespace wbsim {
 
 class GlobalMemory;
+namespace simt {
+class Block;
+}
 
 // The parts of the machine that every core reaches.
 struct Shared {
@@ -49,6 +53,7 @@ struct Task {
     unsigned sub_block, sub_blocks;  // among the block's cores of this kind
     void (*entry)(uint8_t* const*);
     uint8_t* last_argument;  // the system workspace, for a kernel that uses it
+    LaunchShape shape;
 };
 
 struct Core : Shared {
@@ -111,6 +116,7 @@ struct Core : Shared {
     uint32_t awaited_flag = 0;
     uint64_t failed_poll_at = 0;
     const std::unique_ptr<cube::State> cube;  // null on a vector core
+    std::shared_ptr<simt::Block> threads;     // null until it runs SIMT code
 
     Fibre fibre;
     Ring ring;

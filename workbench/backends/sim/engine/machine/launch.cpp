@@ -61,6 +61,7 @@ Launch::Launch(const Job::Launch& described, unsigned schedule_seed, const Share
         task.last_argument = arguments.empty() ? nullptr : arguments.back();
         task.is_mixed = described.parts.size() > 1;
         task.blocks = described.blocks;
+        task.shape = described.shape;
         task.sub_blocks = part.cores;
         for (; task.sub_block < part.cores; ++task.sub_block) {
             tasks_.push_back(task);

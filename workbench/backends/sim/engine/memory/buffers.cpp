@@ -29,7 +29,7 @@ Core& declare_at(Site site) {
 void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
     Buffers& buffers = memory.buffers;
     if (!memory.size || buffers.is_claimed_whole) return;
-    const uint64_t declared = top_of(buffers);
+    const uint64_t declared = buffers.declared_bytes();
     const bool fits = declared <= buffers.capacity && (!scratch_bytes || declared + scratch_bytes <= memory.capacity());
     // Buffers declared after a composite call reuse its scratch, so the peak is the largest sum at any one time.
     if (declared + scratch_bytes > buffers.peak.total_bytes() || (!fits && !buffers.overflowed))
@@ -274,6 +274,31 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
     return {span.ref, bytes};
 }
 
+void* ub_array(const void* declaration, uint64_t bytes, const char* file, int line) {
+    Core& core = *running;
+    LocalMemory& ub = core.ub();
+    Buffers& buffers = ub.buffers;
+    for (const auto& [known, address] : buffers.arrays) {
+        if (known == declaration) return ub.data() + address;
+    }
+    core.site = core.sites.intern(Site(file, line));
+    const bool is_dynamic = bytes == 0;
+    if (is_dynamic) bytes = core.task.shape.dynamic_ub_bytes;
+    const uint64_t size = round_up(bytes, kBlockBytes);
+    is_dynamic ? buffers.static_top = std::max(buffers.static_top, size) : buffers.array_bytes += size;
+    const uint32_t address =
+        is_dynamic ? 0 : uint32_t(ub.capacity() - std::min<uint64_t>(buffers.array_bytes, ub.capacity()));
+    buffers.allocations.push_back({core.site, address, size, 1});
+    account(core, ub, 0);
+    if (buffers.overflowed) stop();
+    core.declared.newest = {core.site, BufferName::kNotInGm, 0};
+    // Copies move whole blocks, so the padding of the last is the array's own.
+    core.buffer(add_buffer(core, ub, address, size)).pointer_taken = ++buffers.pointers_taken;
+    buffers.arrays.emplace_back(declaration, address);
+    ub.reach(address + size);
+    return ub.data() + address;
+}
+
 LocalSpan rest_of_ub(uint32_t address, Site site) {
     Core& core = declare_at(site);
     return plain_buffer(core, core.ub(), address, core.ub().size - std::min(address, core.ub().size));
@@ -296,7 +321,7 @@ LocalSpan hidden_scratch(uint32_t least_bytes, Site site) {
     LocalMemory& ub = core.ub();
     if (core.cube) return plain_buffer(core, ub, 0, least_bytes);
     account(core, ub, round_up(least_bytes, kBlockBytes));
-    const uint64_t top = top_of(ub.buffers), capacity = ub.capacity();
+    const uint64_t top = top_of(ub.buffers), capacity = ub.capacity() - ub.buffers.array_bytes;
     if (top + least_bytes > capacity) stop();
     const LocalSpan span = plain_buffer(core, ub, top, capacity - top);
     core.buffer(span.ref.buffer).name = {0, BufferName::kHiddenScratch};

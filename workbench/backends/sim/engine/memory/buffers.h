@@ -1,6 +1,7 @@
 // How one block has divided a local memory into buffers and pools.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "checks/findings.h"
@@ -53,12 +54,18 @@ struct MemoryUse {
 struct Buffers {
     explicit Buffers(uint64_t capacity_bytes) : list(1), pools(1), capacity(capacity_bytes) {}
 
+    uint64_t declared_bytes() const { return std::max(pools[0].top, static_top) + array_bytes; }
+
     // The first buffer stands for one that was never initialised. The first pool is the TPipe's part of the memory.
     std::vector<LocalBuffer> list;
     std::vector<Pool> pools;
     std::vector<Allocation> allocations;
     uint64_t capacity;  // for declared buffers: it shrinks when Select takes the top
     uint64_t static_top = 0, pointers_taken = 0;
+    // The `__ubuf__` arrays that the block has reached, which lie from the top down: each one's declaration and
+    // address.
+    std::vector<std::pair<const void*, uint32_t>> arrays;
+    uint64_t array_bytes = 0;
     bool overflowed = false, is_claimed_whole = false;
     MemoryUse peak;
 };

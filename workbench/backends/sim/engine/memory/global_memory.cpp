@@ -158,6 +158,7 @@ uint64_t GlobalMemory::shadow_bytes() const {
     uint64_t bytes = 0;
     for (const GmBuffer& buffer : buffers_) {
         if (!buffer.is_input) bytes += buffer.writes->host_bytes() + buffer.reads->host_bytes();
+        if (buffer.threads) bytes += buffer.threads->host_bytes();
     }
     return bytes;
 }

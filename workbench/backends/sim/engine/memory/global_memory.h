@@ -7,6 +7,9 @@
 #include "memory/gm_buffer.h"
 
 namespace wbsim {
+namespace simt {
+class History;
+}
 
 // A file that holds every buffer, with at least 4 KiB of poison between any two.
 struct Arena {
@@ -69,6 +72,8 @@ class GlobalMemory {
     // Timing sees all buffers in one space of this size.
     uint64_t address_space_bytes() const { return address_space_bytes_; }
     uint64_t shadow_bytes() const;
+
+    std::shared_ptr<simt::History> thread_history;  // null until SIMT code runs
 
   private:
     void write_address(const Arena::Link& link);

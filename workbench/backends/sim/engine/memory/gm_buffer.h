@@ -1,11 +1,26 @@
 // One allocation in global memory.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "checks/unknown_bytes.h"
 
 namespace wbsim {
+
+class Rendezvous;
+
+// What SIMT threads have done to a buffer. They keep a shadow of their own.
+class ThreadAccesses {
+  public:
+    using Visit = std::function<void(GmStamp, bool wrote, uint64_t offset)>;
+
+    virtual ~ThreadAccesses() = default;
+    // For the accesses to these bytes since the last SyncAll or launch.
+    virtual void for_each(const Rendezvous& rendezvous, uint64_t begin, uint64_t end, bool with_reads,
+                          const Visit& visit) = 0;
+    virtual uint64_t host_bytes() const = 0;
+};
 
 struct GmBuffer {
     int index;
@@ -19,6 +34,7 @@ struct GmBuffer {
     std::unique_ptr<SharedRuns> reads;
     std::unique_ptr<UnknownInGm> unknown = nullptr;  // only in a run without values
     bool is_tiling = false;
+    std::unique_ptr<ThreadAccesses> threads = nullptr;
 
     struct Range {
         uint64_t begin = UINT64_MAX, end = 0;

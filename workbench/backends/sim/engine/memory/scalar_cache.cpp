@@ -245,6 +245,17 @@ void write_past_cache(GmRef ref, uint32_t bytes, uint64_t value, Site site) {
     core.rendezvous.add(core, ref.pointer);
 }
 
+void* update_past_cache(GmRef ref, uint32_t bytes, Site site) {
+    Core& core = at(site);
+    static uint64_t garbage;
+    if (!core.has_values) refuse_computed("A scalar atomic", "the value in GM");
+    if (!reach_past_cache(core, "A scalar atomic", ref, bytes, true)) return &(garbage = ~uint64_t(0));
+    core.rendezvous.acquire(core, ref.pointer, INT32_MAX);
+    core.order.signal(kS);
+    core.rendezvous.add(core, ref.pointer);
+    return ref.pointer;
+}
+
 void flush_scalar_cache(GmRef ref, bool entire, Site site) {
     Core& core = at(site);
     core.scalar_cycles += core.chip.gm_hit_cycles;

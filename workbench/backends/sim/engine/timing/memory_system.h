@@ -1,11 +1,13 @@
 // What the cores share: L2, HBM, and each 512 B line. Transfers must arrive in order of simulated time.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "machine/architectures.h"
 #include "memory/pages.h"
 #include "timing/records.h"
+#include "timing/thread_work.h"
 
 namespace wbsim {
 
@@ -22,6 +24,7 @@ class MemorySystem {
     Served serve(unsigned core, const Record& record, double start_ns);
     // Has the host fetch what `serve` will look at first.
     void expect(const Record::Transfer& transfer);
+    Served serve_threads(const ThreadWork& work, double start_ns);
     // For a warm L2 that holds every buffer: whatever goes through it hits.
     void hold_everything() { holds_everything_ = true; }
     // For a warm L2 that does not: starts from the contents that a discarded launch left.
@@ -65,7 +68,8 @@ class MemorySystem {
     Pages<uint8_t> hands_;
     size_t expected_ways_[4] = {}, expected_ = 0;
     std::vector<Visit> visits_;
-    std::vector<Visit*> filling_;  // the lines that the transfer in hand has missed
+    std::vector<Visit*> filling_;                        // the lines that the transfer in hand has missed
+    std::unordered_map<uint32_t, double> atomic_lines_;  // when each is free of the atomics of threads
     double hbm_free_ns_ = 0, l2_free_ns_ = 0;
     double hbm_load_ = 0, hbm_write_load_ = 0;  // the shares of recent time that HBM was busy, and busy with writes
     double recent_read_bytes_ = 0;

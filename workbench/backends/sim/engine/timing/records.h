@@ -5,10 +5,12 @@
 
 namespace wbsim {
 
+struct ThreadWork;
+
 struct Record {
     enum Kind : uint8_t {
         kCompute,
-        kTransfer,  // on pipe S, the fill of a scalar cache line
+        kTransfer,  // on pipe S, the fill of a scalar cache line; on pipe V, `threads`
         kSet,
         kWait,     // for set number `ordinal` of pipe `other`
         kBarrier,  // `pipe` finishes its work before it starts more
@@ -53,6 +55,7 @@ struct Record {
         Compute compute;
         Transfer transfer;
         uint64_t ordinal;
+        const ThreadWork* threads;  // timing deletes it
     };
 };
 

@@ -120,7 +120,7 @@ bool Timing::try_start(CoreState& state, const Record& record, double issued_ns)
     if (record.kind == Record::kTransfer) {
         // Only so many transfers are in flight at once.
         pipe.awaits_memory = true;
-        memory_.expect(record.transfer);
+        if (record.pipe != kV) memory_.expect(record.transfer);
         schedule(state, record.pipe, std::max(start_ns, pipe.arrived_ns[(pipe.transfers - depth_) % kDeepestQueue]));
         return false;
     }
@@ -245,16 +245,20 @@ void Timing::serve(const Event& event) {
     PipeState& pipe = state.pipes[event.pipe];
     Issued& transfer = pipe.head();
     const unsigned flags = transfer.record.flags;
-    MemorySystem::Served served = memory_.serve(event.core, transfer.record, event.at_ns);
+    const std::unique_ptr<const ThreadWork> threads(event.pipe == kV ? transfer.record.threads : nullptr);
+    MemorySystem::Served served = threads ? memory_.serve_threads(*threads, event.at_ns)
+                                          : memory_.serve(event.core, transfer.record, event.at_ns);
     if (event.pipe == kS) {
         served.done_ns += chip_.gm_miss_ns;
         times_.scalar_miss_ns += chip_.gm_miss_ns;
     }
+    if (threads) times_.threads_ns += served.done_ns - event.at_ns;
     times_.atomic_ns += served.atomic_ns;
     pipe.started_ns[pipe.started++ % kDeepestQueue] = event.at_ns;
     pipe.arrived_ns[pipe.transfers++ % kDeepestQueue] = served.done_ns;
     pipe.ready_ns = served.released_ns;
     const char* name = event.pipe == kS          ? "Cache line"
+                       : threads                 ? "Threads"
                        : flags & Record::kAtomic ? "AtomicStore"
                        : flags & Record::kStore  ? "Store"
                                                  : "Load";

@@ -58,6 +58,7 @@ struct Times {
     bool timeline_truncated = false;
     // Busy time that rests on one parameter each.
     double atomic_ns = 0, scalar_miss_ns = 0, sync_all_ns = 0;
+    double threads_ns = 0;     // of SIMT threads
     double cross_flag_ns = 0;  // what cores have waited for flags that were on their way
 };
 

@@ -44,6 +44,12 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
+// workbench/build/ub_arrays.py puts this before the declaration of a variable in UB, and finds it in the built code.
+#ifdef WB_STRICT
+#define WB_IN_UB(kind) static __attribute__((device))
+#else
+#define WB_IN_UB(kind) static __attribute__((annotate("wb_ub_" #kind)))
+#endif
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)

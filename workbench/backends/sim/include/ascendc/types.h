@@ -29,6 +29,20 @@ struct Float16 {
               class = std::enable_if_t<std::is_convertible_v<Number, float> && !kIsElementOf<Number, Float16>>>
     WB_INLINE constexpr Float16(Number value) : bits(kNarrow(float(value))) {}
     WB_INLINE constexpr operator float() const { return kWiden(bits); }
+#if __NPU_ARCH__ == 3510
+    // SIMT code keeps such numbers behind volatile pointers. As templates, these leave the type trivial to copy.
+    template <class = void>
+    WB_INLINE Float16(const volatile Float16& other) : bits(other.bits) {}
+    template <class = void>
+    WB_INLINE void operator=(const volatile Float16& other) {
+        bits = other.bits;
+    }
+    template <class Value>
+    WB_INLINE void operator=(const Value& value) volatile {
+        bits = Float16(value).bits;
+    }
+    WB_INLINE operator float() const volatile { return kWiden(bits); }
+#endif
 };
 
 // The device converts in one instruction, so these stay out of the count of scalar work.
@@ -184,6 +198,8 @@ enum class RoundMode : uint8_t {
     CAST_TRUNC,
     CAST_ODD,
     CAST_HYBRID,
+    CAST_EVEN,  // these two are for Simt::Cast
+    CAST_ZERO,
     UNKNOWN = 255
 };
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };

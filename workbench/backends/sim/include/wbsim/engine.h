@@ -52,6 +52,8 @@ void preload_line(GmRef ref, Site site);
 // These two go straight to GM, and kernels signal each other by them.
 uint64_t read_past_cache(GmRef ref, uint32_t bytes, Site site);
 void write_past_cache(GmRef ref, uint32_t bytes, uint64_t value, Site site);
+// Checks and times an atomic of the same kind, and gives the bytes that it is to change.
+void* update_past_cache(GmRef ref, uint32_t bytes, Site site);
 void flush_scalar_cache(GmRef ref, bool entire, Site site);
 // The build puts this before each access to a long array on the stack.
 void touch_stack(const void* address, uint64_t bytes);
@@ -85,6 +87,8 @@ void move_pool_top(uint32_t pool, uint32_t address);
 LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site);
 uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site);
 LocalSpan static_buffer(Memory memory, uint32_t address, uint32_t bytes, Site site);
+// A `__ubuf__` array, which is the launch's dynamic UB if it has no size. workbench/build/ub_arrays.py writes the call.
+void* ub_array(const void* declaration, uint64_t bytes, const char* file, int line) asm("wb_ub_array");
 // What a kernel can ask about a tensor's buffer.
 constexpr int32_t kDefaultPosition = 11;  // TPosition::VECCALC
 struct BufferNotes {

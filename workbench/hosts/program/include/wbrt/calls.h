@@ -16,9 +16,24 @@ struct Argument {
     std::string bytes;
 };
 
-// The middle figure is a null pointer on A2, and the size of dynamic UB for a SIMT kernel on the 950.
+// A number, or a dim3.
+struct Sizes {
+    Sizes(uint64_t count) : x(count) {}
+    template <class Dims, class = decltype(Dims::z)>
+    Sizes(const Dims& dims) : x(dims.x), y(dims.y), z(dims.z) {}
+
+    uint64_t x, y = 1, z = 1;
+};
+
+// The middle figure is a null pointer on A2, and the size of dynamic UB on the 950.
 void configure(uint32_t blocks, uint64_t dynamic_bytes = 0, aclrtStream stream = nullptr);
-template <class Pointer, class = std::enable_if_t<!std::is_arithmetic_v<Pointer>>>
+// A pure SIMT kernel.
+void configure(Sizes blocks, Sizes threads, uint64_t dynamic_bytes, aclrtStream stream);
+template <class Dims, class = decltype(Dims::z)>
+void configure(Sizes blocks, const Dims& threads, uint64_t dynamic_bytes = 0) {
+    configure(blocks, threads, dynamic_bytes, nullptr);
+}
+template <class Pointer, class = std::enable_if_t<std::is_convertible_v<Pointer, const void*>>>
 void configure(uint32_t blocks, Pointer, aclrtStream stream = nullptr) {
     configure(blocks, 0, stream);
 }
