@@ -2,8 +2,11 @@
 
 import threading
 
+import ipywidgets
+
 import workbench as wb
 from tests.widgets.driving import answer, search, tab
+from workbench.sweep.search import running_searches
 
 
 def narrow(view):
@@ -88,6 +91,19 @@ def test_a_question_about_one_study_cannot_be_answered_for_another(view):
     assert not view._question.answers
 
 
+def test_a_replaced_view_leaves_no_widgets_for_a_reload_to_fetch(script, open_view, monkeypatch):
+    made = []
+    monkeypatch.setattr(ipywidgets.Widget, "_widget_construction_callback", made.append)
+    first = open_view()
+    own = [one for one in made if not hasattr(one, "gzipped")]
+    first._on_shown(False)
+    assert all(one.comm for one in own)  # Its output was cleared, and it may be shown again.
+    second = open_view()
+    second._on_shown(True)
+    assert [one for one in own if one.comm] == []
+    assert second.comm
+
+
 def test_a_new_view_takes_over_a_running_search(script, open_view):
     reached, may_go_on = threading.Event(), threading.Event()
     first = open_view(on_trial=lambda _trial: (reached.set(), may_go_on.wait()))
@@ -97,6 +113,9 @@ def test_a_new_view_takes_over_a_running_search(script, open_view):
     try:
         second = open_view()
         assert (second._start.disabled, second._stop.disabled, second._setup.trials.value) == (True, False, 6)
+        first._on_shown(False)  # As its page says when the cell runs again.
+        first.close()  # As ipywidgets does when it is collected.
+        assert not running_searches()[second._state.folder]._stop.is_set()
         second._stop.click()
     finally:
         may_go_on.set()

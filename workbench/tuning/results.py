@@ -97,7 +97,7 @@ class Results:
         cap = "" if self.space.objective.ub_cap_bytes is None else " need more than the cap,"
         return (
             f"Trial {self.best.number} leads, but is unconfirmed: it may yet fail,{cap} or be slower, on the other "
-            "workloads. Resume the search to confirm it. An export confirms it first."
+            "workloads. A search confirms it when it runs to its end, and so does an export."
         )
 
     @property

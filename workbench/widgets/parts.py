@@ -121,6 +121,17 @@ def set_visible(widget: ipywidgets.DOMWidget, is_visible: bool) -> None:
     widget.layout.display = None if is_visible else "none"
 
 
+def close_all_in(widget: ipywidgets.Widget) -> None:
+    """ipywidgets keeps every part alive, with its layout and style, until it is closed."""
+    if widget.comm is None:
+        return
+    ipywidgets.Widget.close(widget)
+    for held in (*vars(widget).values(), *widget.trait_values(sync=True).values()):
+        for part in held if isinstance(held, tuple) else [held]:
+            if isinstance(part, ipywidgets.Widget):
+                close_all_in(part)
+
+
 def row(*children: ipywidgets.Widget) -> ipywidgets.Box:
     """Controls, which wrap."""
     return ipywidgets.Box(children).add_class("wb-row")

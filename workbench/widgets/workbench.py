@@ -25,7 +25,7 @@ from workbench.widgets.drawn import script
 from workbench.widgets.exporting import ExportPanel
 from workbench.widgets.interrupt import stop_searches_on_interrupt
 from workbench.widgets.overview import SearchPanel, UnderstandPanel
-from workbench.widgets.parts import Note, Panel, Question, button, row, set_visible
+from workbench.widgets.parts import Note, Panel, Question, button, close_all_in, row, set_visible
 from workbench.widgets.progress import ProgressBar, progress_text
 from workbench.widgets.setup import SetupPanel
 from workbench.widgets.state import REDRAW_S, Origin, State, last_searched
@@ -116,6 +116,7 @@ class Workbench(ipywidgets.VBox):
         state.on_change = self._update
         self._update()
         stop_searches_on_interrupt()
+        _views.append(self)
 
     @property
     def study(self) -> Study | None:
@@ -152,9 +153,9 @@ class Workbench(ipywidgets.VBox):
         return self.study
 
     def close(self) -> None:
-        if hasattr(self, "_tabs"):  # ipywidgets also calls this on a view that was never completed.
-            self._is_shown = False
+        if self in _views:  # ipywidgets also calls this on a view that was replaced, or never completed.
             self.stop()
+            self._release()
         super().close()
 
     def __repr__(self) -> str:
@@ -218,7 +219,7 @@ class Workbench(ipywidgets.VBox):
             answers["Resume with its own set-up"] = self._resume_as_it_was
         lines = [
             f"The study on disk has {len(study.trials):,} trials. It cannot go on after these changes:",
-            *(f"- {change}" for change in [*edits, *settings][:8] or stale.changes),
+            *(f"- {change}" for change in ([*edits, *settings] or stale.changes)[:8]),
             "The earlier study is kept, and you can reopen it under Set up.",
         ]
         self._asked_at = self._state.edition
@@ -231,6 +232,16 @@ class Workbench(ipywidgets.VBox):
     def _on_shown(self, is_shown: bool) -> None:
         self._is_shown = is_shown
         self._watcher.submit(self._watch)
+        # A reloaded page asks for every widget that is alive. With a few old views, a busy machine never answers.
+        latest = {view._state.folder: view for view in _views}
+        for view in [one for one in _views if one._is_shown is False and one not in latest.values()]:
+            view._release()
+
+    def _release(self) -> None:
+        """Its search goes on, and its methods still work."""
+        self._is_shown = False
+        _views.remove(self)
+        close_all_in(self)
 
     def _watch(self) -> None:
         while self._is_shown:
@@ -267,6 +278,10 @@ class Workbench(ipywidgets.VBox):
                 self._reported = search.error
                 self._note.fail(message_of(search.error))
         self._front.refresh()
+
+
+_views: list[Workbench] = []
+"""Those whose widgets are alive, the oldest first."""
 
 
 def _wait_for(search: Search, timeout_s: float | None = None) -> None:

@@ -152,8 +152,12 @@ class Manifest(BaseModel):
             return [f"the chip was {self.chip['name']} and is now {now.chip['name']}"]
         if self.backend != now.backend:
             return [f"the backend was {self.backend} and is now {now.backend}"]
+        figures, figures_now = ({**chip, "origins": None} for chip in (self.chip, now.chip))
+        of_chip = list(_differences(_CHIP, figures, figures_now))
+        if not of_chip and self.chip["origins"] != now.chip["origins"]:
+            of_chip = ["the chip profile gives other sources for its figures"]
         return [
-            *_differences(_CHIP, self.chip, now.chip),
+            *of_chip,
             *_differences(_SPACE, _comparable(self.space), _comparable(now.space)),
             *_differences("the version of", self.versions, now.versions),
             *self.sources.changes(Path(now.space_path).parent),
