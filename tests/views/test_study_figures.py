@@ -110,6 +110,13 @@ def test_importance_states_no_more_than_the_trials_show():
     assert not effects(studies.study(trials[:10], space))
 
 
+def test_parallel_axes_show_values_as_typed_and_only_knobs_that_applied():
+    knobs = {"spare": ["a<b", "c"], "tile": {"values": [1, 2], "when": "spare == 'c'"}}
+    study = studies.study([studies.trial(0, {"spare": "a<b"}, 5)], studies.space(knobs=knobs, constraints=[]))
+    axes = {axis.label: axis.ticktext for axis in views.parallel_coordinates(study).data[0].dimensions}
+    assert ("a<b" in axes["spare"], "tile" in axes) == (True, False)
+
+
 def test_heat_map_marks_the_best_cell():
     (frame,) = views.knob_heatmap(studies.swept(), "tile", "blocks").select_traces({"mode": "lines"})
     assert {(round(x), round(y)) for x, y in zip(frame.x, frame.y, strict=True)} == {(2, 4)}

@@ -91,6 +91,17 @@ def test_a_question_about_one_study_cannot_be_answered_for_another(view):
     assert not view._question.answers
 
 
+def test_a_changed_chip_profile_is_told_by_its_figures(toy, script):
+    before = toy.tune(1).manifest
+    name, origin = next(iter(before.chip["origins"].items()))
+    chip = before.chip | {"origins": before.chip["origins"] | {name: origin | {"source": "another"}}}
+    assert before.changes(before.model_copy(update={"chip": chip})) == [
+        "the chip profile gives other sources for its figures"
+    ]
+    (change,) = before.changes(before.model_copy(update={"chip": chip | {name: 12345}}))
+    assert change.startswith(f"the chip profile's {name} was")
+
+
 def test_a_replaced_view_leaves_no_widgets_for_a_reload_to_fetch(script, open_view, monkeypatch):
     made = []
     monkeypatch.setattr(ipywidgets.Widget, "_widget_construction_callback", made.append)

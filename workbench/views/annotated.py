@@ -9,7 +9,7 @@ from markupsafe import Markup
 from workbench.launch.run import Finding, Run
 from workbench.views.listing import highlighted_lines
 
-WHOLE_UP_TO_LINES = 200
+WHOLE_UP_TO_LINES = 60
 CONTEXT_LINES = 4
 """A longer file shows only this many lines around each that has a time or a finding."""
 MAX_FILES = 12

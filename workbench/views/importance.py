@@ -151,7 +151,7 @@ def knob_importance(study: Study) -> go.Figure:
         [bars],
         height_px=style.rows_height_px(len(found), 380),
         annotations=unclear,
-        xaxis_title=f"Worst value against best (% slower, {style.timing(study.measured)})",
+        xaxis_title=f"Worst value against best<br>(% slower, {style.timing(study.measured)})",
         xaxis_range=[0, 105 * max((min(effect.high, 2 * effect.slowdown) for effect in clear), default=1)],
         yaxis=style.named_rows(labels),
     )

@@ -20,6 +20,7 @@ def parallel_coordinates(study: Study) -> go.Figure:
         return style.blank(title, style.why_empty(study))
     memory = study.memory
     latencies_us = [trial.latency_us or 0 for trial in passed]
+    knobs = [knob for knob in varied(study.space) if any(knob.name in trial.knobs for trial in passed)]
     dimensions = [
         {
             "label": style.text(axis.name),
@@ -28,7 +29,7 @@ def parallel_coordinates(study: Study) -> go.Figure:
             "tickvals": list(range(len(axis.labels))),
             "ticktext": axis.labels,  # Unlike every other label, plotly draws these as plain text.
         }
-        for axis in (Levels.of(knob, MAX_LEVELS, passed) for knob in varied(study.space))
+        for axis in (Levels.of(knob, MAX_LEVELS, passed) for knob in knobs)
     ]
     dimensions += [
         {
