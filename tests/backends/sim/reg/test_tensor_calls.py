@@ -108,3 +108,12 @@ def test_the_result_is_numpys(statement):
     result = Bench({text: text for text in EXAMPLES})(statement, np.float32, *inputs, chip="950PR").view(np.uint8)
     np.testing.assert_array_equal(result[: expected.size], expected)
     assert not result[expected.size :].any(), "the call wrote past its result"
+
+
+def test_a_vector_function_prints_ub_and_registers():
+    statement = (
+        "__VEC_SCOPE__ { Reg::RegTensor<int32_t> r; Reg::Arange(r, 4); asc_dump(r, 7, 3); "
+        "asc_dump((__ubuf__ float*)a.GetPhyAddr(), 8, 2); }"
+    )
+    log = Bench({statement: statement}).launch(statement, np.float32, odd, chip="950PR").log
+    assert "desc=7, position=register\n[4, 5, 6]\nasc_dump: desc=8, position=UB\n[1.5, inf]\n" in log

@@ -23,6 +23,7 @@
 #include "ascendc/mutex.h"
 #include "ascendc/nested_copies.h"
 #include "ascendc/reg/broadcast.h"
+#include "ascendc/reg/dump.h"
 #include "ascendc/reg/integers.h"
 #include "ascendc/reg/library.h"
 #include "ascendc/reg/maths.h"

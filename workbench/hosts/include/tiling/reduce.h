@@ -36,11 +36,6 @@ inline void GetReduceXorSumMaxMinTmpSize(const ge::Shape& shape, uint32_t, bool 
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) { return 0; }
 inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) { return 8 * count; }
 
-enum class SortType { RADIX_SORT, MERGE_SORT };
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
-};
 // This sizes the 950's form of Sort. Ours needs no scratch, so a tile that just fits here may not on a card.
 inline void GetSortMaxMinTmpSize(const ge::Shape&, ge::DataType, ge::DataType, bool, const SortConfig&, uint32_t& most,
                                  uint32_t& least) {

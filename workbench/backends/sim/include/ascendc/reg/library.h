@@ -1,15 +1,11 @@
 // The 950's Sort of plain tensors, and its random numbers. Neither touches its scratch here.
 #pragma once
 
+#include "ascendc/composite/sizes/reduce.h"
 #include "ascendc/reg/reg.h"
 
 namespace AscendC {
 
-enum class SortType { RADIX_SORT, MERGE_SORT };
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false;
-};
 inline constexpr SortConfig DEFAULT_SORT_CONFIG;
 
 using PhiloxKey = uint32_t[2];

@@ -5,6 +5,12 @@
 
 namespace AscendC {
 enum class ReducePattern : uint32_t { AR, RA };
+enum class SortType { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
+};
+
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
 }  // namespace AscendC
 
