@@ -319,6 +319,16 @@ CASE(floats_do_not_reach_l1) {
     if (!faulty) Fixpipe<half, float, CFG_NZ>(l1.ReinterpretCast<half>(), c, params);
 }
 
+CASE(output_may_replace_its_own_scales) {
+    Multiply();
+    auto params = Out();
+    params.quantPre = VQF322B8_PRE;
+    const auto bytes = l1.ReinterpretCast<int8_t>();
+    Fixpipe<int8_t, float, CFG_NZ>(bytes, c, l1.ReinterpretCast<uint64_t>(), params);  // <- other
+    if (!faulty) Order<HardEvent::FIX_MTE2>();
+    DataCopy(l1[32], x, 8);  // <- pipe_race a1
+}
+
 CASE(channel_split_with_unit_flag) {
     Mmad(c, a, b, One(faulty ? 3 : 0));
     Order<HardEvent::M_FIX>();

@@ -58,10 +58,11 @@ class Drain {
         const uint32_t count = uint16_t(matrices);
         const int64_t source_pitch = uint16_t(matrices >> 16) * kSumFractalBytes;
         if (!count || !check()) return;
-        // The library's own call begins with this barrier.
-        if (call_.scales == FixpipeCall::kInCall && (!call_.local.buffer || rule_.scales == QuantRule::kColumnScales))
-            order_pipe(core_, kFix);
+        // The library's own call has a barrier: always for GM, and for L1 once it has fetched the columns' scales.
+        const bool is_library = call_.scales == FixpipeCall::kInCall;
+        if (is_library && !call_.local.buffer) order_pipe(core_, kFix);
         find_scales();
+        if (is_library && call_.local.buffer && rule_.scales == QuantRule::kColumnScales) order_pipe(core_, kFix);
 
         Stretches read;
         for (uint32_t matrix = 0; matrix < count; ++matrix) {
