@@ -77,7 +77,7 @@ def test_a_waiver_lets_a_config_win_and_shows_in_every_result(toy, cli):
     space = toy.space(workloads=[{"name": "small", "size": 1024}])
     (kind,) = {finding.kind for finding in space.run("small").findings if finding.severity == "error"}
     toy.space(waive=[kind])
-    assert f"waives: {kind}" in cli("tune", toy.file, "--trials", 1, "--jobs", 1, "--out", toy.out).out
+    assert f"waives or accepts: {kind}" in cli("tune", toy.file, "--trials", 1, "--jobs", 1, "--out", toy.out).out
     assert wb.Study.open(toy.out).table()["waived"].tolist() == [kind]
     assert f"{kind}, waived" in cli("run", toy.file).out
     assert cli("export", toy.out, "--out", toy.folder / "waived.json", "--json").json["waived"] == [kind]

@@ -24,10 +24,11 @@ def test_what_the_precheck_refuses_never_reaches_the_card(card, fault):
 
 
 def test_the_time_is_the_cards_and_the_simulated_one_is_kept_beside_it(card):
+    usual_us = run(launch()).latency_us
     card.behave(scales={4: 2})
     done = run(launch())
     assert done.measurement.simulated_us == run_plan(launch()).latency_us
-    assert done.latency_us == pytest.approx(2 * done.measurement.simulated_us, rel=0.1)
+    assert done.latency_us == pytest.approx(2 * usual_us, rel=0.05)
     assert (done.measurement.timer, len(done.measurement.samples_us)) == ("profiler", 7)
 
 
