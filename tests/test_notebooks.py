@@ -19,6 +19,14 @@ PLOTTED = {
     "03": ("ub_budget",),
     "06": ("buckets_per_core", "density_cutoff"),
 }
+# What a notebook's text says of its figures, as a last cell.
+CLAIMS = {
+    "11": """
+loads, cube = (table[name] for name in table.columns[1:3])
+assert loads[best_m, best_n] < loads.median() and cube[best_m, best_n] < cube.median(), table
+assert best_n in (128, 256) and table["Tiles"][128, 256] == 24, table
+""",
+}
 
 
 def execute(name, home):
@@ -28,6 +36,8 @@ def execute(name, home):
     for cell in notebook.cells:
         if "parameters" in cell.metadata.get("tags", ()):
             cell.source += f"\nTRIALS = {SMALL_BUDGET}"
+    if claims := CLAIMS.get(name[:2]):
+        notebook.cells.append(nbformat.v4.new_code_cell(claims))
     client = NotebookClient(notebook, timeout=600, resources={"metadata": {"path": home / "notebooks"}})
     client.execute(env=os.environ | {"PYTHONPATH": str(CHECKOUT), "IPYTHONDIR": str(home / "ipython")})
     return notebook
