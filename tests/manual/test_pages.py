@@ -9,6 +9,7 @@ import pytest
 
 import workbench as wb
 from tests.toy.fixtures import cli  # noqa: F401
+from workbench.launch.findings import KINDS
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -37,6 +38,21 @@ def test_a_chinese_page_has_the_same_code_and_sections(twin):
     chinese, english = read(twin), read(twin.with_name(twin.name.replace(".zh-CN", "")))
     assert code_lines(chinese) == code_lines(english)
     assert re.findall(r"(?m)^#+ ", chinese) == re.findall(r"(?m)^#+ ", english)
+
+
+def test_the_chinese_findings_have_the_same_kinds_statuses_and_fields():
+    def rows(name):
+        return re.findall(r"(?m)^\| `(\w+)`( †)? \|(?: `(\w+)` \|)?", read(DOCS / name))
+
+    assert rows("findings.zh-CN.md") == rows("findings.md")
+    assert KINDS.keys() <= {row[0] for row in rows("findings.zh-CN.md")}
+
+
+def test_both_readmes_give_the_same_figures():
+    def figures(name):
+        return sorted(re.findall(r"\d+(?:\.\d+)?", re.sub(r"\]\(.*?\)", "", read(ROOT / name))))
+
+    assert figures("README.zh-CN.md") == figures("README.md")
 
 
 @pytest.mark.slow

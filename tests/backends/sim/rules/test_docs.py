@@ -11,6 +11,11 @@ PAGE = Path(__file__).parents[4] / "docs" / "findings.md"
 TABLES = re.compile(r"(?<=<!-- begin generated -->\n).*(?=<!-- end generated -->)", re.DOTALL)
 
 
+def quoted(text):
+    """Markdown would take `<PIPE_ALL>` for a tag, and `__name__` for bold."""
+    return re.sub(r"`[^`]*`|(\w+<\w+>(?:\(\))?|__\w+__)", lambda found: f"`{found[1]}`" if found[1] else found[0], text)
+
+
 def tables():
     def table(title, severity):
         is_error = severity == "error"
@@ -18,7 +23,7 @@ def tables():
         for name, kind in KINDS.items():
             if kind.severity == severity:
                 label = f"`{name}`" + ("" if kind.is_waivable else " †")
-                rows.append([label, *[f"`{kind.status}`"] * is_error, kind.meaning, kind.fix])
+                rows.append([label, *[f"`{kind.status}`"] * is_error, quoted(kind.meaning), quoted(kind.fix)])
         return f"\n### {title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
     return table("Errors", "error") + table("Warnings", "warning") + table("Advice", "advice") + "\n"
