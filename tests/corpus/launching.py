@@ -47,6 +47,10 @@ def outputs_of(run, *expected):
     return run.outputs
 
 
+def run_950(name, *tensors, **options):
+    return outputs_of(launch_kernel(name, *tensors, chip="950PR", **options))
+
+
 def floats(*shape, seed=0):
     return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
 

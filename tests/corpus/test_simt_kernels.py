@@ -7,13 +7,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import workbench as wb
-from tests.corpus.launching import floats, integers, launch_kernel, outputs_of
+from tests.corpus.launching import floats, integers, launch_kernel, outputs_of, run_950
 
 pytestmark = pytest.mark.slow
-
-
-def run_950(name, *tensors, **options):
-    return outputs_of(launch_kernel(name, *tensors, chip="950PR", **options))
 
 
 def test_sparse_inverse_conv3d():

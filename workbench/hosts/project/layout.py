@@ -15,7 +15,7 @@ from workbench.hosts.project.texts import code_of, includes_of, read
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx")
 # Under the repository's root, or under any folder between that and the operator.
-_SHARED = ("common/inc", "common/inc/op_host", "common/include", "utils/inc", "include", "inc")
+_SHARED = ("common/inc", "common/inc/op_host", "common/include", "utils/inc", "include", "inc", "common/inc/op_api")
 # Under a library that the user names by its top folder.
 _IN_LIBRARY = ("", "include", "pkg_inc", "pkg_inc/op_common", "include/op_common")
 _NOT_TILING = ("op_api", "config", "framework", "tests", "test", "build", "build_out")
