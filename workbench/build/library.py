@@ -35,6 +35,8 @@ _FLAGS = (
 )
 # From IR that is already optimised, to machine code.
 _CODE_FLAGS = ("-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-ffp-contract=off", "-w")
+# It saves a third of that step, for slightly slower code. Only threads spend much of a run in the kernel's own code.
+_QUICK_SELECTION = ("-mllvm", "-fast-isel")
 _PASSES = (control_flow, raw_pointers, scalar_weights, stack_arrays, thread_work, threads, ub_arrays, vector_functions)
 _RECIPE = key_of(
     Path(__file__).read_bytes(),
@@ -57,7 +59,8 @@ def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flag
             arguments += [*headers, *raw_pointers.FLAGS]
         module = compiler.run([*arguments, "-S", "-emit-llvm", "-o", "-"], folder)
         counted.write_bytes(os.fsencode(instrumented(module, debug)))
-        compiler.run([*_CODE_FLAGS, *["-O0"] * debug, counted.name, "-c", "-o", compiled], folder)
+        effort = ["-O0"] if debug else [] if threads.are_in(module) else _QUICK_SELECTION
+        compiler.run([*_CODE_FLAGS, *effort, counted.name, "-c", "-o", compiled], folder)
         counted.unlink(missing_ok=True)
         # The engine's process already holds every library that a kernel can need.
         compiler.host.run([compiled, "-shared", "-nodefaultlibs", "-lgcc", "-o", "kernel.so"], folder)

@@ -57,7 +57,7 @@ class Pointers:
         return seen - self._parents.keys()
 
     def is_own(self, pointer: str) -> bool:
-        return all(root in self._own or root[0] != "%" for root in self.roots(pointer))
+        return pointer in self._own or all(root in self._own or root[0] != "%" for root in self.roots(pointer))
 
     def base(self, pointer: str) -> str:
         """A pointer that may come from several is its own base."""

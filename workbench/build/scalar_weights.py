@@ -64,6 +64,7 @@ _PATTERNS = {
 _INSTRUCTION = re.compile(
     r"  (?:(?P<result>%\S+) = )?(?:" + "|".join(f"(?P<{kind.name}>{text})" for kind, text in _PATTERNS.items()) + "|)"
 )
+_STEPS: dict[str | None, Step] = {None: Step.INTEGER, "result": Step.INTEGER, **{step.name: step for step in Step}}
 _VALUE = re.compile(r"%[\w.]+")
 _UB_POINTER = "@_ZN5wbsim13local_pointerE"
 _RAW_ACCESS = re.compile(r"  (?:\S+ = load|store) .*, ptr (\S+), align")
@@ -102,7 +103,7 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[Operation]]:
             is_counted, in_ub = not _EMULATION.search(line), set()
         if not is_counted or line[2:3] in " ]" or not (match := _INSTRUCTION.match(line.partition(", !")[0])):
             continue
-        kind, result = Step.__members__.get(match.lastgroup or "", Step.INTEGER), match["result"]
+        kind, result = _STEPS[match.lastgroup], match["result"]
         operands = _VALUE.findall(line, max(match.end("result"), 0))
         if _UB_POINTER in line:
             in_ub.add(result)

@@ -54,9 +54,13 @@ class _Use(IntFlag):
     RESULT_USED = 8
 
 
+def are_in(code: str) -> bool:
+    return _ROOT in code or bool(re.search(r"@wb_(?:thread_index|block_dims)\b", code))
+
+
 def split(code: str) -> tuple[str, str]:
     """The code of the scalar unit, and that of threads. `code` was compiled with raw_pointers.FLAGS."""
-    if _ROOT not in code and not re.search(r"@wb_(?:thread_index|block_dims)\b", code):
+    if not are_in(code):
         return code, ""
     places = Places(code, "wb.thread.file")
     bounds = {
