@@ -1,11 +1,15 @@
 """How fast the simulator is, with every check on. Run it on an idle machine: `python benchmarks/engine_speed.py`."""
 
+import argparse
 import contextlib
 import os
 import re
+import resource
 import statistics
+import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,11 +22,22 @@ import workbench as wb
 from workbench.backends.sim.unit import unit_text
 from workbench.build.library import build_kernel
 from workbench.launch.binding import bind
+from workbench.toolchain.cache import cache_folder
 from workbench.toolchain.compiler import compiler
 
 SOURCE = Path(__file__).with_name("kernels") / "engine_speed.cpp"
 BLOCKS = 40
 SCATTERING_STEP = 2_654_435_761
+clock_s: Callable[[], float] = time.perf_counter
+
+
+def cpu_s() -> float:
+    """Of this process and its children. An engine counts once the thread that waits for it has ended."""
+    for thread in threading.enumerate():
+        if thread.name.endswith("(wait)"):
+            thread.join()
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def medians_s(*calls: Callable[[], object], rounds: int = 7) -> list[float]:
@@ -30,9 +45,9 @@ def medians_s(*calls: Callable[[], object], rounds: int = 7) -> list[float]:
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(rounds + 1):
         for call, taken in zip(calls, times, strict=True):
-            start = time.perf_counter()
+            start = clock_s()
             call()
-            taken.append(time.perf_counter() - start)
+            taken.append(clock_s() - start)
     return [statistics.median(taken[1:]) for taken in times]
 
 
@@ -80,7 +95,7 @@ def report(name: str, figure: str, target: str) -> None:
 def against_numpy() -> None:
     simulated_s, numpy_s = medians_s(*softmax(16384), rounds=21)
     figure = f"{simulated_s / numpy_s:.2f}x ({simulated_s * 1e3:.1f} ms, {numpy_s * 1e3:.1f} ms)"
-    report("Softmax 16384 x 256, against NumPy", figure, "at most 2x")
+    report("Softmax 16384 x 256, against NumPy", figure, "at most 1.5x")
 
 
 def registers() -> None:
@@ -186,6 +201,14 @@ def two_workers() -> None:
     report("Two workers against one, 60 trials", figure, "1.8x")
 
 
+def first_sweep() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        command, start = [sys.executable, "-m", "workbench", "tune", "graph_softmax", "--out", "study"], clock_s()
+        environment = {**os.environ, "WORKBENCH_CACHE": str(Path(folder, "cache"))}
+        subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True)
+        report("A first sweep, from an empty cache", f"{clock_s() - start:.0f} s", "under 120 s")
+
+
 if __name__ == "__main__":
     BENCHMARKS = {
         one.__name__: one
@@ -198,10 +221,20 @@ if __name__ == "__main__":
             rebuilding,
             scaling,
             two_workers,
+            first_sweep,
         )
     }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(BENCHMARKS)}; all by default")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine (not in two_workers)")
+    options = parser.parse_args()
+    if unknown := set(options.names) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark {min(unknown)}")
+    if options.cpu:
+        clock_s = cpu_s
     with tempfile.TemporaryDirectory() as cache:
+        Path(cache, "engines").symlink_to(cache_folder("engines"))
         os.environ["WORKBENCH_CACHE"] = cache
         softmax(64)[0]()
-        for chosen in sys.argv[1:] or BENCHMARKS:
+        for chosen in options.names or BENCHMARKS:
             BENCHMARKS[chosen]()
