@@ -21,6 +21,7 @@ _WIDE = {
     "int8": np.int64,
 }
 _BLOCK_ELEMENTS = 1 << 17
+_CHECKED_ELEMENTS = 1 << 15  # at a time, which stay in the host's cache
 _MOST_WIDE_BYTES = 1 << 30
 
 
@@ -63,11 +64,11 @@ class SpmmPrecision(wb.precision.Rule):
     def check(self, actual: Array, expected: Array) -> str | None:
         got, want = (_parts(array) for array in (actual, expected))
         epsilon, loose = float(ml_dtypes.finfo(got.dtype).eps), 0
-        for start in range(0, got.size, _BLOCK_ELEMENTS):
-            block = want[start : start + _BLOCK_ELEMENTS]
-            given = got[start : start + _BLOCK_ELEMENTS].astype(block.dtype, copy=False)
-            error = np.abs(given - block)
-            if error.max() <= self.atol:
+        for start in range(0, got.size, _CHECKED_ELEMENTS):
+            block = want[start : start + _CHECKED_ELEMENTS]
+            given = got[start : start + _CHECKED_ELEMENTS].astype(block.dtype, copy=False)
+            error = given - block
+            if np.abs(error, out=error).max() <= self.atol:
                 continue
             suspects = np.flatnonzero(~(error <= self.atol))
             given, block, error = given[suspects], block[suspects], error[suspects]

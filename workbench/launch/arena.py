@@ -1,5 +1,7 @@
 """The shared memory through which tensors reach the process that runs a kernel."""
 
+import contextlib
+import ctypes
 import mmap
 import os
 import threading
@@ -22,6 +24,10 @@ _LEAST_SHARED_BYTES = 4 << 20
 # Without values, a larger tensor is put in place only once the kernel turns out to read it.
 _MOST_EAGER_BYTES = 1 << 20
 _kept = threading.local()
+_HUGE_PAGE_BYTES = 2 << 20
+_MAP_FIXED, _MADV_COLLAPSE = 0x10, 25  # Linux's numbers, which `mmap` has no names for
+_mmap = ctypes.CDLL(None, use_errno=True).mmap
+_mmap.argtypes, _mmap.restype = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long], ctypes.c_void_p
 
 Contents = Tensor | bytes
 
@@ -30,10 +36,29 @@ class _Memory:
     def __init__(self, size: int) -> None:
         self.fd = os.memfd_create("workbench")
         weakref.finalize(self, os.close, self.fd)
-        os.ftruncate(self.fd, size)
-        self.pages = mmap.mmap(self.fd, size)
-        self.bytes = np.frombuffer(self.pages, np.uint8)
+        os.ftruncate(self.fd, size + _HUGE_PAGE_BYTES)
         self.pid = os.getpid()
+        # Huge pages need an aligned address, and `mmap` cannot ask for one. So the file is mapped again inside this.
+        self._pages = mmap.mmap(self.fd, size + _HUGE_PAGE_BYTES)
+        room = np.frombuffer(self._pages, np.uint8)
+        self._start = -room.ctypes.data % _HUGE_PAGE_BYTES
+        self.bytes = room[self._start :][:size]
+        address, access = self.bytes.ctypes.data, mmap.PROT_READ | mmap.PROT_WRITE
+        if _mmap(address, size, access, mmap.MAP_SHARED | _MAP_FIXED, self.fd, 0) != address:
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        self._huge_bytes = 0
+
+    def use_huge_pages(self, size: int) -> None:
+        """Where Linux gives them (from 6.1), the engine maps them at once, and a gather rarely misses the TLB."""
+        done, end = self._huge_bytes, size - size % _HUGE_PAGE_BYTES
+        if end > done:
+            self._huge_bytes = end
+            self.bytes[done:end:_HUGE_PAGE_BYTES].max()  # A read gives each the small page that it must start from.
+            with contextlib.suppress(OSError):
+                self._pages.madvise(_MADV_COLLAPSE, self._start + done, end - done)
+
+    def free(self, offset: int, size: int) -> None:
+        self._pages.madvise(mmap.MADV_REMOVE, self._start + offset, size)
 
 
 def _memory_for(size: int) -> _Memory:
@@ -66,6 +91,8 @@ class Arena:
             self.offsets.append(self.size)
             self.size += _whole_pages(size_of(contents) + GUARD_BYTES)
         self._memory = _memory_for(self.size)
+        if has_values:
+            self._memory.use_huge_pages(self.size)
         self.fd = self._memory.fd
         self._copies: list[NDArray[Any]] = []
 
@@ -106,7 +133,7 @@ class Arena:
         """Frees a large arena's inputs and workspaces, to make room for the copies of its outputs."""
         for contents, offset in zip(self.buffers, self.offsets, strict=True):
             if self.size > _MOST_KEPT_BYTES and not isinstance(contents, Out) and size_of(contents):
-                self._memory.pages.madvise(mmap.MADV_REMOVE, offset, size_of(contents))
+                self._memory.free(offset, size_of(contents))
 
     def _view(self, contents: NDArray[Any] | Out, offset: int) -> NDArray[Any]:
         return self._memory.bytes[offset : offset + contents.nbytes].view(contents.dtype).reshape(contents.shape)

@@ -23,6 +23,8 @@ from workbench.launch.tensor_list import ADDRESS_BYTES, TensorList
 from workbench.toolchain.faults import check_exit
 
 MOST_TIMELINE_SPANS = 200_000
+# A heap in huge pages, where glibc can (from 2.35): the cores' state is spread over megabytes, and is read all over.
+_TUNABLES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608:glibc.malloc.mmap_threshold=8388608"
 _GRACE_S = 5  # for the engine to report its own deadline
 
 
@@ -119,7 +121,13 @@ class Job:
         timeout_s, pipe = self.options.timeout_s, subprocess.PIPE
         # A session of its own keeps Ctrl-C from looking like a crash. It still dies with this process.
         child = subprocess.Popen(
-            [engine.runner], stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[self.arena.fd], start_new_session=True
+            [engine.runner],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            pass_fds=[self.arena.fd],
+            start_new_session=True,
+            env={"GLIBC_TUNABLES": _TUNABLES, **os.environ},
         )
         assert child.stdin and child.stdout and child.stderr
         printed = b""

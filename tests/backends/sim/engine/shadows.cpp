@@ -35,6 +35,33 @@ TEST(a_local_shadow_knows_the_newest_stamp_of_any_range) {
     }
 }
 
+// Asking for a stamp empties the recent marks, so here they get many steps to replace, join and push out each other.
+TEST(marks_that_wait_give_the_same_stamps_as_marks_made_at_once) {
+    constexpr uint32_t kBytes = 4096;
+    std::mt19937 random(3);
+    StampMap waiting(kBytes), at_once(kBytes);
+    std::pair<uint32_t, uint32_t> usual[20], range;
+    for (auto& one : usual) one = some_range(random, kBytes);
+    uint64_t stamp = StampMap::stamp(1, 0);
+    for (int step = 1; step < 20000; ++step) {
+        if (random() % 2) stamp = StampMap::stamp(StampMap::epoch_of(stamp) + random() % 2, SiteId(random() % 4));
+        const bool goes_on = random() % 3 == 0 && range.second + 64 <= kBytes;
+        range = goes_on        ? std::pair(range.second, range.second + 16 * uint32_t(1 + random() % 4))
+                : random() % 4 ? usual[random() % 20]
+                               : some_range(random, kBytes);
+        const auto only_this = [&](auto mark) { mark(range.first, range.second); };
+        random() % 50 ? waiting.mark(range.first, range.second, stamp) : waiting.mark_many(stamp, only_this);
+        at_once.mark_many(stamp, only_this);
+
+        const auto [from, to] = some_range(random, kBytes);
+        const uint32_t floor = StampMap::epoch_of(stamp) - std::min<uint32_t>(StampMap::epoch_of(stamp), random() % 9);
+        if (StampMap::epoch_of(at_once.newest_on(floor, from, to)) > floor)
+            CHECK(waiting.may_be_newer(floor, from, to));
+        for (uint32_t byte = 0; step % 100 == 0 && byte < kBytes; ++byte)
+            CHECK(waiting.newest_on(0, byte, byte + 1) == at_once.newest_on(0, byte, byte + 1));
+    }
+}
+
 TEST(each_path_to_each_memory_has_a_shadow_of_its_own) {
     auto memories = array_of<kMemories>([](size_t id) { return LocalMemory(Memory(id), 1024); });
     const auto for_each_path = [&](auto visit) {

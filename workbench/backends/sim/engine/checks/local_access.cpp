@@ -7,7 +7,7 @@
 namespace wbsim {
 namespace {
 
-__attribute__((noinline)) void require_order(Core& core, const StampMap& earlier, Pipe from, bool wrote, Pipe pipe,
+__attribute__((noinline)) void require_order(Core& core, StampMap& earlier, Pipe from, bool wrote, Pipe pipe,
                                              LocalRef ref, uint32_t begin, uint32_t end, bool writes) {
     const uint64_t stamp = earlier.newest_on(core.order.known_to(pipe).needed[from], begin, end);
     if (is_ordered(core, from, StampMap::epoch_of(stamp), pipe)) return;
@@ -121,7 +121,7 @@ void for_each_hazard(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32
             // auto-sync orders leave no mark.
             // No page asks for a barrier between two loads from L1.
             if (from == pipe && (pipe == kS || pipe == kMte1 || (pipe == kV && auto_sync))) continue;
-            const StampMap& earlier = shadow.of(from, wrote);
+            StampMap& earlier = shadow.of(from, wrote);
             if (earlier.may_be_newer(floors[from], begin, end)) visit(earlier, from, wrote);
         }
     };
@@ -169,13 +169,13 @@ void check_operand(Core& core, Memory where, const char* call, LocalRef ref, uin
 
 bool may_race(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes) {
     bool found = false;
-    for_each_hazard(core, where, pipe, begin, end, writes, [&](const StampMap&, Pipe, bool) { found = true; });
+    for_each_hazard(core, where, pipe, begin, end, writes, [&](StampMap&, Pipe, bool) { found = true; });
     return found;
 }
 
 void check_hazards(Core& core, Memory where, Pipe pipe, LocalRef ref, uint32_t begin, uint32_t end, bool writes) {
     if (!kMemoryPaths[where].allows(pipe, writes)) report_path(core, where, pipe, ref, writes);
-    for_each_hazard(core, where, pipe, begin, end, writes, [&](const StampMap& earlier, Pipe from, bool wrote) {
+    for_each_hazard(core, where, pipe, begin, end, writes, [&](StampMap& earlier, Pipe from, bool wrote) {
         require_order(core, earlier, from, wrote, pipe, ref, begin, end, writes);
     });
 }

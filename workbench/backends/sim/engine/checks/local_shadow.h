@@ -2,42 +2,47 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 
+#include "checks/recent_marks.h"
 #include "machine/parts.h"
 #include "memory/pages.h"
 
 namespace wbsim {
 
 // Stamps only grow, so nothing is ever cleared: a byte's stamp is the largest of those that cover it. Whole blocks
-// take one stamp, and only partly touched blocks take one for each byte.
+// take one stamp, and only partly touched blocks take one for each byte. A mark is stamped there only once
+// it has left the recent ones.
 class StampMap {
   public:
-    explicit StampMap(uint32_t bytes) : blocks_(bytes / kBlockBytes), memory_(2 * size_t(blocks_) + bytes) {}
+    explicit StampMap(uint32_t bytes)
+        : recent_(bytes ? std::make_unique<RecentMarks>() : nullptr),
+          blocks_(bytes / kBlockBytes),
+          memory_(2 * size_t(blocks_) + bytes) {}
 
     static uint64_t stamp(uint32_t epoch, SiteId site) { return uint64_t(epoch) << 32 | site; }
     static uint32_t epoch_of(uint64_t stamp) { return uint32_t(stamp >> 32); }
     static SiteId site_of(uint64_t stamp) { return SiteId(stamp); }
 
     void mark(uint32_t begin, uint32_t end, uint64_t stamp) {
-        newest_ = epoch_of(stamp);
-        lowest_ = std::min(lowest_, begin);
-        highest_ = std::max(highest_, end);
-        const uint32_t first = uint32_t(divide_up(begin, kBlockBytes)), last = end / kBlockBytes;
-        if (first > last) return mark_part(begin, end, stamp);
-        fill(whole() + first, last - first, stamp);
-        if (begin % kBlockBytes) mark_part(begin, first * kBlockBytes, stamp);
-        if (end % kBlockBytes) mark_part(last * kBlockBytes, end, stamp);
+        note(begin, end, stamp);
+        recent_->add({begin, end, epoch_of(stamp), site_of(stamp)}, [&](RecentMarks::Mark old) { keep(old); });
+    }
+    // For more ranges than the recent marks would hold. `ranges` calls its argument with each.
+    template <class Ranges>
+    void mark_many(uint64_t stamp, Ranges ranges) {
+        keep_all();
+        ranges([&](uint32_t begin, uint32_t end) { note(begin, end, stamp), put(begin, end, stamp); });
     }
 
     // Whether any of these bytes may have a stamp above epoch `floor`. It is quick, and never wrongly says no.
     bool may_be_newer(uint32_t floor, uint32_t begin, uint32_t end) const {
         if (newest_ <= floor || begin >= highest_ || end <= lowest_) return false;
-        const uint32_t first = begin / kBlockBytes, count = uint32_t(divide_up(end, kBlockBytes)) - first;
-        return any_above(whole() + first, count, floor) ||
-               (newest_part_ > floor && any_above(part() + first, count, floor));
+        return recent_->has_newer(floor, begin, end) || (newest_kept_ > floor && has_kept_newer(floor, begin, end));
     }
 
-    uint64_t newest_on(uint32_t floor, uint32_t begin, uint32_t end) const {
+    uint64_t newest_on(uint32_t floor, uint32_t begin, uint32_t end) {
+        keep_all();
         const uint32_t first = begin / kBlockBytes, last = uint32_t(divide_up(end, kBlockBytes));
         uint64_t newest = *std::max_element(whole() + first, whole() + last);
         for (uint32_t block = first; newest_part_ > floor && block < last; ++block) {
@@ -75,15 +80,44 @@ class StampMap {
         return (signs[0] | signs[1] | signs[2] | signs[3]) < 0;
     }
 
+    __attribute__((noinline)) bool has_kept_newer(uint32_t floor, uint32_t begin, uint32_t end) const {
+        const uint32_t first = begin / kBlockBytes, count = uint32_t(divide_up(end, kBlockBytes)) - first;
+        return any_above(whole() + first, count, floor) ||
+               (newest_part_ > floor && any_above(part() + first, count, floor));
+    }
+
+    void note(uint32_t begin, uint32_t end, uint64_t stamp) {
+        newest_ = epoch_of(stamp);
+        lowest_ = std::min(lowest_, begin);
+        highest_ = std::max(highest_, end);
+    }
+
+    __attribute__((noinline)) void keep(RecentMarks::Mark mark) {
+        put(mark.begin, mark.end, stamp(mark.epoch, mark.site));
+    }
+    __attribute__((noinline)) void keep_all() {
+        recent_->empty_into([&](RecentMarks::Mark old) { keep(old); });
+    }
+
+    void put(uint32_t begin, uint32_t end, uint64_t stamp) {
+        newest_kept_ = epoch_of(stamp);
+        const uint32_t first = uint32_t(divide_up(begin, kBlockBytes)), last = end / kBlockBytes;
+        if (first > last) return mark_part(begin, end, stamp);
+        fill(whole() + first, last - first, stamp);
+        if (begin % kBlockBytes) mark_part(begin, first * kBlockBytes, stamp);
+        if (end % kBlockBytes) mark_part(last * kBlockBytes, end, stamp);
+    }
+
     __attribute__((noinline)) void mark_part(uint32_t begin, uint32_t end, uint64_t stamp) {
         newest_part_ = epoch_of(stamp);
         part()[begin / kBlockBytes] = stamp;
         fill(bytes() + begin, end - begin, stamp);
     }
 
+    std::unique_ptr<RecentMarks> recent_;
     uint32_t blocks_;
     Pages<uint64_t> memory_;
-    uint32_t newest_ = 0, newest_part_ = 0, lowest_ = ~0u, highest_ = 0;
+    uint32_t newest_ = 0, newest_kept_ = 0, newest_part_ = 0, lowest_ = ~0u, highest_ = 0;
 };
 
 class LocalShadow {
@@ -98,10 +132,11 @@ class LocalShadow {
 
     // Whether anything has written to a byte is kept for whole blocks.
     void note_written(uint32_t begin, uint32_t end) {
-        uint8_t* blocks = written_.data();
-        blocks[begin / kBlockBytes] = 1;
-        if ((end - 1) / kBlockBytes > begin / kBlockBytes)
-            std::fill(blocks + begin / kBlockBytes, blocks + divide_up(end, kBlockBytes), 1);
+        constexpr uint64_t kOnes = 0x0101010101010101;
+        uint8_t *first = written_.data() + begin / kBlockBytes, *last = written_.data() + divide_up(end, kBlockBytes);
+        *first = 1;
+        if (last - first >= 8 && last - first <= 16) return store(first, kOnes), store(last - 8, kOnes);
+        if (last - first > 1) std::fill(first, last, 1);
     }
     bool is_written(uint32_t address) const { return written_[address / kBlockBytes]; }
     bool is_any_written(uint32_t begin, uint64_t end) const {

@@ -17,17 +17,25 @@ constexpr uint64_t kLeastRoomBytes = 64 << 10;  // a tiling struct's size is kno
 
 }  // namespace
 
-GlobalMemory::GlobalMemory(const Arena& arena, bool is_private) : arena_(arena) {
-    void* start = mmap(nullptr, arena.bytes, PROT_READ | PROT_WRITE,
-                       is_private ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED | (arena.has_values ? MAP_POPULATE : 0),
-                       arena.fd, 0);
-    if (start == MAP_FAILED) throw std::runtime_error("cannot map the tensors");
-    start_ = static_cast<uint8_t*>(start);
+GlobalMemory::GlobalMemory(const Arena& arena, bool is_private) : arena_(arena), room_(arena.bytes + kHugePageBytes) {
+    mprotect(room_.data(), arena.bytes + kHugePageBytes, PROT_NONE);
+    // The arena may be in huge pages, which need an aligned address.
+    start_ = room_.data() + -reinterpret_cast<uintptr_t>(room_.data()) % kHugePageBytes;
+    const int flags = is_private ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED | (arena.has_values ? MAP_POPULATE : 0);
+    size_t mapped = 0;
+    const auto map_up_to = [&](size_t end, int access) {
+        if (end <= mapped) return;
+        if (mmap(start_ + mapped, end - mapped, access, flags | MAP_FIXED, arena.fd, off_t(mapped)) == MAP_FAILED)
+            throw std::runtime_error("cannot map the tensors");
+        mapped = end;
+    };
     const size_t page = size_t(getpagesize());
     for (const Arena::Buffer& buffer : arena.buffers) {
         // A raw pointer that writes to an input then faults, and is reported.
-        if (!buffer.writable && buffer.offset % page == 0)
-            mprotect(start_ + buffer.offset, round_up(buffer.bytes, page), PROT_READ);
+        if (!buffer.writable && buffer.offset % page == 0) {
+            map_up_to(buffer.offset, PROT_READ | PROT_WRITE);
+            map_up_to(buffer.offset + round_up(buffer.bytes, page), PROT_READ);
+        }
         buffers_.push_back({int(buffers_.size()), start_ + buffer.offset, buffer.bytes, address_space_bytes_,
                             !buffer.writable, buffer.poisoned,
                             buffer.writable ? std::make_unique<Writes>(buffer.bytes) : nullptr,
@@ -35,9 +43,8 @@ GlobalMemory::GlobalMemory(const Arena& arena, bool is_private) : arena_(arena) 
         if (!arena.has_values) buffers_.back().unknown = std::make_unique<UnknownInGm>(buffer.bytes, !buffer.filled);
         address_space_bytes_ += round_up(std::max<uint64_t>(buffer.bytes, kLeastRoomBytes), kLineBytes);
     }
+    map_up_to(arena.bytes, PROT_READ | PROT_WRITE);
 }
-
-GlobalMemory::~GlobalMemory() { munmap(start_, arena_.bytes); }
 
 std::vector<uint8_t*> GlobalMemory::bind(const std::vector<int>& buffers, const std::vector<size_t>& offsets) {
     indices_ = buffers;

@@ -41,7 +41,6 @@ class GlobalMemory {
   public:
     // Writes to a private one do not reach the file.
     GlobalMemory(const Arena& arena, bool is_private);
-    ~GlobalMemory();
 
     // Starts a launch with these buffers, where -1 is a null pointer. Returns where they lie in the arena.
     std::vector<uint8_t*> bind(const std::vector<int>& buffers, const std::vector<size_t>& offsets);
@@ -85,6 +84,7 @@ class GlobalMemory {
     int launches_ = 0;
     std::vector<uint8_t*> pointers_;
     const Arena arena_;
+    Pages<uint8_t> room_;  // the addresses into which the arena is mapped
     uint8_t* start_;
     std::vector<GmBuffer> buffers_;
     uint64_t address_space_bytes_ = 0;

@@ -12,6 +12,7 @@ class LateLoads {
   public:
     static constexpr uint32_t kMostBytes = 1024;
 
+    // Whole blocks only.
     void add(uint8_t* ub, uint32_t address, const uint8_t* from, uint32_t bytes) {
         if (count_ == kMost) land();
         loads_[count_++] = {ub + address, from, bytes};
@@ -23,16 +24,19 @@ class LateLoads {
     }
     __attribute__((noinline)) void land() {
         const Load* const last = loads_ + std::exchange(count_, 0);
+        const Load* fetched = loads_;
         for (const Load* load = loads_; load < last; ++load) {
-            for (uint32_t byte = 0; byte < std::min(load->bytes, 256u); byte += 128)
-                __builtin_prefetch(load->from + byte);
+            for (; fetched < last && fetched <= load + kAhead; ++fetched) {
+                for (uint32_t byte = 0; byte < fetched->bytes; byte += 64) __builtin_prefetch(fetched->from + byte);
+            }
+            const auto [to, from, bytes] = *load;
+            for (uint32_t byte = 0; byte < bytes; byte += kBlockBytes) std::memcpy(to + byte, from + byte, kBlockBytes);
         }
-        for (const Load* load = loads_; load < last; ++load) std::memcpy(load->to, load->from, load->bytes);
         begin_ = UINT32_MAX, end_ = 0;
     }
 
   private:
-    static constexpr uint32_t kMost = 32;
+    static constexpr uint32_t kMost = 32, kAhead = 8;
     struct Load {
         uint8_t* to;
         const uint8_t* from;

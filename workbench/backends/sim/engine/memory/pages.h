@@ -9,6 +9,8 @@
 
 namespace wbsim {
 
+constexpr size_t kHugePageBytes = 2 << 20;
+
 template <class T>
 class Pages {
   public:
@@ -41,7 +43,6 @@ class Pages {
 
   private:
     static constexpr uintptr_t kMostTries = 4096;
-    static constexpr size_t kHugePageBytes = 2 << 20;
 
     struct Huge {};
     Pages(size_t count, Huge) : Pages(((count * sizeof(T) - 1) / kHugePageBytes + 1) * kHugePageBytes / sizeof(T)) {

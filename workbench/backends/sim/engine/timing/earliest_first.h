@@ -15,7 +15,6 @@ class EarliestFirst {
     };
 
     bool empty() const { return keys_.empty(); }
-    uint32_t next() const { return uint32_t(keys_.front()); }
 
     // No time is negative, so times sort as their bits do.
     void push(Entry entry) {

@@ -29,15 +29,15 @@ uint32_t prime_from(uint32_t number) {
 MemorySystem::MemorySystem(const Parameters& chip, uint64_t gm_bytes)
     : chip_(chip),
       line_count_(gm_bytes / kLineBytes + 1),
-      lines_(Pages<Line>::huge(line_count_)),
+      places_(line_count_),
       way_count_(uint32_t(chip.l2_ways)),
       sets_(prime_from(uint32_t(divide_up(uint64_t(chip.l2_bytes), way_count_ * kLineBytes)))),
-      ways_(Pages<uint32_t>::huge(size_t(sets_) * way_count_)),
+      ways_(Pages<Way>::huge(size_t(sets_) * way_count_)),
       hands_(sets_),
       visits_(kWatchedLines, {~uint32_t(0), 0, 0, 0, 0}) {}
 
 void MemorySystem::inherit(const MemorySystem& earlier) {
-    std::copy_n(earlier.lines_.data(), line_count_, lines_.data());
+    std::copy_n(earlier.places_.data(), line_count_, places_.data());
     std::copy_n(earlier.ways_.data(), size_t(sets_) * way_count_, ways_.data());
     std::copy_n(earlier.hands_.data(), sets_, hands_.data());
 }
@@ -45,30 +45,26 @@ void MemorySystem::inherit(const MemorySystem& earlier) {
 void MemorySystem::expect(const Record::Transfer& transfer) {
     const uint64_t number = transfer.address / kLineBytes;
     const uint32_t set = uint32_t(number) % sets_;
-    __builtin_prefetch(lines_.data() + number);
-    const size_t place = size_t(hands_[set]) * sets_ + set;
-    __builtin_prefetch(&ways_[place]);
-    // An earlier transfer's way has arrived by now, and names the line that may have to leave.
-    const uint32_t leaving = ways_[std::exchange(expected_ways_[expected_++ % std::size(expected_ways_)], place)];
-    __builtin_prefetch(lines_.data() + leaving);
+    __builtin_prefetch(places_.data() + number);
+    __builtin_prefetch(&hands_[set]);
+    __builtin_prefetch(&ways_[size_t(set) * way_count_]);
+    __builtin_prefetch(&ways_[size_t(set) * way_count_ + way_count_ - 1]);
     __builtin_prefetch(&visits_[number % kWatchedLines]);
+    asm volatile("");  // Or else g++ drops every call, as that of a function with no effect.
 }
 
-void MemorySystem::admit(uint64_t number, Traffic& traffic) {
-    lines_[number].is_resident = true;
-    const uint32_t set = uint32_t(number) % sets_;
-    for (uint8_t& hand = hands_[set];;) {
-        uint32_t& way = ways_[size_t(hand) * sets_ + set];
-        if (++hand == way_count_) hand = 0;
-        if (way) {
-            Line& old = lines_[way - 1];
-            if (std::exchange(old.is_reused, false)) continue;
-            traffic.written_back_bytes += kSectorBytes * unsigned(__builtin_popcount(old.dirty));
-            old = {};
-        }
-        way = uint32_t(number) + 1;
-        return;
-    }
+MemorySystem::Way& MemorySystem::admit(uint64_t number, Traffic& traffic) {
+    const uint32_t set = uint32_t(number) % sets_, line = uint32_t(number) + 1;
+    Way* const ways = &ways_[size_t(set) * way_count_];
+    uint8_t& place = places_[number];
+    if (ways[place].line == line) return ways[place];
+    uint32_t hand = hands_[set];
+    const auto after = [&](uint32_t way) { return way + 1 == way_count_ ? 0 : way + 1; };
+    while (std::exchange(ways[hand].is_reused, false)) hand = after(hand);
+    traffic.written_back_bytes += kSectorBytes * unsigned(__builtin_popcount(ways[hand].dirty));
+    place = uint8_t(hand);
+    hands_[set] = uint8_t(after(hand));
+    return ways[hand] = {line, 0, 0, false};
 }
 
 bool MemorySystem::look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic) {
@@ -84,8 +80,7 @@ bool MemorySystem::look_up(uint64_t number, unsigned sectors, unsigned flags, Tr
         return false;
     }
     if (holds_everything_) return false;
-    Line& line = lines_[number];
-    if (!line.is_resident) admit(number, traffic);
+    Way& line = admit(number, traffic);
     const unsigned absent = sectors & ~line.valid;
     if (!absent) {
         line.is_reused = true;

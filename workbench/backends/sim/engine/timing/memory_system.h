@@ -34,9 +34,10 @@ class MemorySystem {
     static constexpr uint32_t kSectorBytes = 128;    // transfers split into pieces of 128, 256 or 512 B
     static constexpr uint32_t kWatchedLines = 8191;  // a prime, so that the rows of a tile keep apart
 
-    struct Line {
+    struct Way {
+        uint32_t line;                 // one more than its number, or 0
         uint8_t valid : 4, dirty : 4;  // a bit for each sector
-        bool is_resident, is_reused;
+        bool is_reused;
     };
     // The last request to a line, kept for as long as no other line takes its slot.
     struct Visit {
@@ -52,7 +53,8 @@ class MemorySystem {
 
     // Returns whether it has to read HBM.
     bool look_up(uint64_t number, unsigned sectors, unsigned flags, Traffic& traffic);
-    void admit(uint64_t number, Traffic& traffic);
+    // The way that holds a line, from which another has to leave if none does.
+    Way& admit(uint64_t number, Traffic& traffic);
     Visit& contend(uint64_t number, unsigned core, unsigned flags, bool is_partial, double start_ns, Traffic& traffic);
     // Returns when HBM has moved these bytes.
     double use_hbm(double start_ns, double read_bytes, double written_bytes);
@@ -61,12 +63,11 @@ class MemorySystem {
     const Parameters& chip_;
     bool holds_everything_ = false;
     size_t line_count_;
-    Pages<Line> lines_;
+    Pages<uint8_t> places_;  // the way of its set in which each line was last put
     // Lines leave a set in the order they came, with a second chance for those that were reused.
     uint32_t way_count_, sets_;
-    Pages<uint32_t> ways_;  // one more than the number of the line in each, or 0
+    Pages<Way> ways_;
     Pages<uint8_t> hands_;
-    size_t expected_ways_[4] = {}, expected_ = 0;
     std::vector<Visit> visits_;
     std::vector<Visit*> filling_;                        // the lines that the transfer in hand has missed
     std::unordered_map<uint32_t, double> atomic_lines_;  // when each is free of the atomics of threads

@@ -235,13 +235,6 @@ void Timing::end_part(CoreState& state, double at_ns) {
 void Timing::serve(const Event& event) {
     CoreState& state = *states_[event.core];
     if (event.pipe == kPipes) return end_part(state, event.at_ns);
-    if (!events_.empty()) {
-        // The other cores have pushed the next one's state out of the host's cache.
-        const CoreState& next = *states_[events_.next() >> 8];
-        __builtin_prefetch(next.pipes + (events_.next() & 0xff));
-        for (unsigned ahead = 0; ahead < 8; ++ahead)
-            __builtin_prefetch(next.ring->records + next.ring->next + 2 * ahead);
-    }
     PipeState& pipe = state.pipes[event.pipe];
     Issued& transfer = pipe.head();
     const unsigned flags = transfer.record.flags;
@@ -267,6 +260,13 @@ void Timing::serve(const Event& event) {
     pipe.awaits_memory = false;
     work_through(state, event.pipe);
     advance(state);
+    // The host can fetch what this pipe's next turn needs while the other cores have theirs.
+    __builtin_prefetch(&pipe.queue[(pipe.front + 1) % kDeepestQueue].issued_ns);
+    __builtin_prefetch(&pipe.queue[(pipe.front + pipe.waiting + 1) % kDeepestQueue]);
+    __builtin_prefetch(&pipe.arrived_ns[(pipe.transfers + 2 - depth_) % kDeepestQueue]);
+    __builtin_prefetch(&pipe.arrived_ns[(pipe.transfers + 2) % kDeepestQueue]);
+    __builtin_prefetch(&pipe.started_ns[(pipe.started + 2) % kDeepestQueue]);
+    for (unsigned ahead = 1; ahead < 5; ++ahead) __builtin_prefetch(state.ring->records + state.ring->next + ahead);
 }
 
 void Timing::leave_sync_all() {

@@ -8,6 +8,8 @@
 namespace wbsim {
 namespace {
 
+constexpr uint32_t kFewRepeats = 4;
+
 Shape counted(uint64_t count, uint32_t lanes) {
     if (count == 0) return {};
     // Anything near this bound passes the end of UB, and is stopped there.
@@ -133,7 +135,18 @@ void Instruction::check_spans(const Footprint& footprint, bool writes) {
 }
 
 void Instruction::mark_spans(const Footprint& footprint, bool writes) {
-    footprint.for_each_span([&](uint32_t begin, uint32_t end) { mark_span(begin, end, writes); });
+    if (footprint.is_dense() || footprint.shape.repeats <= kFewRepeats || !core.has_values ||
+        !core.registers.watches.empty()) {
+        footprint.for_each_span([&](uint32_t begin, uint32_t end) { mark_span(begin, end, writes); });
+    } else {
+        LocalShadow& shadow = core.ub().shadow;
+        shadow.of(kV, writes).mark_many(StampMap::stamp(core.order.epoch(), core.site), [&](auto mark) {
+            footprint.for_each_span([&](uint32_t begin, uint32_t end) {
+                if (writes) shadow.note_written(begin, end);
+                mark(begin, end);
+            });
+        });
+    }
     note_use(footprint.ref, writes);
 }
 

@@ -37,8 +37,10 @@ void read_repeat(const Instruction& instruction, Type type, const Footprint& sou
     }
     const float neutral = neutral_of(instruction.primitive.op);
     std::fill(values + width, values + lanes, neutral);
-    for (uint32_t lane = 0; shape.has_holes && lane < width; ++lane) {
-        if (!shape.is_active(lane)) values[lane] = neutral;
+    for (uint32_t first = 0; shape.has_holes && first < width; first += 32) {
+        const uint32_t active = uint32_t(shape.bits[first / 64] >> first % 64);
+        float* some = values + first;
+        for (uint32_t lane = 0; lane < 32; ++lane) some[lane] = active >> lane & 1 ? some[lane] : neutral;
     }
 }
 
@@ -160,7 +162,8 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
             reduce_floats(op, instruction.ub + source.address(repeat, 0), shape.width(repeat), &result);
         } else {
             read_repeat(instruction, type, source, repeat, values);
-            fold_repeat(op, type, values, 1, &result);
+            type == Type::kF32 ? reduce_floats(op, reinterpret_cast<uint8_t*>(values), 64, &result)
+                               : fold_repeat(op, type, values, 1, &result);
         }
         const bool is_best =
             !is_sum(op) && (repeat == 0 || (best == best && !(is_max(op) ? result <= best : result >= best)));
@@ -177,11 +180,11 @@ uint64_t execute_whole_reduce(Instruction& instruction, const VectorCall& call) 
         }
         uint8_t* to = instruction.ub + dst.address(repeat, 0);
         if (order != kOnlyIndex) store_real(type, to + (order == kIndexValue ? size : 0), result);
-        if (order != kOnlyValue)
-            std::memcpy(to + (order == kValueIndex ? size : 0), &lane, order == kOnlyIndex ? 4 : size);
+        if (order == kValueIndex) to += size;
+        if (order != kOnlyValue) order == kOnlyIndex || size == 4 ? store(to, lane) : store(to, uint16_t(lane));
     }
     instruction.finish(shape.repeats, size);
-    uint64_t bits = 0;
+    uint32_t bits = 0;
     store_real(type, &bits, is_sum(op) ? total : best);
     if (op == Op::kAccumulate) instruction.core.registers[Register::kSum] = bits;
     if (!is_sum(op)) instruction.core.registers[Register::kExtreme] = best_index << 32 | bits;
