@@ -17,6 +17,7 @@ void Function::enter() {
         core->fibre.yield();  // now, so that it need not later
         core = running;
     }
+    core->late_loads.land();  // It may be given plain addresses, for which no pointer was taken.
     core->is_in_vector_function = true;
     depth_ = 1, is_under_way_ = false, first_record_ = core->ring.size;
 }
