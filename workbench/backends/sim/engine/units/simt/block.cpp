@@ -218,6 +218,7 @@ void Block::run(Body body, void* closure, const Code* code, Dims dims) {
     targets.resize(code ? code->accesses : 0);
     cost.begin(code, count, cache_bytes_of(core));
     races.begin(count);
+    core.late_loads.land();  // Threads may reach UB by addresses for which no pointer was taken.
     core.is_in_vector_function = true;
     activate();
     for (uint32_t idle_rounds = 0;;) {

@@ -1,4 +1,4 @@
-// A stack on which SIMT threads run. Switching makes no system call, unlike a core's Fibre.
+// A stack on which SIMT threads run. Switching makes no system call.
 #pragma once
 
 #include <memory>
