@@ -243,3 +243,16 @@ def test_batches_for_a_vector_core_with_one_bias(form):
     a, b, bias = numbers(2, 16, 16, 40), numbers(16, 40, 24), np.float32(numbers(24))
     run = launch(SERVED, form, a, b, (2, 16, 16, 24), (16, 24, 40), bias, hasBias=1, batchA=16)
     check(run, product(a, b) + bias)
+
+
+@pytest.mark.parametrize(("dtype", "severity"), [(np.float16, "warning"), (np.float32, "error")])
+def test_a_transpose_that_the_type_does_not_declare(dtype, severity):
+    source = """#include "lib/matmul_intf.h"
+    using namespace AscendC;
+    template <class T> __aicore__ void Set() {
+        using Type = MatmulType<TPosition::GM, CubeFormat::ND, T>;
+        MatmulImpl<Type, Type, Type>().SetTensorB(GlobalTensor<T>(), true);
+    }
+    __global__ __cube__ void set(uint32_t bytes) { bytes == 2 ? Set<half>() : Set<float>(); }"""
+    run = wb.Kernel.from_source(source).run(np.uint32(dtype().itemsize), blocks=1)
+    assert [(one.severity, "ISTRANS" in one.message) for one in faults(run)] == [(severity, True)]

@@ -96,8 +96,11 @@ class Setters {
     template <class Type, class Tensor>
     WB_INLINE void set_input(Input& input, const Tensor& tensor, bool transposed, Site site) {
         static_assert(!kIsInL1<Type> || std::is_same_v<Tensor, Local<T>>, "an input in L1 or TSCM is a LocalTensor");
-        if (transposed && !Type::isTrans)
-            report_parameter("a transposed input needs ISTRANS to be true in its MatmulType", site);
+        if (transposed && !Type::isTrans) {
+            // The SetTensorB page forbids it. Only a debug build checks, and Huawei's examples do it with half.
+            const char* rule = "a transposed input needs ISTRANS to be true in its MatmulType";
+            sizeof(T) == 2 ? report_not_promised(rule, site) : report_parameter(rule, site);
+        }
         if constexpr (kIsInL1<Type>) {
             input = {{}, tensor.span.ref.address, 0, transposed};
         } else {
