@@ -20,7 +20,7 @@ nav:
   - Bring your code: [own-operator.md, programs.md, own-kernel.md, kernels.md]
   - Find faults and slow code: [findings.md, explain.md, every-commit.md]
   - Tune: [spaces.md, tuning.md, search.md, cluster.md]
-  - Use the result: [fidelity.md, cube-fidelity.md, npu.md, export.md]
+  - Use the result: [fidelity.md, cube-fidelity.md, 950-fidelity.md, npu.md, export.md]
   - Learn from examples: [operators.md, graph-softmax.md, spmm.md, ops.md, vendor-example.md, production.md]
   - What is supported:
       [chips.md, source-files.md, projects.md, calls.md, high-level-calls.md, cube.md, matmul.md, 950.md, simt.md]

@@ -3,7 +3,8 @@
 python benchmarks/fidelity.py           scores the bundled profiles as they are
 python benchmarks/fidelity.py --refit   fits them again, scores each family left out, and rewrites
                                         workbench/chips/{fitted,accuracy}.toml and docs/fidelity.md
-python benchmarks/fidelity.py --cube    either of those for kernels with cube cores, and docs/cube-fidelity.md
+
+Both are for vector kernels on A2 and A3. `--unit cube` and `--unit 950` do the same for the other two sets of timings.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import numpy as np
 import tomli_w
 
 from workbench.calibration.cases import Forecast, ProbeCase, table
+from workbench.calibration.families_950 import FAMILIES_950
 from workbench.calibration.fitting import Fit
 from workbench.calibration.published import Published, Unit, published, refit, write_fitted
 from workbench.calibration.scores import Scores, score
@@ -35,6 +37,7 @@ READ_OFF = {
     "row_sum": ("shared_line_write_ns",),
     "l1_read": ("nz_odd_block_cycles",),
     "mm_api": ("fixpipe_gm_fractal_cycles",),
+    "simt_atomic": ("simt_atomic_ns", "simt_merged_atomic_ns", "simt_ub_atomic_cycles"),
 }
 
 KINDS = {
@@ -55,6 +58,11 @@ KINDS = {
         "catlass_grouped",
     ),
     "Products with vector work": ("mm_gelu", "quant_gmm", "catlass_quant", "catlass_padded"),
+    "Softmax by tensor calls": ("softmax",),
+    "Register API": ("reg_gelu", "reg_gelu_exp", "reg_softmax_1core"),
+    "SIMT loads, stores and arithmetic": ("simt_copy", "simt_add", "simt_gather", "simt_div", "simt_transpose"),
+    "SIMT atomics": ("simt_atomic",),
+    "SIMT with no work": ("simt_empty",),
 }
 
 Times = Mapping[str, float]
@@ -73,8 +81,8 @@ def left_out(fit: Fit) -> tuple[dict[str, Forecast], Times]:
     return plain, strict
 
 
-def fitted_us(fits: Iterable[Fit]) -> Times:
-    pairs = (pair for fit in fits for pair in zip(fit.measurements, fit.errors, strict=True))
+def fitted_us(fit: Fit) -> Times:
+    pairs = zip(fit.measurements, fit.errors, strict=True)
     return {row.case.name: row.measured_us * math.exp(error) for row, error in pairs}
 
 
@@ -113,6 +121,19 @@ def cube_targets(rows: Sequence[Published], simulated_us: Times) -> list[Target]
     ]
 
 
+def targets_of_950(rows: Sequence[Published], simulated_us: Times) -> list[Target]:
+    own = [row for row in rows if row.case.family in FAMILIES_950]
+    whole, of_pipe = (score([row for row in own if row.case.pipe == pipe], simulated_us) for pipe in ("", "V"))
+    every = score(own, simulated_us)
+    pairs = f"Their pairs in order, of {sum(every.pairs.values())} that differ by over 5%"
+    return [
+        at_most(f"Register and SIMT kernels, {len(whole.errors)} rows: median error", whole.error_at(50), 0.2),
+        at_most("Register and SIMT kernels: 90th percentile", whole.error_at(90)),
+        at_most(f"The vector pipe alone, {len(of_pipe.errors)} rows: median error", of_pipe.error_at(50), 0.2),
+        (pairs, every.share_ordered, every.share_ordered >= 0.85),
+    ]
+
+
 @dataclass(frozen=True)
 class Suite:
     page: Path
@@ -122,6 +143,7 @@ class Suite:
 SUITES: Mapping[Unit, Suite] = {
     "vector": Suite(DOCS / "fidelity.md", vector_targets),
     "cube": Suite(DOCS / "cube-fidelity.md", cube_targets),
+    "950": Suite(DOCS / "950-fidelity.md", targets_of_950),
 }
 
 
@@ -152,7 +174,9 @@ def past_errors(groups: Mapping[str, Sequence[Published]], simulated_us: Times) 
 def by_bound(rows: Sequence[Published], forecasts: Mapping[str, Forecast]) -> dict[str, dict[str, PastError]]:
     """For each kind of core, the bounds that have enough rows, and then all its rows."""
     errors = {}
-    for cores, own in grouped(rows, lambda row: forecasts[row.case.name].cores).items():
+    whole = [row for row in rows if not row.case.pipe]
+    tables = grouped(whole, lambda row: accuracy.table_for(row.chip.family, forecasts[row.case.name].cores))
+    for cores, own in tables.items():
         bounds = grouped(own, lambda row: forecasts[row.case.name].bound) | {accuracy.ANY_BOUND: own}
         enough = {bound: group for bound, group in bounds.items() if len(group) >= FEWEST_ROWS}
         errors[cores] = past_errors(enough, times_of(forecasts))
@@ -160,9 +184,7 @@ def by_bound(rows: Sequence[Published], forecasts: Mapping[str, Forecast]) -> di
 
 
 def write_accuracy(errors: Mapping[str, Mapping[str, PastError]]) -> None:
-    header = (
-        "# Written by `python benchmarks/fidelity.py --refit`. Errors on A2 and A3, each family left out of the fit.\n"
-    )
+    header = "# Written by `python benchmarks/fidelity.py --refit`. Errors with each family left out of the fit.\n"
     tables = {cores: {bound: asdict(error) for bound, error in own.items()} for cores, own in errors.items()}
     accuracy.FILE.write_text(header + tomli_w.dumps(read_toml(accuracy.FILE) | tables), encoding="utf-8")
 
@@ -196,7 +218,7 @@ def by_row(rows: Sequence[Published], columns: Sequence[Times]) -> Iterable[Sequ
         case = row.case
         knobs = [f"{name}={value}" for name, value in case.knobs.items()]
         what = " ".join([case.dtype, "x".join(map(str, case.shape)), *knobs]) if case.shape else ""
-        times_us = [column[case.name] for column in columns if case.name in column]
+        times_us = [column[case.name] for column in columns]
         cells = (f"{time_us:.2f} ({time_us / row.measured_us - 1:+.0%})" for time_us in times_us)
         yield case.name, row.chip.name, case.blocks, what, f"{row.measured_us:.2f}", *cells
 
@@ -218,41 +240,40 @@ def microbenchmarks(chips: Mapping[str, Chip] | None) -> Iterable[Sequence[objec
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--refit", action="store_true")
-    parser.add_argument("--cube", action="store_true")
+    parser.add_argument("--unit", choices=SUITES, default="vector")
     arguments = parser.parse_args()
-    unit: Unit = "cube" if arguments.cube else "vector"
+    unit: Unit = arguments.unit
     is_refit, suite, chips = arguments.refit, SUITES[unit], None
     if is_refit:
-        fitted, fits = refit(unit)
+        fitted, fit = refit(unit)
         write_fitted(fitted)
         chips = catalogue.bundled_with(fitted)
 
     rows = published(chips, unit)
-    a2 = [row for row in rows if row.chip.family in accuracy.SCORED_FAMILIES]
     columns: dict[str, Times]
     if is_refit:
-        forecasts, strict_us = left_out(fits[0])
-        columns = {"Fitted": fitted_us(fits), "Left out": times_of(forecasts), "Left out, nothing read off": strict_us}
+        forecasts, strict_us = left_out(fit)
+        columns = {"Fitted": fitted_us(fit), "Left out": times_of(forecasts), "Left out, nothing read off": strict_us}
     else:
         forecasts = {row.case.name: row.case.forecasts([row.chip])[0] for row in rows}
         columns = {"Fitted": times_of(forecasts)}
     scored_us, how = times_of(forecasts), "each family left out" if is_refit else "as fitted"
-    found = suite.targets(a2, scored_us)
-    errors = by_bound(a2, forecasts)
-    named = {f"{cores.title()} kernels: {bound}": one for cores, own in errors.items() for bound, one in own.items()}
+    found = suite.targets(rows, scored_us)
+    errors = by_bound(rows, forecasts)
+    named = {f"{cores} kernels: {bound}": one for cores, own in errors.items() for bound, one in own.items()}
     sections = [
-        markdown(f"On A2 and A3, {how}", ("", "Result"), [(what, f"{value:.1%}") for what, value, _ in found]),
-        error_table(f"By kind of kernel, {how}", past_errors(grouped(a2, kind_of), scored_us)),
+        markdown(f"Results, {how}", ("", "Result"), [(what, f"{value:.1%}") for what, value, _ in found]),
+        error_table(f"By kind of kernel, {how}", past_errors(grouped(rows, kind_of), scored_us)),
         error_table(f"By what bounds the run, {how}", named),
         markdown(
             f"Sweeps that have a loser, {how}",
             ("Sweep", "Grade", "Pairs in order", "Model's pick over the best"),
-            by_sweep(a2, scored_us),
+            by_sweep(rows, scored_us),
         ),
         markdown(
-            "Median and worst error by family, on A2 and A3",
+            "Median and worst error by family",
             ("Family", "Grade", "Rows", *columns),
-            by_family(a2, list(columns.values())),
+            by_family(rows, list(columns.values())),
         ),
     ]
     header: Sequence[str] = ("Case", "Chip", "Blocks", "Problem", "Measured, us", *columns)

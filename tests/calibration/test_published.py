@@ -18,7 +18,7 @@ def test_the_profiles_meet_the_targets_on_the_rows_that_are_quick_to_simulate():
     rows += [ROWS["layernorm_tile_01"], ROWS["where_scalar_01"]]
     simulated_us = {row.case.name: row.case.simulate_us([row.chip])[0] for row in rows}
     scores = score(rows, simulated_us)
-    assert len(ROWS) == 154
+    assert len(ROWS) == 138
     assert scores.error_at(50) < 0.05
     assert scores.error_at(90) < 0.15
     assert scores.error_at(100) < 0.25
@@ -35,6 +35,15 @@ def test_the_profiles_pick_well_among_the_cube_rows_that_are_quick_to_simulate()
     assert {"padded_910b4", "grouped_910b4", "thin_nz", "thin_row"} <= set(scores.regrets)
     # docs/cube-fidelity.md says how far off the padded ones are.
     assert median(abs(error) for name, error in scores.errors.items() if "padded" not in name) <= 0.12
+
+
+@pytest.mark.slow
+def test_the_950_meets_its_targets_on_the_rows_that_are_quick_to_simulate():
+    rows = [row for row in published(unit="950") if row.measured_us < 30 or row.case.family == "simt_atomic"]
+    scores = score(rows, {row.case.name: row.case.simulate_us([row.chip])[0] for row in rows})
+    assert scores.error_at(50) <= 0.2
+    assert scores.share_ordered >= 0.85
+    assert {"reg_softmax_1core", "transpose", "gather_small_simt"} <= set(scores.regrets)
 
 
 def test_scaling_a_case_down_keeps_its_time():

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,6 +39,8 @@ class ProbeCase:
     l2: str
     scale: int = 1
     """The simulator runs this fraction of the work, on as small a fraction of L2, and extrapolates."""
+    pipe: str = ""
+    """With this, its time is that for which this pipe of a mean core is busy."""
 
     @classmethod
     def from_row(cls, row: Mapping[str, str]) -> Self:
@@ -51,6 +54,7 @@ class ProbeCase:
             knobs={name: int(value) for name, value in knobs},
             l2=row["l2"],
             scale=int(row["scale"] or 1),
+            pipe=row.get("pipe", ""),
         )
 
     @property
@@ -86,8 +90,11 @@ class ProbeCase:
             )
             if run.status != "ok" or run.latency_us is None or run.bound is None:
                 raise WorkbenchError(f"The probe {self.name} cannot run on {chip.name}: {run.findings[0]}")
-            fixed_us = (chip.launch_ns + chip.launch_per_block_ns * launch.blocks / 2) / 1e3
-            forecasts.append(Forecast(fixed_us + (run.latency_us - fixed_us) * scale, run.bound, cores_of(run)))
+            fixed_us = (chip.launch_ns + chip.launch_per_block_ns * min(launch.blocks, chip.vector_cores) / 2) / 1e3
+            time_us = fixed_us + (run.latency_us - fixed_us) * scale
+            if self.pipe and run.breakdown:
+                time_us = scale * fmean(core.busy_us[self.pipe] for core in run.breakdown.cores)
+            forecasts.append(Forecast(time_us, run.bound, cores_of(run)))
         return forecasts
 
 

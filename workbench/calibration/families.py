@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from workbench.calibration.cube_families import CUBE_FAMILIES
+from workbench.calibration.families_950 import FAMILIES_950
 from workbench.calibration.problem import LINE_BYTES, Family, Problem, numbers, strided_read
 from workbench.launch.arguments import Argument, InOut, Out
 from workbench.launch.plan import Launch
@@ -153,4 +154,5 @@ FAMILIES: Mapping[str, Family] = {
         _LAUNCH | {"vector_latency_cycles", "vector_repeat_cycles", "bank_write_conflict_cycles"},
     ),
     **CUBE_FAMILIES,
+    **FAMILIES_950,
 }

@@ -1,6 +1,6 @@
 """The published timings, and the fit of the bundled profiles to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,23 +11,23 @@ from workbench.calibration.fitting import Fit, Unknown, fit
 from workbench.chips import Chip, catalogue
 from workbench.formats.documents import read_toml
 
-Unit = Literal["vector", "cube"]
-"""A kernel with any cube core counts as the cube's."""
+Unit = Literal["vector", "cube", "950"]
+"""The first two are on A2 and A3, where a kernel with any cube core counts as the cube's."""
 Fitted = dict[str, dict[str, float]]
 Stage = Mapping[str, Mapping[str, float]]
 
 # Reruns on a card differ by 3 to 6%. For grade B the instruction sequence is a guess as well.
 _UNCERTAINTY = {"A": 0.05, "B": 0.08}
-_TABLES: Mapping[Unit, str] = {"vector": "published", "cube": "published_cube"}
-_STEPS: Mapping[Unit, int] = {"vector": 4, "cube": 1}
+_TABLES: Mapping[Unit, str] = {"vector": "published", "cube": "published_cube", "950": "published_950"}
+_STEPS: Mapping[Unit, int] = {"vector": 4, "cube": 1, "950": 2}
 _PIPES = {"V": "vec_us", "S": "scalar_us", "MTE2": "mte2_us", "MTE3": "mte3_us"}
 _MEASURED, _ROUGH, _GUESSED = 0.1, 0.3, 0.8
 
-# What the fit may move in each layer of the profiles, and the spread of its prior. A stage builds on the one before.
-# l2_gb_s of the larger parts stays as documented: the one row that shows it also depends on how far cores
-# drift apart.
-_VECTOR_STAGES: Sequence[Stage] = (
-    {
+# What the fit may move in each layer of the profiles, and the spread of its prior.
+STAGES: Mapping[Unit, Stage] = {
+    # l2_gb_s of the larger parts stays as documented: the one row that shows it also depends on how far cores
+    # drift apart.
+    "vector": {
         "a2": {
             **dict.fromkeys(("hbm_gb_s", "core_l2_gb_s", "core_hbm_gb_s", "core_store_gb_s"), _MEASURED),
             **dict.fromkeys(("load_latency_ns", "store_latency_ns", "transfer_issue_ns"), _MEASURED),
@@ -39,18 +39,19 @@ _VECTOR_STAGES: Sequence[Stage] = (
         },
         "910b4": {"hbm_gb_s": _MEASURED, "l2_gb_s": _ROUGH},
     },
-    {
+    # The other two are fitted over the finished vector figures, which they cannot move.
+    "cube": {"a2": {"cube_transfer_cost": _ROUGH, "matmul_norm_step_cycles": _ROUGH, "matmul_start_cycles": _GUESSED}},
+    "950": {
         "950": {
             **dict.fromkeys(("hbm_gb_s", "core_hbm_gb_s", "core_l2_gb_s", "transfer_issue_ns"), _MEASURED),
-            **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "hbm_queue_ns", "ub_load_latency_cycles"), _ROUGH),
+            **dict.fromkeys(("hbm_write_cost", "hbm_latency_ns", "ub_load_latency_cycles"), _ROUGH),
+            **dict.fromkeys(("launch_ns", "launch_per_block_ns", "block_restart_ns"), _ROUGH),
+            **dict.fromkeys(("vf_forwarding_cycles", "vf_loop_cycles", "vf_barrier_cycles"), _ROUGH),
+            **dict.fromkeys(("simt_start_cycles", "simt_issue_cycles", "simt_bank_cycles", "simt_line_cycles"), _ROUGH),
+            **dict.fromkeys(("simt_gm_latency_cycles", "simt_atomic_ns", "simt_merged_atomic_ns"), _ROUGH),
         }
     },
-)
-# The cube's figures are fitted over the finished vector ones, which they cannot move.
-_CUBE_STAGE: Stage = {
-    "a2": {"cube_transfer_cost": _ROUGH, "matmul_norm_step_cycles": _ROUGH, "matmul_start_cycles": _GUESSED}
 }
-STAGES: Mapping[Unit, Sequence[Stage]] = {"vector": _VECTOR_STAGES, "cube": (_CUBE_STAGE,)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,12 +69,14 @@ def published(chips: Mapping[str, Chip] | None = None, unit: Unit = "vector") ->
     rows = []
     for row in table(_TABLES[unit]):
         clock = {"clock_mhz": float(row["clock_mhz"])} if row["clock_mhz"] else {}
+        # The time that a source's own set-up seems to add. It counts against the row in the fit, and not in the scores.
+        doubt = float(row.get("doubt_us") or 0) / float(row["measured_us"])
         rows.append(
             Published(
                 ProbeCase.from_row(row),
                 catalogue.chip(chips[row["chip"]] if chips else row["chip"], **clock),
                 float(row["measured_us"]),
-                _UNCERTAINTY[row["grade"]],
+                _UNCERTAINTY[row["grade"]] + doubt,
                 grade=row["grade"],
                 sweep=row["sweep"],
                 pipes_us={pipe: float(row[column]) for pipe, column in _PIPES.items() if row.get(column)},
@@ -82,21 +85,17 @@ def published(chips: Mapping[str, Chip] | None = None, unit: Unit = "vector") ->
     return rows
 
 
-def refit(unit: Unit) -> tuple[Fitted, list[Fit]]:
-    """Starts from the priors, so the result does not depend on the last one. The other unit's figures stay."""
+def refit(unit: Unit) -> tuple[Fitted, Fit]:
+    """Starts from the priors, so the result does not depend on the last one. The other units' figures stay."""
     fitted: Fitted = read_toml(catalogue.FITTED)
-    for stage in STAGES[unit]:
-        for layer, spreads in stage.items():
-            fitted[layer] = {name: value for name, value in fitted.get(layer, {}).items() if name not in spreads}
-    fits = []
-    for stage in STAGES[unit]:
-        chips = catalogue.bundled_with(fitted)
-        unknowns = _unknowns(stage, chips)
-        rows = [row for row in published(chips, unit) if any(row.chip.name in unknown.chips for unknown in unknowns)]
-        fits.append(fit(rows, list(unknowns), _STEPS[unit]))
-        for unknown, value in fits[-1].values().items():
-            fitted[unknowns[unknown]][unknown.parameter] = value
-    return fitted, fits
+    for layer, spreads in STAGES[unit].items():
+        fitted[layer] = {name: value for name, value in fitted.get(layer, {}).items() if name not in spreads}
+    chips = catalogue.bundled_with(fitted)
+    unknowns = _unknowns(STAGES[unit], chips)
+    result = fit(published(chips, unit), list(unknowns), _STEPS[unit])
+    for unknown, value in result.values().items():
+        fitted[unknowns[unknown]][unknown.parameter] = value
+    return fitted, result
 
 
 def write_fitted(fitted: Fitted) -> None:

@@ -21,8 +21,6 @@ BOUND_NAMES: Mapping[Bound, str] = {
 ANY_BOUND = "any"
 """The key of all timings of one kind of kernel, which stand in for a bound that has too few of its own."""
 FILE = Path(__file__).with_name("accuracy.toml")
-SCORED_FAMILIES = ("A2", "A3")
-"""The 950 has too few published timings to leave a family of them out of its fit, and the 310s have none."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +39,20 @@ def cores_using(memories: Collection[str]) -> Cores:
     return "mixed" if "UB" in memories else "cube"
 
 
+def table_for(family: Family, cores: Cores) -> str:
+    """A2 and A3 share their cores, and so their timings."""
+    return f"{'A2' if family == 'A3' else family} {cores}"
+
+
 def past_error(family: Family, bound: Bound, cores: Cores = "vector") -> PastError | None:
-    errors = _past_errors().get(cores, {}) if family in SCORED_FAMILIES else {}
+    """None where no kernel with such cores has been compared with such a card."""
+    errors = _past_errors().get(table_for(family, cores), {})
     return errors.get(bound, errors.get(ANY_BOUND))
 
 
 @cache
 def _past_errors() -> dict[str, dict[str, PastError]]:
     return {
-        cores: {bound: PastError(**figures) for bound, figures in bounds.items()}
-        for cores, bounds in read_toml(FILE).items()
+        table: {bound: PastError(**figures) for bound, figures in bounds.items()}
+        for table, bounds in read_toml(FILE).items()
     }

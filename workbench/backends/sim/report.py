@@ -124,7 +124,7 @@ class EngineReport:
             "launch_ns": chip.launch_ns * len(report["cores"]),
         }
         of_some = {
-            "simt_issue_cycles": report["threads_ns"],
+            "simt_step_cycles": report["threads_ns"],
             "cross_flag_ns": report["cross_flag_ns"],
             "mmad_fractal_cycles": busy_ns["M"],
             "l0b_fractal_cycles": busy_ns["MTE1"],

@@ -39,8 +39,9 @@ def test_a_warp_whose_lanes_part_issues_both_arms():
 
 
 def test_atomics_on_one_line_queue_across_cores():
-    times = [busy_ns(CONTENDING, lines, 256, blocks, simt_atomic_ns=100) for lines, blocks in ((1, 1), (8, 1), (1, 4))]
-    assert times == pytest.approx([25600, 3200, 102400], rel=0.02)
+    cases = (1, 1), (2, 1), (4, 1), (8, 1), (1, 4)  # four lines share two queues
+    times = [busy_ns(CONTENDING, lines, 256, blocks, simt_atomic_ns=100) for lines, blocks in cases]
+    assert times == pytest.approx([25600, 12800, 12800, 6400, 102400], rel=0.02)
 
 
 def test_a_warp_waits_once_for_independent_loads_and_other_warps_wait_beside_it():

@@ -18,8 +18,9 @@ MemorySystem::Served MemorySystem::serve_threads(const ThreadWork& work, double 
         look_up(request.line / kSectors, 1u << request.line % kSectors, flags, traffic);
         reads += request.kind != Request::kStore;
         if (!is_atomic) continue;
-        // L2 makes the atomics on one line in turn (asc-devkit's example atomic_add_perf).
-        double& free_ns = atomic_lines_[request.line];
+        // L2 makes the atomics on 128 B in turn. In asc-devkit's example atomic_add_perf, two neighbouring such lines
+        // go twice as fast as one, and many reach only half their number. So we take each 512 B to have two queues.
+        double& free_ns = atomic_lines_[request.line / kSectors * 2 + request.line % 2];
         const double turn_ns = request.kind == Request::kAtomic ? chip_.simt_atomic_ns : chip_.simt_merged_atomic_ns;
         atomics_ns = std::max(atomics_ns, free_ns = std::max(free_ns, start_ns) + request.turns * turn_ns);
     }
