@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ import workbench as wb
 from workbench.backends.sim.unit import unit_text
 from workbench.build.library import build_kernel
 from workbench.launch.binding import bind
+from workbench.launch.kernel import run_plan
 from workbench.toolchain.cache import cache_folder
 from workbench.toolchain.compiler import compiler
 
@@ -102,6 +104,20 @@ def registers() -> None:
     simulated_s, numpy_s = medians_s(*softmax(16384, "register_softmax", "950PR"), rounds=21)
     figure = f"{simulated_s / numpy_s:.2f}x ({simulated_s * 1e3:.1f} ms, {numpy_s * 1e3:.1f} ms)"
     report("The same in the 950's registers", figure, "at most 4x")
+
+
+def threads() -> None:
+    """Every tensor may be written, as in a program, so every access is checked for races too."""
+    count, kernel = 1 << 22, wb.Kernel(SOURCE.with_name("threads.cpp"))
+    tensors = [wb.InOut(np.ones(count, np.float32)) for _ in range(3)]
+    for name, step in (("Checked SIMT loads and stores", 1), ("  with every third one scattered", SCATTERING_STEP)):
+        launch = wb.Launch(kernel, *tensors, np.uint32(count), np.uint32(step), blocks=56, threads=1024)
+        [taken_s] = medians_s(partial(run_on_950, launch), rounds=3)
+        report(name, f"{3 * count / taken_s / 1e6:.0f} million a second", "20 million")
+
+
+def run_on_950(launch: wb.Launch) -> wb.Run:
+    return checked(run_plan(launch, chip="950PR", advice=False))
 
 
 def against_numpy_product(name: str, size: int, values: bool, rounds: int, target: str) -> None:
@@ -215,6 +231,7 @@ if __name__ == "__main__":
         for one in (
             against_numpy,
             registers,
+            threads,
             small_product,
             large_product,
             copy_rates,

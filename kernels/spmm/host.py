@@ -122,8 +122,10 @@ class Spmm(wb.Operator):
         tensors, source, blocks = [workspace, b, addend_memory, product, partials], "spmm.cpp", sizes.blocks
         if panel_rows:
             tensors, source, blocks = [*tensors, wb.Workspace(4 * panel_rows * columns)], "spmm_mixed.cpp", blocks // 2
+        team = [np.uint32(sizes.threads_per_row)] if sizes.threads_per_row else []
+        source = "spmm_simt.cpp" if team else source
         kernel = wb.Kernel(Path(__file__).with_name(source), defines=types.defines())
-        launches.append(wb.Launch(kernel, *tensors, arguments, blocks=blocks))
+        launches.append(wb.Launch(kernel, *tensors, arguments, *team, blocks=blocks))
         if product is not out:
             launches.append(
                 transposing(product, out, (rows, columns), (columns, rows), problem.dtype.itemsize, sizes.blocks)

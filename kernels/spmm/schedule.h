@@ -53,6 +53,11 @@ __aicore__ inline Panels ReadPanels(const AscendC::GlobalTensor<uint32_t>& words
     return ReadFields<Panels>(words, HEADER_WORDS + sizeof(Schedule) / sizeof(uint32_t));
 }
 
+// For SIMT threads, one offset follows instead: that of the first entry of each item in the list of work, and the end.
+__aicore__ inline uint32_t ReadStarts(const AscendC::GlobalTensor<uint32_t>& words) {
+    return words.GetValue(HEADER_WORDS + sizeof(Schedule) / sizeof(uint32_t));
+}
+
 // A moving view of a long array in GM. The scalar pipe reads UB several times faster than GM.
 class Window {
   public:

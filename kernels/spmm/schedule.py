@@ -85,7 +85,7 @@ class Schedule:
         words[HEADER_WORDS : HEADER_WORDS + len(fields)] = fields
         for table, offset in zip(tables, offsets, strict=False):
             words[offset : offset + len(table)] = table
-        for table, offset in zip(self._panel_tables(), offsets[len(tables) + 2 :], strict=True):
+        for table, offset in zip(self._variant_tables(), offsets[len(tables) + 2 :], strict=True):
             words[offset : offset + len(table)] = table
         columns, values = (words[offset:].view(np.uint8) for offset in offsets[len(tables) :][:2])
         self._pack(columns[: 4 * self.a.nnz].view(np.int32), values[: self.a.values.nbytes].view(self.a.dtype))
@@ -98,16 +98,18 @@ class Schedule:
         run_edge = np.searchsorted(self.run_starts, self.bin_edge)
         return [self.reorder, self.bin_edge, entry_edge, run_edge, runs, self.piece_edge]
 
-    def _panel_tables(self) -> list[NDArray[Any]]:
-        """In the order of their offsets in `struct Panels`."""
+    def _variant_tables(self) -> list[NDArray[Any]]:
+        """In the order of their offsets in `struct Panels`, or what `ReadStarts` finds."""
+        if self.tiling.threads_per_row:
+            return [np.r_[0, np.cumsum(self.lengths)]]
         if not (panels := self.panels):
             return []
         return [panels.slots[self.reorder], panels.edges.ravel(), panels.columns, panels.values.view(np.uint32)]
 
     def _offsets(self, tables: list[Indices]) -> list[int]:
-        """In words: of each table, the columns, the values, the panels' tables and the end. All are 32 B aligned."""
+        """In words: of each table, the columns, the values, the variant's tables and the end. All are 32 B aligned."""
         sizes = [HEADER_WORDS + TILING_WORDS, *map(len, tables), self.a.nnz, -(-self.a.values.nbytes // 4)]
-        sizes += map(len, self._panel_tables())
+        sizes += map(len, self._variant_tables())
         return [int(offset) for offset in np.cumsum([-(-size // 8) * 8 for size in sizes])]
 
     def _pack(self, columns: NDArray[np.int32], values: NDArray[Any]) -> None:

@@ -57,6 +57,8 @@ class Tiling:
     buffers: int
     density: float = field(default=0, repr=False)
     """The cutoff for the cube's panels. 0 leaves everything to the vector cores."""
+    threads_per_row: int = field(default=0, repr=False)
+    """Above 0 in the SIMT variant. Any such value can use the same workspace."""
 
 
 def result_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -95,6 +97,9 @@ def choose(types: Types, columns: int, algorithm: str, config: Mapping[str, Any]
     if blocks > chip.vector_cores:
         raise wb.Infeasible(f"SyncAll would hang: {blocks} blocks do not fit on {chip.vector_cores} cores at once.")
     cutoff = config["long_row_cutoff"] or CUTOFFS[algorithm]
+    if config.get("variant") == "simt":
+        # With one lane, each row's non-zeros stay together.
+        return Tiling(blocks, 1, "rows", cutoff, 0, 1, 0, 0, threads_per_row=_threads_per_row(config, chip))
     batch, buffers = config["batch"], config["buffers"]
     lanes, unit = min(MOST_LANES, batch // 2), 32 // types.element_bytes
     widest = _round_up(min(max(columns, 1), config["column_tile"] or MOST_TILE_SCALARS) * types.parts, unit)
@@ -120,6 +125,14 @@ def _density(types: Types, config: Mapping[str, Any], chip: wb.Chip) -> float:
     if not 0 < config["density_cutoff"] <= 1:
         raise wb.Infeasible(f"density_cutoff must be above 0 and at most 1, not {config['density_cutoff']}.")
     return float(config["density_cutoff"]) if (types.sum, types.parts) == ("float", 1) else 0
+
+
+def _threads_per_row(config: Mapping[str, Any], chip: wb.Chip) -> int:
+    if chip.family != "950":
+        raise wb.Infeasible(f"The SIMT variant needs a 950, and the chip is {chip.name}.")
+    if (count := config["threads_per_row"]) not in [1 << power for power in range(11)]:
+        raise wb.Infeasible(f"threads_per_row must be a power of two up to 1024, not {count}.")
+    return int(count)
 
 
 def _round_up(value: int, unit: int) -> int:

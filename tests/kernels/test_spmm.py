@@ -43,7 +43,9 @@ def random_case(space, seed):
     """Inputs, a config, and the result by SciPy in double precision."""
     rng = np.random.default_rng(seed)
     dtype, base = DTYPES[seed % 5], seed // 5 % 2
-    of_vector = {name: knob for name, knob in space.knobs.items() if name not in ("variant", "density_cutoff")}
+    of_vector = {
+        name: knob for name, knob in space.knobs.items() if name not in ("variant", "density_cutoff", "threads_per_row")
+    }
     knobs = {name: knob.values[rng.integers(len(knob.values))] for name, knob in of_vector.items()}
     knobs |= {"algorithm": space.knobs["algorithm"].values[seed // 10 % 4], "blocks": space.knobs["blocks"].values[-1]}
     op_a, op_b = rng.choice(list("NTH"), 2)

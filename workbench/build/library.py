@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from workbench.build import (
@@ -80,7 +79,7 @@ def instrumented(module: str, debug: bool = False) -> str:
 
 def write_unit(tree: SourceTree, unit: str, folder: Path) -> list[str]:
     """The compiler arguments that build a copy of the sources against the simulator's headers."""
-    tree = replace(tree, files={path: ub_arrays.marked(data) for path, data in tree.files.items()})
+    tree = ub_arrays.with_marks(tree)
     return [*kernel_include_flags(), *copy_sources(tree, unit, folder, with_origins=True)]
 
 

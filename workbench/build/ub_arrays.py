@@ -4,20 +4,23 @@ In the source each becomes a static variable with a mark. In clang's LLVM code, 
 """
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
-from workbench.source.text import scan
+from workbench.source import SourceTree
+from workbench.source.device import with_aliases
+from workbench.source.outline import macros
+from workbench.source.text import blank, closing, scan
 
 FUNCTION = re.compile(r"^(define .*\{\n(?:[\w.]+:.*\n)?)((?s:.*?))^\}\n", re.MULTILINE)
 """Its head, with any label of its first block, and its body."""
 GLOBAL = r'@(?:[\w.$-]+|"[^"]*")'
 
-_DECLARATION = re.compile(
-    r"""(?:\A|(?<=[;{}]))\s*(?P<storage>(?:static|extern)\b|)
-    (?P<rest>(?:\s|\b(?:volatile|const)\b|\b__align__\s*\([^()]*\)|\b__attribute__\s*\(\([^;]*?\)\))*
-        \b(?:__ubuf__|__local_mem__)\b(?:[\w\s:,<>]|\[[^;\]]*\]|\b__\w+\s*\([^;]*?\)+)+);""",
-    re.VERBOSE,
-)
+_QUALIFIERS = frozenset({"__ubuf__", "__local_mem__"})
+# A statement that declares no pointer, reference or function, once its attributes and array sizes are blanked.
+_VARIABLES = re.compile(r"(?![^;]*\b(?:typedef|using|return)\b)[\w\s\\:,<>\[\]]*(?:(?<=\])\s*(?P<value>[={])|;)")
+_IGNORED = re.compile(r"\b(?:alignas|__align__|__attribute__)\s*\(|\[")
 _MARK = re.compile(rf"\{{ ptr ({GLOBAL}), ptr ({GLOBAL}), ptr ({GLOBAL}), i32 (\d+), ptr (\S+) \}}")
 _ANNOTATIONS = re.compile(r"^@llvm\.global\.annotations = .*\n", re.MULTILINE)
 _CONSTANT = re.compile(
@@ -26,20 +29,50 @@ _CONSTANT = re.compile(
 _MOST_DYNAMIC_ELEMENTS = 256 << 10
 
 
+def with_marks(tree: SourceTree) -> SourceTree:
+    """A source may have a macro of its own for the qualifier."""
+    defined = [one for _, text in tree.texts() for one in macros(text) if re.fullmatch(r"[\w\s]+", one.body)]
+    words = frozenset(with_aliases(_QUALIFIERS, [one for one in defined if one.parameters is None]))
+    return replace(tree, files={path: marked(data, words) for path, data in tree.files.items()})
+
+
 @lru_cache(maxsize=512)
-def marked(data: bytes) -> bytes:
-    """A source file. No line moves."""
-    if b"__ubuf__" not in data and b"__local_mem__" not in data:
+def marked(data: bytes, words: frozenset[str] = _QUALIFIERS) -> bytes:
+    """No line moves."""
+    if not any(word.encode() in data for word in words):
         return data
-    text = scan(data)
+    text, qualifier = scan(data), re.compile(rf"\b(?:{'|'.join(words)})\b")
+    stretches = [(text.code, 0, len(text.code)), *((text.masked, one.start, one.end) for one in macros(text))]
+    edits = {
+        edit
+        for code, start, end in stretches
+        for word in qualifier.finditer(code, start, end)
+        for edit in _edits(
+            code, max(start, *(code.rfind(edge, 0, word.start()) + 1 for edge in ";{}")), word.start(), end
+        )
+    }
     raw = text.raw
-    for found in reversed(list(_DECLARATION.finditer(text.code))):
-        rest, is_dynamic = raw[slice(*found.span("rest"))], found["storage"] == "extern"
-        if is_dynamic:
-            rest = re.sub(r"\[\s*\]", f"[{_MOST_DYNAMIC_ELEMENTS}]", rest)
-        mark = f"WB_IN_UB({'dynamic' if is_dynamic else 'static'}) "
-        raw = raw[: found.start("storage")] + mark + rest + raw[found.end("rest") :]
+    for start, end, new in sorted(edits, reverse=True):
+        raw = raw[:start] + new + raw[end:]
     return raw.encode("latin-1")
+
+
+def _edits(code: str, start: int, qualifier: int, limit: int) -> Iterator[tuple[int, int, str]]:
+    """For the statement that starts at `start`."""
+    whole = code[start : code.find(";", qualifier, limit) + 1]
+    inner = [
+        (one.start() if one[0] != "[" else one.end(), closing(whole, one.end() - 1) + (one[0] != "["))
+        for one in _IGNORED.finditer(whole)
+    ]
+    if not (declared := _VARIABLES.match(blank(whole, inner))) or start + declared.end() < qualifier:
+        return
+    if declared["value"]:  # Each thread would have its own.
+        yield start, start, ' static_assert(false, "an array in UB cannot have an initial value"); '
+        return
+    is_dynamic = bool(re.search(r"\bextern\b", whole))
+    yield qualifier, qualifier, f"WB_IN_UB({'dynamic' if is_dynamic else 'static'}) "
+    for word in re.finditer(r"\b(?:static|extern)\b|\[\s*\]", whole):
+        yield start + word.start(), start + word.end(), f"[{_MOST_DYNAMIC_ELEMENTS}]" if word[0][0] == "[" else ""
 
 
 def annotations(code: str) -> list[tuple[str, str, str, str, str]]:

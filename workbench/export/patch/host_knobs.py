@@ -67,4 +67,7 @@ def _decided(launches: Sequence[Launch]) -> object:
             return argument.nbytes
         return repr(vars(argument) if isinstance(argument, Tiling) else argument)
 
-    return [(one.kernel.path, one.kernel.tiling_key, one.blocks, *map(fact, one.args)) for one in launches]
+    return [
+        (one.kernel.path, one.kernel.tiling_key, one.grid, one.threads, one.dynamic_ub_bytes, *map(fact, one.args))
+        for one in launches
+    ]
