@@ -191,9 +191,9 @@ def with_aliases(words: Iterable[str], defined: list[Macro]) -> set[str]:
 
 
 def _between_directives(text: Text, declaration: Declaration) -> list[Span]:
-    """Directives stay, so that every #if keeps its #endif."""
+    """Directives stay, so that every #if keeps its #endif. A pragma for a loop goes with its loop."""
     edges = [declaration.start]
-    for line in re.compile(r"^[ \t]*#(?:\\\r?\n|.)*", re.MULTILINE).finditer(
+    for line in re.compile(r"^[ \t]*#(?![ \t]*pragma.*(?:unroll|loop))(?:\\\r?\n|.)*", re.MULTILINE).finditer(
         text.masked, declaration.start, declaration.end
     ):
         edges += line.span()

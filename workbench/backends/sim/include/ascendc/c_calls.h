@@ -104,7 +104,7 @@ WB_INLINE vector_bool asc_update_mask_b32(uint32_t& left, WB_SITE) {
 
 template <class U, class T>
 WB_INLINE void asc_loadalign(U& dst, T* from, WB_SITE) {
-    AscendC::Reg::LoadAlign(dst, from, site);
+    AscendC::Reg::LoadAlign(dst, from, {}, site);
 }
 template <class T, class U>
 WB_INLINE void asc_storealign(T* to, U& src, vector_bool mask, WB_SITE) {

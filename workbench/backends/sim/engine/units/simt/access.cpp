@@ -81,6 +81,7 @@ uint8_t* reach(uint8_t* pointer, uint8_t* base, const Access& access, bool is_me
     Block& in = *block;
     const uint32_t flags = access.flags, bytes = access.bytes;
     const bool reads = flags & Access::kReads, writes = flags & Access::kWrites;
+    __builtin_prefetch(pointer);  // so that the host waits for these bytes and for their shadow at once
     in.races.settle_store();
     if (flags & Access::kVolatile) before_volatile(in, pointer, access);
     Target& target = in.targets[access.number];

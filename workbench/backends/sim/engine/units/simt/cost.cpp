@@ -11,6 +11,17 @@ constexpr uint32_t kCacheWays = 4;
 // So that the cores take turns at L2 and HBM.
 constexpr size_t kRequestsAtOnce = 512;
 
+// Quick, and never wrongly says no. It spares a gather the sorting of its lanes.
+bool may_share_lines(const uint64_t* addresses, uint32_t count) {
+    uint64_t seen[128] = {}, twice = 0;
+    for (uint32_t lane = 0; lane < count; ++lane) {
+        const uint32_t hash = uint32_t(addresses[lane] / ThreadWork::kLineBytes) * 0x9e3779b1u >> 19;
+        const uint64_t own = uint64_t(1) << hash % 64;
+        twice |= seen[hash / 64] & own, seen[hash / 64] |= own;
+    }
+    return twice;
+}
+
 }  // namespace
 
 void Cost::begin(const Code* code, uint32_t threads, uint32_t cache_bytes) {
@@ -68,8 +79,9 @@ Cost::Chain Cost::use_gm(const Log& log, uint64_t* addresses, uint32_t count) {
     using Request = ThreadWork::Request;
     const uint32_t flags = log.access->flags;
     const bool reads = flags & Access::kReads, writes = flags & Access::kWrites;
-    if (!std::is_sorted(addresses, addresses + count)) std::sort(addresses, addresses + count);
     (writes ? core_.tally.written_bytes : core_.tally.read_bytes) += count * log.access->bytes;
+    if (!std::is_sorted(addresses, addresses + count) && may_share_lines(addresses, count))
+        std::sort(addresses, addresses + count);
     uint32_t hits = 0, misses = 0;
     for (uint32_t first = 0, end; first < count; first = end) {
         const uint32_t line = uint32_t(addresses[first] / ThreadWork::kLineBytes);
