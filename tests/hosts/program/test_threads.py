@@ -39,7 +39,6 @@ __global__ __vector__ void change(__gm__ int32_t* y) {
     asc_sync_notify(PIPE_V, PIPE_MTE3, EVENT_ID0);
     asc_sync_wait(PIPE_V, PIPE_MTE3, EVENT_ID0);
     asc_copy_ub2gm_align(y, held, 8, 32, 0, 64, 32);
-    asc_sync();
     uint32_t magic, shift;
     AscendC::GetUintDivMagicAndShift(magic, shift, 8u);
     AscendC::AtomicAdd(y + 127, int32_t(shift));
