@@ -80,6 +80,9 @@ EXAMPLES = {
         long,
         small,
     ),
+    "half h, g; volatile half v; h = 2; v = h; g = v; h = 0.5f; v = g + h; h = v; Duplicate(d@half, h, 3)": (
+        np.full(3, 2.5, np.float16),
+    ),
     "NumericLimits<half>::Lowest(d@half, 3)": (np.full(3, np.finfo(np.float16).min),),
     "NumericLimits<float>::NegativeInfinity(d, 3)": (np.full(3, -np.inf, np.float32),),
     "DataCopyPad<float, PaddingMode::Compact>(d, global, {3, 20, 108, 0, 0}, {true, 0, 0, 7.f})": (

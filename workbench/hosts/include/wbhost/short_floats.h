@@ -46,6 +46,9 @@ struct fp16_t {
 };
 
 struct bfloat16 {
+    struct from_bits {};
+
+    bfloat16(uint16_t bits, from_bits) : value(bits) {}
     bfloat16(float number = 0) : value(wbhost::ShortFloat<8>::bits_of(number)) {}
     operator float() const { return wbhost::ShortFloat<8>::value_of(value); }
 

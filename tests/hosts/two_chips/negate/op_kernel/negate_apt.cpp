@@ -4,6 +4,7 @@
 
 extern "C" __global__ __aicore__ void negate(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
     REGISTER_TILING_DEFAULT(NegateTiling);
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY)
     GET_TILING_DATA_PTR_WITH_STRUCT(NegateTiling, sizes, tiling);
     TPipe pipe;
     TBuf<> buffer;

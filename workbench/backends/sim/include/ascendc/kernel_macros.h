@@ -111,5 +111,5 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_VECTOR_CORE,
 };
 // The workbench reads these itself.
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) < KERNEL_TYPE_MIX_VECTOR_CORE, #type " is not simulated")
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) < KERNEL_TYPE_MIX_VECTOR_CORE, #type " is not simulated");
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)

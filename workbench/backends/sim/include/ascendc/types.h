@@ -33,9 +33,10 @@ struct Float16 {
     // SIMT code keeps such numbers behind volatile pointers. As templates, these leave the type trivial to copy.
     template <class = void>
     WB_INLINE Float16(const volatile Float16& other) : bits(other.bits) {}
-    template <class = void>
-    WB_INLINE void operator=(const volatile Float16& other) {
-        bits = other.bits;
+    template <class Value, class = std::enable_if_t<std::is_convertible_v<const Value&, Float16>>>
+    WB_INLINE constexpr Float16& operator=(const Value& value) {
+        const Float16 converted = value;
+        return bits = converted.bits, *this;
     }
     template <class Value>
     WB_INLINE void operator=(const Value& value) volatile {
