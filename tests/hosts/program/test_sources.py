@@ -66,6 +66,9 @@ FILES = {
     "lib/value.h": "#pragma once\nstruct Fill { int value; };\nconstexpr int N = 8;\n",
     "helper.asc": """#include "kernel_operator.h"
 __aicore__ int doubled(int value) { return 2 * value; }
+#if __NPU_ARCH__ != 2201
+__simd_vf__ inline void for_the_950() { AscendC::Reg::MaskReg mask; }
+#endif
 """,
     "fill.cpp": """#include "kernel_operator.h"
 #include "value.h"

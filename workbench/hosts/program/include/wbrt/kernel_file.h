@@ -33,3 +33,9 @@
 namespace AscendC {
 using ::printf;
 }
+
+// Host code takes the #else of a test for A2, and so meets the 950's functions. They have lost their bodies by then.
+#ifndef __simd_vf__
+#define __simd_vf__
+#define __simd_callee__
+#endif
