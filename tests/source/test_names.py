@@ -24,6 +24,15 @@ def test_a_tscm_queue_is_refused_and_the_position_is_not(load):
     assert refused_calls(tree) == [("TSCM", tree.main, 2)]
 
 
+def test_each_tensor_of_one_declaration_has_its_own_name(load):
+    tree = load(
+        "LocalTensor<half> b(TPosition::B2, 0, 8), a{TPosition::A2, f(0, 1), 8},\n c(where, 0, 8), d(where, 8, 8);"
+    )
+    assert [buffer_name(tree, tree.main, line, nth) for line in (1, 2) for nth in (0, 1)] == list("bacd")
+    assert [buffer_name(tree, tree.main, 1, 0, memory) for memory in ("L0A", "L0B")] == ["a", "b"]
+    assert buffer_name(tree, tree.main, 2, 0, "L1") == "c / d"
+
+
 def test_buffers_on_one_line_are_told_apart_by_order(load):
     tree = load("pipe.InitBuffer(a, 32); pipe.InitBuffer(b, 32);")
     assert [buffer_name(tree, tree.main, 1, nth) for nth in (0, 1, 2, None)] == ["a", "b", "a", "a / b"]

@@ -220,8 +220,8 @@ class Run:
         if error is None:
             return f"{start} How far such runs are from this chip is not known."
         return (
-            f"{start} Of {error.timings} such runs on cards, half were within {error.median:.0%} of the simulated "
-            f"time, and nine in ten within {error.p90:.0%}."
+            f"{start} For the {error.timings} published timings that are most like it, half of the forecasts were "
+            f"within {error.median:.0%} of the card's time, and nine in ten within {error.p90:.0%}."
         )
 
     @property

@@ -4,7 +4,9 @@ import os
 import re
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
+from workbench.chips.hardware import HARDWARE
 from workbench.source.outline import declarations
 from workbench.source.text import closing, scan, split_commas
 from workbench.source.tree import SourceTree
@@ -16,6 +18,17 @@ _REFUSED = re.compile(
     |LoadImageToLocal|Dn2NzParams|Hccl|__cbuf__|__c[abc]__)\b""",
     re.VERBOSE,
 )
+_NEXT_DECLARATOR = re.compile(r"\s*,\s*(\w+)\s*[({]")
+_POSITION = re.compile(r"Position\s*::\s*(\w+)")
+_MEMORIES = {position: name for name, memory in HARDWARE.memories.items() for position in memory.positions}
+
+
+class _Declared(NamedTuple):
+    start: int
+    end: int
+    name: str
+    memory: str | None = None
+    """Where the declaration itself gives a position."""
 
 
 @lru_cache(maxsize=64)
@@ -50,23 +63,31 @@ def guarding_macros(data: bytes, name: str, line: int) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def buffer_name(tree: SourceTree, file: str | os.PathLike[str], line: int, nth: int | None = None) -> str:
+def buffer_name(
+    tree: SourceTree, file: str | os.PathLike[str], line: int, nth: int | None = None, memory: str | None = None
+) -> str:
     """What the statement at a line calls the buffer that it sets up; failing that, the place.
 
     Where a line sets up several, `nth` counts those that it has set up before. Without it, all are named.
+    With `memory` it counts those in that memory alone, and all are named if the line does not say where each lies.
     """
     path = Path(os.path.normpath(file))
     text = scan(tree.files.get(path, b""))
     code = text.masked
-    on_line = [name for start, end, name in _buffers(code) if text.line(start) <= line <= text.line(end)]
+    declared = [one for one in _buffers(code) if text.line(one.start) <= line <= text.line(one.end)]
+    if memory and all(one.memory for one in declared):
+        declared = [one for one in declared if one.memory == memory]
+    elif memory:
+        nth = None
+    on_line = [one.name for one in declared]
     if on_line and nth is not None:
         return on_line[nth % len(on_line)]
     return " / ".join(dict.fromkeys(on_line)) or f"{path.name}:{line}"
 
 
 @lru_cache(maxsize=64)
-def _buffers(code: str) -> list[tuple[int, int, str]]:
-    """Each statement that sets up a buffer: where it starts and ends, and the buffer's name."""
+def _buffers(code: str) -> list[_Declared]:
+    """Each statement, or part of a declaration, that sets up a buffer."""
     found = []
     for match in re.finditer(
         r"""\bInitBuf(?:fer|Pool)\s*\(
@@ -77,7 +98,15 @@ def _buffers(code: str) -> list[tuple[int, int, str]]:
     ):
         end = closing(code, match.end() - 1)
         name = match[1] or match[2] or "".join(split_commas(code[match.end() : end])[:1])
-        found.append((match.start(), end, name.removeprefix("this->")))
+        found.append(_declared(code, match.start(), end, name.removeprefix("this->")))
+        while match[1] and (following := _NEXT_DECLARATOR.match(code, end + 1)):
+            end = closing(code, following.end() - 1)
+            found.append(_declared(code, following.start(1), end, following[1]))
     arrays = re.finditer(r"\b__ubuf__\b[^;(){}*&=\[]*?(\w+)\s*(?:\[[^;]*\]\s*)?;", code)
-    found += [(array.start(), array.end() - 1, array[1]) for array in arrays]
+    found += [_Declared(array.start(), array.end() - 1, array[1], "UB") for array in arrays]
     return found
+
+
+def _declared(code: str, start: int, end: int, name: str) -> _Declared:
+    position = _POSITION.search(code, start, end)
+    return _Declared(start, end, name, _MEMORIES.get(position[1]) if position else None)

@@ -50,13 +50,7 @@ class EngineReport:
         self.log: str = report["log"]
         self.memories = {name: MemoryUse(*figures) for name, *figures, _ in report["memories"]}
         self.ub = self.memories.get("UB", MemoryUse(0, 0, chip.ub_bytes))
-        declared: defaultdict[int, Iterator[int]] = defaultdict(itertools.count)
-        self.buffers = tuple(
-            Buffer(self._local_name(site, next(declared[site])), offset, size, count, at.file, at.line, memory)
-            for memory, *_, allocations in report["memories"]
-            for site, offset, size, count in allocations
-            for at in [self.sites[site]]
-        )
+        self.buffers = tuple(self._buffers())
 
     def findings(self) -> list[Finding]:
         return [
@@ -181,9 +175,18 @@ class EngineReport:
         largest = ranked[0].name if ranked else None
         return finding(kind, message, file=site.file, line=site.line, buffer=largest, fix=fix)
 
-    def _local_name(self, index: int, nth: int) -> str:
+    def _buffers(self) -> Iterator[Buffer]:
+        """The engine lists them memory by memory, which loses their order on a line that declares in several."""
+        rows = [(memory, *made) for memory, *_, allocations in self._report["memories"] for made in allocations]
+        memories_at = Counter(site for _, site in {row[:2] for row in rows})
+        declared: defaultdict[tuple[str, int], Iterator[int]] = defaultdict(itertools.count)
+        for memory, site, offset, size, count in rows:
+            name = self._local_name(site, next(declared[memory, site]), memory if memories_at[site] > 1 else None)
+            yield Buffer(name, offset, size, count, self.sites[site].file, self.sites[site].line, memory)
+
+    def _local_name(self, index: int, nth: int, memory: str | None = None) -> str:
         path, line = Path(self.sites[index].file), self.sites[index].line
         # Each launch's tree has the other entries of its file blanked, so only some of them hold the name.
-        names = (buffer_name(tree, path, line, nth) for tree in self._trees if path in tree.files)
+        names = (buffer_name(tree, path, line, nth, memory) for tree in self._trees if path in tree.files)
         place = f"{path.name}:{line}"
         return next((name for name in names if name != place), place)

@@ -25,6 +25,16 @@ def test_a_flag_takes_its_assumed_time():
     assert slow.breakdown.assumed_share > quick.breakdown.assumed_share
 
 
+def test_tensors_of_several_memories_on_one_line_keep_their_names():
+    names = {buffer.memory: buffer.name for buffer in run_plan(mixed_launch(1, 1)[0]).buffers}
+    assert names == {"L0A": "l0a", "L0B": "l0b", "L0C": "sums", "UB": "rows"}
+
+
+def test_a_past_error_is_given_as_a_share_of_the_time_on_the_card():
+    run = run_plan(mixed_launch(1, 1)[0])
+    assert f"within {run.past_error.median:.0%} of the card's time" in run.trust
+
+
 def test_the_timeline_has_the_pipes_of_both_kinds():
     run = run_plan(mixed_launch(1, 3)[0], explain=True)
     spans = {(run.breakdown.cores[span.core].kind, span.pipe, span.name) for span in run.breakdown.timeline}
