@@ -211,3 +211,11 @@ def test_a_chip_with_a_bundled_config_of_its_own_gets_it():
         "310B",
         "910_93",
     ]
+
+
+def test_a_missing_operand_of_a_product_is_named():
+    x = np.ones((1, 1, 2, 2), np.float16)
+    with pytest.raises(wb.WorkbenchError, match="b must be an array or a tensor"):
+        wb.ops.matmul(x, None)
+    with pytest.raises(wb.WorkbenchError, match="k must be an array or a tensor"):
+        wb.ops.attention_core(x, None, x)

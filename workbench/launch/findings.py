@@ -162,7 +162,9 @@ KINDS: Mapping[str, Kind] = {
     "flag_overflow": _error("deadlock", "A flag between cores is set over 15 times ahead of its waiter",
                             "Have the waiter set a second flag in return, and wait for that at least every 15 sets."),
     "barrier_deadlock": _fatal("deadlock", "Cores wait for one that never arrives",
-                               "Launch no more blocks than cores, and have every block reach every barrier."),
+                               "Launch no more blocks than cores, and have every block reach every barrier. For a flag "
+                               "between cores, set the same id once for each wait. A cube core waits for both of its "
+                               "vector cores."),
 
     "pipe_race": _error("race", "Two pipes touch the same bytes with nothing ordering them",
                         "Put the flag or barrier that is named between the two lines, or use a queue."),
@@ -187,7 +189,8 @@ KINDS: Mapping[str, Kind] = {
     "simt_cache": _error("ub_overflow", "Buffers leave less than 32 KiB of UB as the cache of SIMT threads",
                          "Keep the buffers of a kernel that starts threads within 216 KiB."),
     "core_race": _error("race", "Two cores touch the same bytes of GM with no barrier between",
-                        "Give each block its own bytes, use an atomic mode, or put SyncAll between the two lines."),
+                        "Give each block its own bytes, use an atomic mode, or put SyncAll between the two lines. "
+                        "Between cube and vector cores, set a flag on the pipe that made the first access."),
     "cache_line_conflict": _error("race", "A scalar write shares its 64 B cache line with another writer",
                                   "Write through UB with DataCopyPad, or give each core whole 64 B lines."),
     "stale_cache": _error("race", "A scalar cache and GM disagree",

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.chips import ChipLike
 from workbench.errors import WorkbenchError
-from workbench.ops.conversion import alike, is_tensor, to_numpy
+from workbench.ops.conversion import alike, is_tensor, require, to_numpy
 from workbench.ops.dispatch import dispatch
 from workbench.ops.products import matmul
 from workbench.ops.tuned import ConfigPath, Tuned
@@ -74,6 +74,7 @@ def attention_core(
     the softmax's.
     """
     tuned = Tuned.of("fused_bias_softmax", chip, config)
+    require(q=q, k=k, v=v)
     q, k, v, bias1, bias2 = alike(q, k, v, bias1, bias2)
     is_matched = q.ndim == k.ndim == v.ndim >= 2 and q.shape[-1] == k.shape[-1] and k.shape[-2] == v.shape[-2]
     if not (is_matched and q.shape[:-2] == k.shape[:-2] == v.shape[:-2] and q.dtype == k.dtype == v.dtype):

@@ -38,6 +38,12 @@ def to_torch(value: Any, device: Any = None) -> Any:
     return torch.from_numpy(array).to(device)
 
 
+def require(**operands: Any) -> None:
+    for name, operand in operands.items():
+        if operand is None:
+            raise WorkbenchError(f"{name} must be an array or a tensor, and is None.")
+
+
 def alike(*operands: Any) -> list[Any]:
     """Tensors on the first tensor's device, if there is one, and otherwise arrays. None stays."""
     device = next((operand.device for operand in operands if is_tensor(operand)), None)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from workbench.chips import ChipLike
 from workbench.errors import WorkbenchError
 from workbench.ops.card import on_card
-from workbench.ops.conversion import alike, is_tensor
+from workbench.ops.conversion import alike, is_tensor, require
 from workbench.ops.dispatch import dispatch
 from workbench.ops.operands import OperandError
 from workbench.ops.tuned import ConfigPath, Tuned
@@ -24,6 +24,7 @@ def matmul(
     Sums are float32. An operand that is a transposed view is read in place.
     """
     tuned = Tuned.of("matmul", chip, config)
+    require(a=a, b=b)
     a, b = alike(a, b)
     shape = _shape_of_product(tuple(a.shape), tuple(b.shape))
     if a.dtype != b.dtype:
