@@ -13,7 +13,10 @@ WAITS, RUNS_ON = (
     LOOP.format("ReduceMax(d[i % 16 * 8], a, c, 64)"),
     LOOP.format("WholeReduceMax(d[i % 16 * 8], a, 64, 1, 1, 1, 8)"),
 )
-BENCH = Bench({**{row: PROBE.format(row.example) for row in ROWS}, WAITS: WAITS, RUNS_ON: RUNS_ON})
+NO_REPEATS = "CreateVecIndex(d, T(1), 20, uint8_t(p[0]), 1, 8)"
+BENCH = Bench(
+    {**{row: PROBE.format(row.example) for row in ROWS}, **{one: one for one in (WAITS, RUNS_ON, NO_REPEATS)}}
+)
 ONES = np.ones(4096, np.float32)
 each_row = pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row.calls.split()[0]} {row.form}")
 
@@ -33,6 +36,12 @@ def test_the_mask_and_the_steps(row):
 @each_row
 def test_a_count_of_0_writes_nothing(row):
     assert (BENCH(row, np.float32, a=ONES, b=ONES, d=7 * ONES, p=[0])[:2048] == 7).all()
+
+
+def test_create_vec_index_writes_its_first_repeat_though_it_is_asked_for_none():
+    run = BENCH.launch(NO_REPEATS, np.float32, p=[0])
+    assert [item.kind for item in run.findings] == ["not_promised"]
+    assert run.outputs[0].view(np.float32)[:21].tolist() == [*range(1, 21), 0]
 
 
 def test_a_reduction_to_one_value_makes_the_scalar_pipe_wait():

@@ -47,7 +47,13 @@ inline void CreateVecIndex(const LocalTensor<T>& dst, const T& first, wbsim::Mas
                            wbsim::Narrow<uint16_t> block_stride, wbsim::Narrow<uint8_t> repeat_stride, WB_SITE) {
     constexpr uint32_t kBlock = ONE_BLK_SIZE / sizeof(T), kLanes = 8 * kBlock;
     wbsim::Composite composite(site);
-    if (repeats == 0) return;
+    if (repeats == 0) {
+        if constexpr (!wbsim::kIsA2) return;
+        wbsim::report_not_promised(
+            "CreateVecIndex with 0 repeats writes one repeat in A2's header, though the docs say that it writes "
+            "nothing",
+            site);
+    }
     if (mask.form == wbsim::Lanes::kBits) {
         for (uint32_t lane = 0; lane < kLanes; ++lane) {
             if ((lane < 64 ? mask.low : mask.high) >> lane % 64 & 1)
