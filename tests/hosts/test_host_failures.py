@@ -109,6 +109,13 @@ def test_the_tiling_of_a_scaled_matmul_is_refused_by_name(tmp_path):
     assert raised.value.findings[0].kind == "unsupported_call"
 
 
+@pytest.mark.slow
+def test_a_scratch_size_that_only_cann_has_is_not_blamed_on_the_source(tmp_path):
+    folder = copy_of_example(tmp_path, tiling=(START, START + "GetHypotMaxMinTmpSize(0);"))
+    with pytest.raises(BuildFailed, match="GetHypotMaxMinTmpSize is CANN's, and is not simulated yet"):
+        Project.open(folder)
+
+
 @pytest.mark.parametrize(
     ("path", "message"),
     [

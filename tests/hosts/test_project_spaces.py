@@ -109,11 +109,14 @@ def test_with_no_reference_a_candidate_is_held_to_the_untouched_project(tmp_path
 
 
 @pytest.mark.slow
-def test_a_macro_that_the_kernel_lacks_is_given_as_the_message_says(tmp_path, cli):
+def test_a_macro_that_the_kernel_lacks_is_given_as_the_message_says(tmp_path, cli, monkeypatch):
     [kernel] = (copy_of_example(tmp_path) / "op_kernel").glob("*.cpp")
     kernel.write_text(kernel.read_text().replace("BLOCK_FLOATS = 8", "BLOCK_FLOATS = LANES"))
     assert "-D" in wb.Space.load(write_space(tmp_path)).run("small").findings[0].fix
-    assert wb.Space.load(write_space(tmp_path, {"defines": {"LANES": 8}})).run("small").status == "ok"
+    monkeypatch.setattr("workbench.scaffold.proving.MOST_TRIED", 0)
+    inputs = [f"--input={name}={tensor}" for name, tensor in INPUTS.items()]
+    made = cli("new", kernel.parents[1], *inputs, "-D", "LANES=8", "--out", tmp_path, "--json").json
+    assert wb.Space.load(made["space"]).run("typical").status == "ok"
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from workbench.build.vendor_names import not_simulated
 from workbench.hosts import headers
 from workbench.hosts.project.texts import reached
 from workbench.launch.findings import finding
@@ -148,5 +149,7 @@ def _explained(message: str, file: str, line: int) -> Finding:
         return finding(
             "unsupported_call", f"this part of Matmul's tiling is not supported: {message}", file=file, line=line
         )
+    if name := not_simulated(message):
+        return finding("unsupported_call", f"{name} is CANN's, and is not simulated yet", file=file, line=line)
     fix = "Fix the source. If this is CANN's and we lack it, docs/projects.md lists what host code can use."
     return finding("compile_error", message, file=file, line=line, fix=fix)

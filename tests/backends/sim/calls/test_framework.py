@@ -170,6 +170,7 @@ def test_a_missing_name_is_blamed_on_whoever_lacks_it():
         "x.ToFile(0);": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
         "x.Print();": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
         "GetTPipePtr()->GetBaseAddr(0);": ("unsupported_call", "only under ASCENDC_CPU_DEBUG"),
+        "AscendC::BroadCastVecToMM(x, x, 1, 1, 0, 0);": ("unsupported_call", "not simulated yet"),
         "TRACE_START(1);": ("unsupported_call", "not simulated yet"),
         "vbitsort(0);": ("unsupported_call", "not simulated yet"),
         "AscendC::Interleaf(x);": ("compile_error", "the source"),
