@@ -76,7 +76,7 @@ def test_a_preload_reads_no_more_and_changes_the_schedule():
 
 def test_cores_that_start_at_different_steps_of_k_agree():
     run, expected = plain("staggered", blocks=3)
-    assert {one.kind for one in faults(run)} <= {"core_race"}  # All three write the whole of C.
+    assert {one.kind for one in faults(run)} <= {"repeated_store"}  # All three write the whole of C.
     np.testing.assert_array_equal(run.outputs[0], expected)
 
 

@@ -164,8 +164,12 @@ def simulated_races(steps, blocks, auto_sync, seed):
     memory, words = wb.InOut(np.zeros(2 * PAGE_BYTES, np.int8)), wb.InOut(np.zeros(16 * (STEPS + 3), np.int32))
     launch = wb.Launch(wb.Kernel(SOURCE, auto_sync=auto_sync), program, len(steps), memory, words, blocks=blocks)
     run = run_plan(launch, waive="overlap", schedule_seed=seed, advice=False)
-    errors = [item for item in run.findings if item.severity == "error"]
-    return {(item.kind, item.buffer, frozenset((item.line, item.other_line))) for item in errors}
+    # The model keeps no values, so to it two equal stores are a race like any other.
+    kinds = {item.kind: item.kind for item in run.findings if item.severity == "error"} | {
+        "repeated_store": "core_race"
+    }
+    races = [item for item in run.findings if item.kind in kinds]
+    return {(kinds[item.kind], item.buffer, frozenset((item.line, item.other_line))) for item in races}
 
 
 @pytest.mark.slow

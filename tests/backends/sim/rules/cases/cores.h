@@ -19,9 +19,23 @@ CASE(overwrite_what_another_reads) {  // blocks = 2
 }
 
 CASE(sum_without_atomics) {  // blocks = 40
+    Duplicate(b, float(block), 8);
+    Order<HardEvent::V_MTE3>();
     if (!faulty) SetAtomicAdd<float>();
-    DataCopy(zeros, a, 8);  // <- core_race zeros <- other
+    DataCopy(zeros, b, 8);  // <- core_race zeros <- other
     SetAtomicNone();
+}
+
+CASE(every_block_stores_the_same_bytes) {          // blocks = 4
+    if (faulty || block == 0) DataCopy(y, a, 64);  // <- repeated_store y <- other
+    SyncAll();
+    DataCopy(c, y, 64);
+}
+
+CASE(stores_that_differ_in_their_last_element) {  // blocks = 2
+    a.SetValue(63, float(block));
+    Order<HardEvent::S_MTE3>();
+    if (faulty || block == 0) DataCopy(y, a, 64);  // <- core_race y <- other
 }
 
 CASE(clearing_races_with_atomics) {                    // blocks = 3
@@ -32,8 +46,8 @@ CASE(clearing_races_with_atomics) {                    // blocks = 3
     SetAtomicNone();
 }
 
-CASE(later_waves_are_not_ordered) {                            // blocks = 100
-    DataCopyPad(y[faulty ? block % 99 : block], a, Bytes(4));  // <- core_race y <- other
+CASE(later_waves_are_not_ordered) {                                        // blocks = 100
+    DataCopyPad(y[faulty ? block % 99 : block], block ? a : b, Bytes(4));  // <- core_race y <- other
 }
 
 CASE(one_block_skips_the_barrier) {        // blocks = 4
@@ -154,7 +168,7 @@ CASE(blocks_take_turns) {  // blocks = 4
     InitDetermineComputeWorkspace(turns, bi);
     for (int round = 0; round < 2; ++round) {
         if (!faulty) WaitPreBlock(turns, bi);
-        DataCopy(zeros[8 * round], a, 8);  // <- core_race zeros <- other
+        DataCopy(zeros[8 * round], a[8 * block], 8);  // <- core_race zeros <- other
         if (!faulty) NotifyNextBlock(turns, bi);
     }
 }

@@ -348,6 +348,6 @@ CASE(scale_never_set) {
 CASE(blocks_drain_to_one_place) {  // blocks = 2
     Multiply();
     if (!faulty) SetAtomicAdd<float>();
-    Fixpipe(zeros, c, Out());  // <- core_race zeros <- other
+    Fixpipe(zeros, c, Out());  // <- repeated_store zeros <- other
     SetAtomicNone();
 }

@@ -1,5 +1,7 @@
 #include "checks/gm_races.h"
 
+#include <cstring>
+
 #include "checks/local_access.h"
 #include "machine/call.h"
 
@@ -18,6 +20,7 @@ struct GmAccess {
     uint64_t begin, end;
     GmStamp stamp;
     bool writes;
+    const uint8_t* stored = nullptr;
     bool is_clean = true;
 
     bool is_settled(GmStamp earlier) const { return core.rendezvous.is_settled(earlier.core, earlier.epoch); }
@@ -68,10 +71,39 @@ struct GmAccess {
         is_clean = false;
     }
 
+    // GM serves transfers to one address in turn, so two of the same bytes leave the same result in either order.
+    __attribute__((noinline)) bool repeats(GmStamp earlier, uint64_t from, uint64_t to) const {
+        if (!stored || earlier.pipe == kS || !is_concurrent(core, earlier) ||
+            std::memcmp(stored + (from - begin), buffer.data + from, to - from))
+            return false;
+        report({"repeated_store", {0, buffer.index}, earlier.site},
+               "block %u writes bytes %lu to %lu of {buffer}, which another core (core %u) writes at {other} with no "
+               "barrier between. The values are equal in this run",
+               core.task.block, from, to, earlier.core);
+        return true;
+    }
+
+    __attribute__((noinline)) void check_repeated() {
+        for (const auto& of_core : buffer.writes->repeated) {
+            if (!has_unsettled(of_core.second)) continue;
+            of_core.second.for_each(begin, end, [&](GmStamp earlier, uint64_t from, uint64_t to) {
+                if (!is_settled(earlier) && !repeats(earlier, from, to)) require_order(earlier, true, from);
+            });
+        }
+    }
+
+    __attribute__((noinline)) void keep_repeated(GmStamp earlier, uint64_t from, uint64_t to) const {
+        RunMap& runs = buffer.writes->repeated.try_emplace(earlier.core, buffer.bytes).first->second;
+        runs.assign(from, to, earlier);
+        runs.phase = core.rendezvous.phase();
+    }
+
     void check_writes() {
         const Writes& written = *buffer.writes;
         if (!has_unsettled(written.plain) && !written.has_scalars) return;
+        if (!written.repeated.empty()) check_repeated();
         written.plain.for_each(begin, end, [&](GmStamp earlier, uint64_t from, uint64_t to) {
+            if (!is_settled(earlier) && repeats(earlier, from, to)) return keep_repeated(earlier, from, to);
             const bool is_after = is_settled(earlier) || require_order(earlier, true, from);
             if (is_after && earlier.pipe == kS) require_flushed(earlier, from, to);
         });
@@ -163,11 +195,11 @@ void check_for_thread(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end
 }
 
 __attribute__((noinline)) bool access_gm(Core& core, GmBuffer& buffer, uint64_t begin, uint64_t end, Pipe pipe,
-                                         GmUse use) {
+                                         GmUse use, const uint8_t* stored) {
     const bool writes = use != GmUse::kRead, is_atomic = use == GmUse::kAtomic;
     Writes& written = *buffer.writes;
-    GmAccess access{core,  buffer, begin, end, {core.order.epoch(), uint8_t(core.index), core.site, pipe, is_atomic},
-                    writes};
+    GmAccess access{core,   buffer, begin, end, {core.order.epoch(), uint8_t(core.index), core.site, pipe, is_atomic},
+                    writes, stored};
     if (access.stamp.epoch > GmStamp::kLastEpoch) {
         report({"timeout"}, "one core has passed the simulator's limit of %u flags and barriers", GmStamp::kLastEpoch);
         stop();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 
 #include "machine/sites.h"
 #include "memory/pages.h"
@@ -126,9 +127,14 @@ struct SharedRuns {
 struct Writes {
     explicit Writes(uint64_t bytes) : plain(bytes), write_backs(bytes), atomics(bytes) {}
 
-    uint64_t host_bytes() const { return plain.host_bytes() + write_backs.host_bytes() + atomics.host_bytes(); }
+    uint64_t host_bytes() const {
+        uint64_t bytes = plain.host_bytes() + write_backs.host_bytes() + atomics.host_bytes();
+        for (const auto& of_core : repeated) bytes += of_core.second.host_bytes();
+        return bytes;
+    }
 
     RunMap plain;
+    std::map<uint8_t, RunMap> repeated;  // by core: stores that another block has repeated, and that may yet land last
     RunMap write_backs;  // of scalar cache lines: pipe S on the bytes that were set, and MTE3 on the rest
     SharedRuns atomics;
     bool has_scalars = false;

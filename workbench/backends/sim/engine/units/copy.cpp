@@ -70,8 +70,9 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
     const bool is_words = !buffer.is_input && !is_real(call.type);
     const bool may_look = is_words && use == GmUse::kRead && bytes <= Polling::kMostLookBytes;
     const bool polls = may_look && core.polling.polls(core, gm);
+    const uint8_t* stored = use == GmUse::kWrite && core.has_values ? local : nullptr;
     const bool is_clean =
-        buffer.is_input || (!polls && access_gm(core, buffer, uint64_t(begin), uint64_t(end), call.pipe, use));
+        buffer.is_input || (!polls && access_gm(core, buffer, uint64_t(begin), uint64_t(end), call.pipe, use, stored));
     if (use != GmUse::kRead) buffer.note_store(call.type, uint64_t(begin), uint64_t(end));
     if (is_words && use != GmUse::kRead && call.bursts == 1 && bytes <= Polling::kMostFlagBytes)
         core.polling.note_flag(core, gm, bytes, call.pipe);
