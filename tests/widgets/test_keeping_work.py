@@ -1,5 +1,6 @@
 """A person restarts, runs the cell again, and changes their mind. No trial is lost by it."""
 
+import shutil
 import threading
 
 import ipywidgets
@@ -136,3 +137,53 @@ def test_a_new_view_takes_over_a_running_search(script, open_view):
     assert "need more than the cap" in tab(second, "Search").summary.value
     second._confirm.click()
     assert [trial.confirmed for trial in second.wait().trials] == [True]
+
+
+def test_the_button_does_not_say_resume_if_it_starts_a_new_study(script, open_view):
+    search(open_view(trials=1))
+    view = open_view(fresh=True)
+    assert view._start.description == "Start"
+    view._setup.fresh.value = False
+    assert view._start.description == "Resume"
+
+
+def test_confirming_the_leader_keeps_the_budget(script, open_view):
+    first = open_view(on_trial=lambda _trial: first.stop())
+    first._setup.trials.value = 9
+    search(first)
+    again = open_view()
+    again._confirm.click()
+    assert [trial.confirmed for trial in again.wait().trials] == [True]
+    assert (tab(again, "Set up").trials.value, open_view()._setup.trials.value) == (9, 9)
+
+
+def test_a_new_view_takes_over_the_search_of_a_space_that_was_chosen_in_the_old_one(toy, script, open_view):
+    other = shutil.copytree(toy.folder, toy.folder.with_name("other"))
+    reached, may_go_on = threading.Event(), threading.Event()
+    first = open_view(on_trial=lambda _trial: (reached.set(), may_go_on.wait()))
+    first._setup.open_space((other / "double.toml").rename(other / "mine.toml"))
+    narrow(first)
+    first.start()
+    reached.wait()
+    try:
+        second = open_view()
+        assert (second._setup.space_menu.label, shown(second._setup)) == ("mine", NARROWED)
+        assert not second._stop.disabled
+        second._stop.click()
+    finally:
+        may_go_on.set()
+    assert len(second.wait().trials) == 1
+
+
+def test_two_spaces_of_one_name_are_told_apart(toy, script, open_view):
+    shutil.copytree(toy.folder, toy.folder / "search_spaces")
+    view = open_view(trials=1)
+    search(view)
+    tab(view, "Set up").space_menu.label = "search_spaces/double.toml"
+    assert view._state.space.path == toy.folder / "search_spaces/double.toml"
+    assert "of another space" in view._edits.value
+    view._setup.caps_kib["UB"].value = 96
+    search(view)
+    assert list(view._question.answers) == ["Keep it and start a new study", "Cancel"]
+    view._setup.space_menu.label = "double.toml"
+    assert (view._state.space.path, view._edits.value) == (toy.file, "")

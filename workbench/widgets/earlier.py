@@ -20,7 +20,7 @@ class EarlierStudies(ipywidgets.VBox):
         self._state, self._on_reopened = state, on_reopened
         self.menu, self.note = ipywidgets.Dropdown(), Note()
         self.reopen = button("Reopen", self._reopen)
-        title = heading("Earlier studies", "Reopening one sets the present study aside in its turn.")
+        title = heading("Earlier studies", "If you reopen one, the present study is kept in this list.")
         super().__init__([title, row(self.menu, self.reopen), self.note])
         self.menu.observe(self._describe, "value")
         set_visible(self, False)

@@ -39,7 +39,7 @@ class KnobTick(ipywidgets.Box):
 
 
 class FolderForm(ipywidgets.Accordion):
-    """Three steps. Going back to one hides those after it."""
+    """Three steps. An edit to one hides those after it, which were made from what it said before."""
 
     def __init__(self, state: State, open_space: Callable[[Path], object]) -> None:
         self._state, self._open_space = state, open_space
@@ -64,20 +64,37 @@ class FolderForm(ipywidgets.Accordion):
         steps = ipywidgets.VBox([*first, self._shapes, self._knobs, self.note])
         super().__init__([steps], titles=["Open an operator folder"])
         self.add_class("wb-form")
+        for box in (self.folder, self.include, self.op_type):
+            box.observe(self._back_to_folder, "value")
+
+    @property
+    def _shape_boxes(self) -> list[ipywidgets.Text]:
+        ports = (*self.inputs.values(), *self.attrs.values(), *self.outputs.values())
+        return [*ports, self.profile, self.reference, self.out]
+
+    def _back_to_folder(self, _change: object = None) -> None:
+        set_visible(self._shapes, False)
+        self._back_to_shapes()
+
+    def _back_to_shapes(self, _change: object = None) -> None:
+        set_visible(self._knobs, False)
 
     def _run(self, step: Callable[[], None]) -> None:
+        controls = [self.folder, self.include, self.op_type, *self._shape_boxes, self.read, self.find, self.save]
+
         def run() -> None:
             try:
                 step()
             finally:
-                self.read.disabled = self.find.disabled = self.save.disabled = False
+                for control in controls:
+                    control.disabled = False
 
-        self.read.disabled = self.find.disabled = self.save.disabled = True
+        for control in controls:
+            control.disabled = True
         self.worker.submit(run)
 
     def _read_folder(self) -> None:
-        set_visible(self._shapes, False)
-        set_visible(self._knobs, False)
+        self._back_to_folder()
         if (folder := _path(self.folder)) is None:
             raise WorkbenchError("Type the operator's folder.")
         self.note.say("Building the host code…")
@@ -94,6 +111,8 @@ class FolderForm(ipywidgets.Accordion):
             port.name: _kept(self.outputs, port.name, "Only if the operator does not infer it")
             for port in definition.outputs
         }
+        for box in self._shape_boxes:
+            box.observe(self._back_to_shapes, "value")
         self._shapes.children = [
             heading(f"Inputs of {definition.name}", "A type and a shape for each, such as float16[32,5120]."),
             *map(row, self.inputs.values()),
@@ -108,7 +127,7 @@ class FolderForm(ipywidgets.Accordion):
         self.note.say("")
 
     def _find_knobs(self) -> None:
-        set_visible(self._knobs, False)
+        self._back_to_shapes()
         out, chip, profile = _path(self.out) or Path(), self._state.space.chip, _path(self.profile)
         if (path := project_space_path(self._project, self._request, out)).exists():
             raise WorkbenchError(f"{os.path.relpath(path)} is already there. Choose it under Space, or change Save in.")
@@ -127,6 +146,7 @@ class FolderForm(ipywidgets.Accordion):
         )
         chip_text = str(self._state.space.chip_file or chip.name)
         new = project_space(request, out, chip, chip_text, lambda step: self.note.say(f"{step}…"))
+        self._found_on = chip.name
         self._show_knobs(new)
         self.note.say("")
 
@@ -162,6 +182,8 @@ class FolderForm(ipywidgets.Accordion):
     def _save(self) -> None:
         if self._state.searching:
             raise WorkbenchError("Stop the search first.")
+        if (chip := self._state.space.chip.name) != self._found_on:
+            raise WorkbenchError(f'These knobs are for the {self._found_on}. For the {chip}, press "Find the knobs".')
         knobs = {
             name: {**self._offered[name], "values": one.typed()} for name, one in self.ticks.items() if one.tick.value
         }
@@ -171,8 +193,7 @@ class FolderForm(ipywidgets.Accordion):
         except WorkbenchError:
             path.unlink()  # So that the values can be corrected here.
             raise
-        set_visible(self._shapes, False)
-        set_visible(self._knobs, False)
+        self._back_to_folder()
         shown = os.path.relpath(path)
         self.note.say(f'Saved {shown}. Press Start. To come back to it later: wb.Workbench("{shown}")', "good")
 

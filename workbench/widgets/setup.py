@@ -1,20 +1,22 @@
 """The Set up tab: what to search, and for how long."""
 
 import math
+import os
 import threading
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
-from workbench import chips
+from workbench import bundled, chips
 from workbench.chips import Chip
 from workbench.chips.hardware import HARDWARE
 from workbench.errors import WorkbenchError
 from workbench.launch import backends
 from workbench.space import limits
-from workbench.space.space import Space, bundled_names, space_files
+from workbench.space.space import Space, space_files
 from workbench.sweep.search import DEFAULT_TRIALS, Search, default_folder
 from workbench.sweep.study import Study
 from workbench.views.style import KIB
@@ -126,7 +128,10 @@ class SetupPanel(Panel):
         return replace(self._asked, space=space, out=self.state.folder, fresh=self.fresh.value, **budget)
 
     def open_space(self, path: Path) -> None:
-        origin, space = last_searched(Space.load(path))
+        self.switch_to(*last_searched(Space.load(path)))
+
+    def switch_to(self, origin: Origin, space: Space) -> None:
+        """Nothing of the present set-up is carried over."""
         with self._lock:
             self._as_shown, self._choices, self._is_edited = self._read(), Choices(), False
             self._sim_chip = origin.chip
@@ -147,11 +152,10 @@ class SetupPanel(Panel):
                 origin = Origin(self._space.path, None if is_card else chip, self.backend.value)
                 self._open(origin, origin.load())
                 self._sim_chip = chip
-            elif self.space_menu.label == self._given.path.stem:
-                self.open_space(self._given.path)
-                self._open(self._given, self._given.load())
+            elif self.space_menu.value == self._given.path:
+                self.switch_to(self._given, self._given.load())
             else:
-                self.open_space(Path(self.space_menu.value))
+                self.open_space(self.space_menu.value)
         except (WorkbenchError, OSError) as error:
             self._fill(self._current())
             self.note.fail(message_of(error))
@@ -160,8 +164,12 @@ class SetupPanel(Panel):
         return self._given.chip if name == self._asked.space.chip.name else name
 
     def _budget_of(self, study: Study) -> tuple[int, float]:
-        last = self.state.search or next(reversed(study.manifest.sweeps), None)
-        trials, time_s = (last.trials, last.time_s) if last else (None, None)
+        """That of the last search with room for a new trial. One that only confirms the leader has none."""
+        budgets = [(one.first_trial, one.trials, one.time_s) for one in study.manifest.sweeps]
+        if search := self.state.search:
+            budgets.append((search.progress.reused, search.trials, search.time_s))
+        with_room = ((trials, time_s) for had, trials, time_s in reversed(budgets) if trials is None or trials > had)
+        trials, time_s = next(with_room, (None, None))
         return trials or max(len(study.trials), DEFAULT_TRIALS), (time_s or 0) / 60
 
     def _current(self) -> Choices:
@@ -206,12 +214,21 @@ class SetupPanel(Panel):
 
     def _fill_menus(self, space: Space) -> None:
         self._filling = True
-        own = (*space_files(SPACES.resolve()), self._given.path, space.path)
-        spaces = {name: name for name in bundled_names()} | {path.stem: str(path) for path in own}
-        self.space_menu.options, self.space_menu.label = list(spaces.items()), space.name
+        listed = (*space_files(bundled.folder("search_spaces")), *space_files(SPACES))
+        self.space_menu.options = _labelled([*map(Path.resolve, listed), self._given.path, space.path])
+        self.space_menu.value = space.path
         self.chip.options = list(dict.fromkeys([*chips.names(), self._asked.space.chip.name, space.chip.name]))
         self.chip.value, self.backend.value = space.chip.name, space.backend
         self._filling = False
+
+
+def _labelled(spaces: list[Path]) -> list[tuple[str, Path]]:
+    """By name. A user's space that shares its name with another goes by its path."""
+    paths = dict.fromkeys(spaces)
+    uses = Counter(path.stem for path in paths)
+    return [
+        (path.stem if uses[path.stem] == 1 or bundled.holds(path) else os.path.relpath(path), path) for path in paths
+    ]
 
 
 def _set_up_of(study: Study | None) -> object:

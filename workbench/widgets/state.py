@@ -178,6 +178,9 @@ class State:
             return
         self._checked = (self.edition, study.manifest)
         self.watch(study.space.path.parent / name for name in study.manifest.sources.files)
+        if study.space.path != self.space.path:  # Spaces of the same name share a folder.
+            self.study_problem = f"These trials are of another space, {study.space.path}."
+            return
         try:
             edits = study.edits()
         except (WorkbenchError, OSError) as error:

@@ -81,7 +81,7 @@ class TryPanel(Panel):
         return {name: control.value for name, control in self.knobs.items()}
 
     def _set(self, knobs: Mapping[str, Value]) -> None:
-        """A value that the knob no longer has gives way to its default."""
+        """A value that the knob no longer has falls back to its default."""
         for name, control in self.knobs.items():
             knob = self._space.knobs[name]
             control.unobserve(self.refresh, "value")

@@ -77,6 +77,8 @@ class Workbench(ipywidgets.VBox):
             out, space = space.path if out is None else out, space.space
         given = space if isinstance(space, Space) else Space.load(space)
         origin = Origin.of(given) if given is space else Origin(given.path)
+        self._cell = (origin, out)
+        """Equal for the views that one cell makes."""
         if given is not space and out is None:
             origin, given = last_searched(given)
         asked = Search(
@@ -98,6 +100,8 @@ class Workbench(ipywidgets.VBox):
         self._stop = button("Stop", self.stop, icon="stop")
         self._confirm = button("Confirm the leader", lambda: self._submit(self._confirmation))
         self._setup = SetupPanel(state, asked, has_budget=trials is not None or time_s is not None)
+        self._take_over()
+        self._setup.fresh.observe(lambda _change: self._update(), "value")
         self._panels: dict[str, Panel] = {
             "Set up": self._setup,
             "Search": SearchPanel(state, self._open_trial),
@@ -166,6 +170,13 @@ class Workbench(ipywidgets.VBox):
         panel: Panel = self._tabs.children[self._tabs.selected_index or 0]
         return panel
 
+    def _take_over(self) -> None:
+        """In this cell's last view, the user may have chosen another space or chip, and be searching that."""
+        running = running_searches()
+        states = [view._state for view in _views if view._cell == self._cell and view._state.folder in running]
+        if states and self._state.folder not in running:
+            self._setup.switch_to(states[-1].origin, states[-1].space)
+
     def _submit(self, make_search: Callable[[], Search]) -> None:
         if self._is_starting or self._state.folder in running_searches():
             return
@@ -214,6 +225,8 @@ class Workbench(ipywidgets.VBox):
         if study is None:
             raise stale
         edits, settings = study.edits(), list(differences(study.space, wanted))
+        if study.space.path != wanted.path:
+            edits, settings = [f"Space: was {study.space.path}; is now {wanted.path}"], []
         answers: dict[str, Callable[[], object]] = {"Keep it and start a new study": lambda: self.start(fresh=True)}
         if settings and not edits:
             answers["Resume with its own set-up"] = self._resume_as_it_was
@@ -264,7 +277,7 @@ class Workbench(ipywidgets.VBox):
             if state.edition != self._asked_at:
                 self._question.withdraw()
             self._title.value = cards.render("heading", state.space, state.space.measured)
-            self._start.description = "Resume" if study and study.trials else "Start"
+            self._start.description = "Resume" if study and study.trials and not self._setup.fresh.value else "Start"
             self._start.disabled, self._stop.disabled = is_busy, not is_busy or self._stop_asked.is_set()
             set_visible(self._confirm, bool(study and study.caveat and not is_busy and not state.study_problem))
             self._edits.say(state.study_problem, "warning")
