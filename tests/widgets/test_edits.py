@@ -95,3 +95,10 @@ def test_a_failed_run_shows_nothing_of_the_one_before(toy, open_view):
     assert "double.h" not in inside.source.value
     tab(view, "Try").knobs["fault"].value = "host_bug"
     assert ("ZeroDivisionError" in tab(view, "Try").note.value, inside.layout.display) == (True, "none")
+
+
+def test_the_controls_of_knobs_that_changed_are_closed(view, toy):
+    old = [tab(view, "Set up").knobs["tile"].pin, tab(view, "Try").knobs["tile"]]
+    toy.edit("double.toml", "[256, 1024]", "[256, 512, 1024]")
+    new = [tab(view, "Set up").knobs["tile"].pin, tab(view, "Try").knobs["tile"]]
+    assert [bool(one.comm) for one in (*old, *new)] == [False, False, True, True]

@@ -132,6 +132,13 @@ def close_all_in(widget: ipywidgets.Widget) -> None:
                 close_all_in(part)
 
 
+def replace_children(box: ipywidgets.Box, children: Iterable[ipywidgets.Widget]) -> None:
+    """The old ones are closed, or every reload of the page would fetch them."""
+    old, box.children = box.children, list(children)
+    for child in old:
+        close_all_in(child)
+
+
 def row(*children: ipywidgets.Widget) -> ipywidgets.Box:
     """Controls, which wrap."""
     return ipywidgets.Box(children).add_class("wb-row")

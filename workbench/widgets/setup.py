@@ -25,7 +25,7 @@ from workbench.widgets.choices import Choices, searched_in
 from workbench.widgets.earlier import EarlierStudies
 from workbench.widgets.folder import SPACES, FolderForm
 from workbench.widgets.knob_range import KnobRange
-from workbench.widgets.parts import Panel, columns, heading, row, set_visible
+from workbench.widgets.parts import Panel, columns, heading, replace_children, row, set_visible
 from workbench.widgets.state import Origin, State, last_searched
 
 
@@ -206,7 +206,7 @@ class SetupPanel(Panel):
             self.workloads.rows = min(len(space.workloads), max(6, 3 * len(space.knobs) // 2))
             if [one.knob for one in self.knobs.values()] != list(space.knobs.values()):
                 self.knobs = {name: KnobRange(knob) for name, knob in space.knobs.items()}
-                self._knob_rows.children = list(self.knobs.values())
+                replace_children(self._knob_rows, self.knobs.values())
             for name, control in self.knobs.items():
                 control.keep(shown.knobs.get(name, control.knob.values))
             self._choices = choices

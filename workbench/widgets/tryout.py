@@ -12,7 +12,7 @@ from workbench.space.space import Space
 from workbench.views.levels import in_order, is_numeric
 from workbench.widgets.choices import searched_in
 from workbench.widgets.inside import Inside
-from workbench.widgets.parts import CARD_IN_USE, Panel, button, columns, offer, row
+from workbench.widgets.parts import CARD_IN_USE, Panel, button, columns, offer, replace_children, row
 from workbench.widgets.state import State
 
 
@@ -47,10 +47,8 @@ class TryPanel(Panel):
         self.knobs = {name: _control(knob) for name, knob in space.knobs.items()}
         for control in self.knobs.values():
             control.observe(self.refresh, "value")
-        self._knob_rows.children = [
-            ipywidgets.HBox([ipywidgets.Label(name), control]).add_class("wb-knob")
-            for name, control in self.knobs.items()
-        ]
+        rows = (ipywidgets.HBox([ipywidgets.Label(name), control]) for name, control in self.knobs.items())
+        replace_children(self._knob_rows, (one.add_class("wb-knob") for one in rows))
         self._set(moved)
 
     def inputs(self) -> object:
