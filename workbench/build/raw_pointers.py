@@ -103,8 +103,9 @@ def with_checks(code: str) -> str:
     places = Places(code)
 
     def in_function(function: re.Match[str]) -> str:
-        pointers = Pointers(function[1], function[2])
-        body = _ORIGIN.sub(lambda asked: f"getelementptr i8, ptr {pointers.base(asked[1])}, i64 0", function[2])
+        pointers, body = Pointers(function[1], function[2]), function[2]
+        if "@wb_origin" in body:
+            body = _ORIGIN.sub(lambda asked: f"getelementptr i8, ptr {pointers.base(asked[1])}, i64 0", body)
         return function[1] + _ACCESS.sub(lambda access: _checked(access, pointers, places), body) + "}"
 
     return _FUNCTION.sub(in_function, code) + _DECLARATIONS + "".join(places.definitions())

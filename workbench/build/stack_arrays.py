@@ -20,6 +20,8 @@ _VALUE = re.compile(r"%[\w.]+")
 
 
 def with_touches(module: str) -> str:
+    if all(int(count) < _LONG for count in re.findall(r" = alloca \[(\d+) x ", module)):
+        return module
     lines = module.split("\n")
     calls = dict(_touches(lines))
     for number, call in calls.items():
