@@ -24,6 +24,7 @@ EXAMPLES = {
     "Subs(d, 2.0f, a, 100)": (2 - x[:100], x),
     "Divs(d, a, b, 100)": (x[:100] / y[0], x, y),
     "static constexpr BinaryConfig kFirst = {0}; Adds<float, true, kFirst>(d, a, b, 100)": (x[0] + y[:100], x, y),
+    "Adds(d, a, 1, 100); Muls<float>(d, d, 2, 100)": (2 * (x[:100] + 1), x),
     "Neg(d, a, 100)": (-x[:100], x),
     "Rint(d, a, 100)": (np.rint(x[:100]), x),
     "Fma(d, a, b, c, 100)": ((x.astype(float) * y + z).astype(np.float32)[:100], x, y, z),

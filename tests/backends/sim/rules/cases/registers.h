@@ -185,3 +185,17 @@ REGISTER_CASE(lanes_that_another_pipe_is_loading_are_moved_down) {  // chip = "9
         Reg::StoreAlign(pc, tail, Reg::UpdateMask<float>(left));
     }
 }
+
+REGISTER_CASE(tail_after_many_loads_into_one_sum) {  // chip = "950PR"
+    DataCopy(b[72], x, 64);                          // <- other
+    __VEC_SCOPE__ {
+        Floats row, sum;
+        uint32_t left = faulty ? 9 : 8;
+        Reg::Duplicate(sum, 0.0f);
+        for (int i = 0; i < 100; ++i) Reg::LoadAlign(row, pb), Reg::Add(sum, sum, row, ALL);
+        Reg::LoadAlign(row, pb + 64);  // <- pipe_race bBuf
+        Reg::Abs(row, row, Reg::UpdateMask<float>(left));
+        Reg::Add(sum, sum, row, ALL);
+        Reg::StoreAlign(pc, sum, ALL);
+    }
+}

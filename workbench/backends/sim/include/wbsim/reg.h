@@ -11,10 +11,10 @@ constexpr uint32_t kBytes = 256;
 struct Vector {
     uint8_t bytes[kBytes];
     uint64_t ready = 0;
-    uint64_t newest_load = 0;  // the number of the last load that its value rests on
-    uint64_t loads = 0;        // those that reach it lane by lane: see LoadUse
-    uint64_t doubted_in = 0;   // the number of the vector function in which `doubts` were written
-    uint8_t doubts[kBytes];    // for each byte: 0, or which fault it would be to store it
+    uint64_t newest_load = 0;             // the number of the last load that its value rests on
+    uint64_t loads = 0, loads_as_of = 0;  // those that reach it lane by lane: see LoadUse
+    uint64_t doubted_in = 0;              // the number of the vector function in which `doubts` were written
+    uint8_t doubts[kBytes];               // for each byte: 0, or which fault it would be to store it
 
     WB_INLINE Vector() { __builtin_memset(bytes, 0xff, sizeof bytes); }
 };
@@ -22,12 +22,12 @@ struct Vector {
 // A bit for each byte of a Vector. A lane obeys the bit of its first byte.
 struct Predicate {
     uint64_t bits[4] = {};
-    uint64_t ready = 0, newest_load = 0, loads = 0;
+    uint64_t ready = 0, newest_load = 0, loads = 0, loads_as_of = 0;
 };
 
 // What unaligned loads or stores hand on to the next one.
 struct Carry {
-    uint64_t ready = 0, newest_load = 0, loads = 0;
+    uint64_t ready = 0, newest_load = 0, loads = 0, loads_as_of = 0;
     uint32_t block = ~0u;  // of UB, that a load has left in it
 };
 

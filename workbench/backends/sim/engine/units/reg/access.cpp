@@ -41,7 +41,7 @@ __attribute__((cold, noinline)) void doubt_overrun(const char* call, Place from,
 void Accesses::begin() {
     for (auto& touches : touches_) touches.resize(function.core->ub().size / kBlockBytes);
     stretches_.clear(), tails.clear();
-    load_count_ = 0, function.load_use = {};
+    retired_ = load_count;
     for (auto& recent : recent_buffers_) recent = {};
     ordered_ = {{{number_, number_}, {number_, number_}}, {}};
     last_barrier_ = number_++;
@@ -55,8 +55,7 @@ void Accesses::end(Instruction& job) {
                           "them to {buffer}",
                           tail.count);
     }
-    for (uint64_t load = load_count_ - std::min<uint64_t>(load_count_, LoadUse::kSlots); load < load_count_; ++load)
-        retire_load(load % LoadUse::kSlots);
+    while (retired_ < load_count) retire_load();
     for (const Stretch& one : stretches_) {
         core.site = one.site;
         job.check_stretch(one.ref, one.end - one.ref.address, 1, one.writes);
@@ -96,9 +95,9 @@ Place Accesses::moved(Place place, uint64_t bytes) {
     return {{address, place.ref.buffer}, is_inside ? end - address : 0, ub.data() + address};
 }
 
-void Accesses::retire_load(unsigned slot) {
-    const Load& load = loads_[slot];
-    const uint32_t bytes = std::min(function.load_use.take(slot, load.bytes), load.place.room_bytes);
+void Accesses::retire_load() {
+    const Load& load = loads_[retired_ % LoadUse::kKept];
+    const uint32_t bytes = std::min(function.load_use.used_bytes(retired_++, load.bytes), load.place.room_bytes);
     note_stretch(load.place.ref, bytes, load.site, false);
 }
 
@@ -140,11 +139,10 @@ void Accesses::read(const char* call, Place from, uint32_t bytes, Value& into, u
 }
 
 uint64_t Accesses::read_lanes(const char* call, Place from, uint32_t bytes, Value& into, const void* by) {
-    const unsigned slot = load_count_ % LoadUse::kSlots;
-    load_count_++ < LoadUse::kSlots ? void(function.load_use.take(slot, 0)) : retire_load(slot);
-    loads_[slot] = {from, bytes, function.core->site};
+    if (load_count - retired_ == LoadUse::kKept) retire_load();
+    loads_[load_count % LoadUse::kKept] = {from, bytes, function.core->site};
     fetch(call, from, bytes, into, 0, by);
-    return uint64_t(1) << slot;
+    return function.load_use.add();
 }
 
 void Accesses::fetch(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by) {

@@ -71,7 +71,7 @@ class Accesses {
     };
 
     void fetch(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by);
-    void retire_load(unsigned slot);
+    void retire_load();
     void note_stretch(LocalRef ref, uint32_t bytes, SiteId site, bool writes);
     bool is_unordered(const Touch& earlier, bool wrote, bool writes, uint32_t bytes, const void* by) const;
     Doubt race_with(const Touch& earlier, bool wrote, bool writes, const char* call, LocalRef ref) const;
@@ -80,8 +80,8 @@ class Accesses {
 
     std::vector<Touch> touches_[2];  // loads and stores
     std::vector<Stretch> stretches_;
-    Load loads_[LoadUse::kSlots] = {};
-    uint64_t load_count_ = 0;
+    Load loads_[LoadUse::kKept] = {};
+    uint64_t retired_ = 0;
     size_t recent_stretches_[kRecent] = {};
     struct {
         const void* origin;

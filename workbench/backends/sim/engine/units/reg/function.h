@@ -21,7 +21,7 @@ struct Inputs {
     Inputs& with(const Register* input) {
         if (!input) return *this;
         ready = std::max(ready, input->ready), newest_load = std::max(newest_load, input->newest_load);
-        loads |= input->loads;
+        loads |= LoadUse::aged(input->loads, input->loads_as_of);
         return *this;
     }
     Inputs& with(Format format, const Vector* input) {
@@ -30,7 +30,9 @@ struct Inputs {
 
     template <class Register>
     void reach(Register* output) const {
-        if (output) output->ready = ready, output->newest_load = newest_load, output->loads = loads;
+        if (!output) return;
+        output->ready = ready, output->newest_load = newest_load;
+        output->loads = loads, output->loads_as_of = load_count;
     }
     void reach(Format format, Vector* output) const {
         reach(output), reach(output && format.is_pair ? output + 1 : nullptr);

@@ -257,7 +257,7 @@ void compute(Code code, Vector* dst, const Vector* a, const Vector* b, uint64_t 
     const Inputs inputs = Inputs().with(code.from, a).with(code.from, b);
     if (code.op != Op::kExpSub || code.from.element == Element::kF32)
         return compute_values(code, dst, x, y, mask, inputs);
-    Predicate taken = {{}, mask->ready, mask->newest_load, mask->loads};
+    Predicate taken = {{}, mask->ready, mask->newest_load, mask->loads, mask->loads_as_of};
     Value wide_x = widened(code, x, mask, taken), wide_y = widened(code, y, mask, taken);
     code.from = code.to;
     compute_values(code, dst, wide_x, wide_y, &taken, inputs);

@@ -6,10 +6,24 @@
 
 namespace wbsim::reg {
 
+// Of the loads with no mask. A set of them is a word whose lowest bit is the newest.
+inline uint64_t load_count = 0;
+
 class LoadUse {
   public:
-    // A register names the loads that its lanes rest on by a bit for each slot.
-    static constexpr unsigned kSlots = 64;
+    static constexpr unsigned kKept = 64;
+
+    // A set as it is now, which was made when there had been `as_of` loads.
+    static uint64_t aged(uint64_t loads, uint64_t as_of) {
+        return load_count - as_of < kKept ? loads << (load_count - as_of) : 0;
+    }
+
+    // Returns the new load's set. The oldest must have been taken.
+    uint64_t add() {
+        whole_ <<= 1, masked_ <<= 1;
+        ends_[load_count++ % kKept] = 0;
+        return 1;
+    }
 
     void use_whole(uint64_t loads) { whole_ |= loads; }
     void use_under(const Predicate& mask, uint64_t loads) {
@@ -18,23 +32,20 @@ class LoadUse {
             if (mask.bits[word]) end = uint16_t(round_up(64 * word + 64 - __builtin_clzll(mask.bits[word]), 8));
         }
         for (masked_ |= loads; loads; loads &= loads - 1) {
-            uint16_t& known = ends_[__builtin_ctzll(loads)];
+            uint16_t& known = ends_[(load_count - 1 - __builtin_ctzll(loads)) % kKept];
             known = std::max(known, end);
         }
     }
 
-    // Frees a slot, and gives how many of its load's bytes were used. Where nothing has told, that is all.
-    uint32_t take(unsigned slot, uint32_t bytes) {
-        const uint64_t bit = uint64_t(1) << slot;
-        const uint32_t end = std::exchange(ends_[slot], 0);
-        const bool is_partial = masked_ & ~whole_ & bit;
-        whole_ &= ~bit, masked_ &= ~bit;
-        return is_partial ? bytes * end / kBytes : bytes;
+    // How many of a load's bytes were used. Where nothing has told, that is all.
+    uint32_t used_bytes(uint64_t number, uint32_t bytes) const {
+        const bool is_partial = (masked_ & ~whole_) >> (load_count - 1 - number) & 1;
+        return is_partial ? bytes * ends_[number % kKept] / kBytes : bytes;
     }
 
   private:
     uint64_t whole_ = 0, masked_ = 0;
-    uint16_t ends_[kSlots] = {};  // in bits of a mask
+    uint16_t ends_[kKept] = {};  // in bits of a mask
 };
 
 }  // namespace wbsim::reg

@@ -67,11 +67,11 @@ void load(Spread spread, Vector* dst, Vector* second_dst, Address from, Site sit
     const Format format = bits_of_size(spread.unit_bytes, spread.is_pair);
     Value loaded(bits_of_size(spread.unit_bytes, bytes > kBytes));
     const Place place = accesses.place_of("LoadAlign", from, std::min(bytes, kBlockBytes));
-    uint64_t slot = 0;
+    uint64_t this_load = 0;
     if (spread.form == Spread::kFirst || spread.form == Spread::kBlock || spread.form == Spread::kToBlocks) {
         accesses.read("LoadAlign", place, bytes, loaded, 0, dst);
     } else {
-        slot = accesses.read_lanes("LoadAlign", place, bytes, loaded, dst);
+        this_load = accesses.read_lanes("LoadAlign", place, bytes, loaded, dst);
     }
     if (spread.form == Spread::kPlain) loaded.write_to(dst);
     for (uint32_t part = 0; spread.form != Spread::kPlain && part < (second_dst ? 2 : 1); ++part) {
@@ -88,7 +88,7 @@ void load(Spread spread, Vector* dst, Vector* second_dst, Address from, Site sit
         result.write_to(part ? second_dst : dst);
     }
     Inputs done = accesses.issue_load(bytes > kBytes ? Cost{kUbPort, 2, kWideLoad.latency} : kLoad, {});
-    done.loads = slot;
+    done.loads = this_load;
     done.reach(format, dst), done.reach(second_dst);
 }
 

@@ -34,7 +34,7 @@ void load_unaligned(Format format, Vector* dst, Carry* carry, Address from, uint
     function.step_at(site);
     Value loaded(format);
     const Place place = accesses.place_of("LoadUnAlign", from, 1);
-    const uint64_t slot = accesses.read_lanes("LoadUnAlign", place, loaded.total, loaded, dst);
+    const uint64_t this_load = accesses.read_lanes("LoadUnAlign", place, loaded.total, loaded, dst);
     const uint32_t address = place.ref.address;
     if (address % kBlockBytes && carry->block != address / kBlockBytes) {
         const uint8_t doubt =
@@ -47,7 +47,7 @@ void load_unaligned(Format format, Vector* dst, Carry* carry, Address from, uint
     carry->block = (address + step_bytes) / kBlockBytes;
     loaded.write_to(dst);
     Inputs done = accesses.issue_load(kLoad, {carry->ready});
-    done.loads = slot;
+    done.loads = this_load;
     done.reach(format, dst);
 }
 

@@ -110,11 +110,16 @@ WB_INLINE void cast_bytes(const AscendC::LocalTensor<T>& dst, const AscendC::Loc
 
 }  // namespace wbsim::reg
 
-#define WB_EITHER_SIDE(Name, op, is_new)                                                                            \
-    template <class = BinaryDefaultType, bool = true, const BinaryConfig& kConfig = DEFAULT_BINARY_CONFIG, class T, \
-              class A, class B, class = std::enable_if_t<is_new || wbsim::reg::kIsTensor<B>>>                       \
-    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, int32_t count, WB_SITE) {                \
-        wbsim::reg::with_scalar<wbsim::reg::Op::op, kConfig.scalarTensorIndex>(dst, a, b, count, site);             \
+// Where A2 has the call too, its form takes a scalar of the tensor's own type, and this one any other.
+#define WB_EITHER_SIDE(Name, op, is_new)                                                                              \
+    template <class = BinaryDefaultType, bool kIsSetMask = true, const BinaryConfig& kConfig = DEFAULT_BINARY_CONFIG, \
+              class T, class A, class B, class = std::enable_if_t<is_new || !std::is_same_v<B, T>>>                   \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, int32_t count, WB_SITE) {                  \
+        if constexpr (is_new || wbsim::reg::kIsTensor<B>) {                                                           \
+            wbsim::reg::with_scalar<wbsim::reg::Op::op, kConfig.scalarTensorIndex>(dst, a, b, count, site);           \
+        } else {                                                                                                      \
+            Name<T, kIsSetMask>(dst, a, T(b), count, site);                                                           \
+        }                                                                                                             \
     }
 #define WB_OF_TENSORS(Name, call)                                                                                    \
     template <const ReuseConfig& = kNoReuse, class T, class U>                                                       \
