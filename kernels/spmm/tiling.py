@@ -120,8 +120,8 @@ def _density(types: Types, config: Mapping[str, Any], chip: wb.Chip) -> float:
     """A space from before the cube variant has neither knob. Complex and whole numbers stay on the vector cores."""
     if config.get("variant") != "cube":
         return 0
-    if not chip.cube_cores:
-        raise wb.Infeasible(f"The cube variant needs cube cores, which are not simulated on {chip.name}.")
+    if chip.family not in ("A2", "A3"):
+        raise wb.Infeasible(f"The cube variant is written for A2 and A3, and this is a {chip.name}.")
     if not 0 < config["density_cutoff"] <= 1:
         raise wb.Infeasible(f"density_cutoff must be above 0 and at most 1, not {config['density_cutoff']}.")
     return float(config["density_cutoff"]) if (types.sum, types.parts) == ("float", 1) else 0

@@ -49,12 +49,12 @@ def test_a_cap_on_ub_has_one_place_however_it_is_given(space):
         ({"caps_bytes": {"LOC": 1}}, "Did you mean 'L0C'"),
         ({"caps_bytes": {"L1": 0}}, "greater than 0"),
         ({"memory": "L2"}, "Unknown memory"),
-        ({"caps_bytes": {"L1": 1}}, "L1, which is not simulated on 950PR"),
+        ({"caps_bytes": {"L1": 1}}, "L1, which is not simulated on 310P"),
     ],
 )
 def test_a_cap_that_cannot_hold_is_refused(objective, message):
     with pytest.raises(wb.WorkbenchError, match=message):
-        wb.Space.load(bundled.folder("search_spaces") / "softmax.toml", "950PR").narrow(**objective)
+        wb.Space.load(bundled.folder("search_spaces") / "softmax.toml", "310P").narrow(**objective)
 
 
 def test_the_map_shows_every_memory_that_was_used_or_the_one_asked_for(space):

@@ -40,7 +40,7 @@ def missing_cores(binding: Binding, chip: Chip) -> list[Finding]:
     kind, entry = binding.kernel_type, binding.entry
     if not (kind.cube_cores and kind.is_stated) or "cube" in chip.architecture.cores:
         return []
-    message = f"{entry.name} uses cube cores, which are simulated for A2 and A3, and not for {chip.name}"
+    message = f"{entry.name} uses cube cores, which are simulated for A2, A3 and the 950, and not for {chip.name}"
     return [finding("unsupported_call", message, file=str(entry.file), line=entry.line)]
 
 

@@ -104,7 +104,7 @@ def test_a_cube_call_in_a_vector_kernel_is_a_fault():
 
 
 def test_other_chips_refuse_cube_cores_by_name():
-    result = run("__cube__", chip="950PR")
+    result = run("__cube__", chip="310P")
     assert (result.status, result.findings[0].kind) == ("compile_error", "unsupported_call")
 
 

@@ -14,7 +14,9 @@ TILING = {"baseM": 32, "baseN": 64, "baseK": 32, "depthA1": 4, "depthB1": 4, "st
 TILING |= {"stepM": 1, "stepN": 1, "dbL0A": 2, "dbL0B": 2, "dbL0C": 2}
 
 
-def multiply(defines, shape=(161, 150, 200), types=(np.float16, np.float32, np.float32), tiling=(), **options):
+def multiply(
+    defines, shape=(161, 150, 200), types=(np.float16, np.float32, np.float32), tiling=(), chip="910B3", **options
+):
     """The run, and the product with its bias. `types` are those of the inputs, the bias and C."""
     (m, n, k), random = shape, np.random.default_rng(0)
     a, b, bias = (random.integers(-4, 4, size) for size in ((m, k), (k, n), n))
@@ -31,6 +33,7 @@ def multiply(defines, shape=(161, 150, 200), types=(np.float16, np.float32, np.f
         wb.InOut(np.ones((m, n), types[2])),
         wb.Tiling("Options", cube=wb.Tiling("TCubeTiling", **sizes, **TILING | dict(tiling)), **options),
         blocks=3 if "ASCENDC_CUBE_ONLY" in defines else 2,
+        chip=chip,
     )
     return run, a @ b + bias * options["hasBias"]
 
@@ -49,6 +52,20 @@ def line_of(comment):
 
 
 each_mode = pytest.mark.parametrize("defines", [SERVER, CUBE_ONLY], ids=["server", "cube only"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("defines", "types"),
+    [
+        (SERVER, (np.float16, np.float32, np.float32)),
+        (CUBE_ONLY, (np.float32, np.float32, np.float32)),
+        (CUBE_ONLY, (np.int8, np.int32, np.int32)),
+    ],
+)
+def test_on_the_950(defines, types):
+    for a, b in np.ndindex(2, 2):
+        check(*multiply(defines, types=types, transposeA=a, transposeB=b, hasBias=1, chip="950PR"))
 
 
 @each_mode

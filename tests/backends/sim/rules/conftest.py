@@ -15,7 +15,13 @@ from workbench.launch.kernel import run_plan
 FOLDER = Path(__file__).with_name("cases")
 N = 256
 # The files whose cases need an entry of another kernel type, or build for one chip only.
-QUALIFIERS = {"cube.h": "__cube__", "mixed.h": "__mix__(1, 2)", "registers.h": "__aicore__", "threads.h": "__aicore__"}
+QUALIFIERS = {
+    "cube.h": "__cube__",
+    "cube_950.h": "__cube__",
+    "mixed.h": "__mix__(1, 2)",
+    "registers.h": "__aicore__",
+    "threads.h": "__aicore__",
+}
 ENTRY = """
 extern "C" __global__ %s void cases(GM_ADDR x, GM_ADDR large, GM_ADDR y, GM_ADDR shown, GM_ADDR zeros,
                                             GM_ADDR work, GM_ADDR words, uint32_t which, uint32_t faulty) {

@@ -9,7 +9,7 @@
 #include "ascendc/compare.h"
 #include "ascendc/composite/composites.h"
 #include "ascendc/copy_forms.h"
-#if __NPU_ARCH__ == 2201
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
 #define WB_HAS_CUBE  // which, unlike the architecture, a program's host code sees too
 #include "ascendc/cube/cube.h"
 #endif

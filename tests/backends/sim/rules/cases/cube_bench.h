@@ -1,4 +1,4 @@
-// What the cases of cube.h and mixed.h run on. They have the form that bench.h describes.
+// What the cases of cube.h, cube_950.h and mixed.h run on. They have the form that bench.h describes.
 #pragma once
 
 #include "kernel_operator.h"
@@ -29,8 +29,10 @@ struct Bench : Gm {
         l1 = a1, a = a2, b = b2, c = sums, table = bias, u = ub;
         if ASCEND_IS_AIC {
             Fill(l1, {1, 512, 0, 1.f});
+#if __NPU_ARCH__ == 2201
             Fill(a, {1, 16, 0, 1.f});
             Fill(b, {1, 16, 0, 1.f});
+#endif
         }
         PipeBarrier<PIPE_ALL>();
     }

@@ -265,6 +265,7 @@ struct Architecture {
     bool promises_empty_calls;  // A count of 0 does nothing
     bool registers;  // The register API, and vector functions
     bool threads;  // SIMT threads, and dynamic UB
+    bool newer_cube;  // L0A holds Nz, tables load in half the unit, and the cube lacks int4, sparsity, GM to L0 and L1 to GM
 };
 
 constexpr Architecture kArchitectures[] = {
@@ -292,6 +293,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* registers */ false,
         /* threads */ false,
+        /* newer_cube */ false,
     },
     {
         3510,
@@ -299,6 +301,7 @@ constexpr Architecture kArchitectures[] = {
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kBf16) | bit(Type::kI8) | bit(Type::kI16) | bit(Type::kI32),
         {
             {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
+            {"cube", 1, false, bit(kS) | bit(kMte2) | bit(kMte3) | bit(kMte1) | bit(kM) | bit(kFix), {{0, nullptr}, {524288, nullptr}, {65536, nullptr}, {65536, nullptr}, {262144, nullptr}, {4096, nullptr}, {4096, nullptr}}},
         },
         /* copy_pad */ true,
         /* atomic_max */ true,
@@ -316,6 +319,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ false,
         /* registers */ true,
         /* threads */ true,
+        /* newer_cube */ true,
     },
     {
         2002,
@@ -340,6 +344,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* registers */ false,
         /* threads */ false,
+        /* newer_cube */ false,
     },
     {
         3002,
@@ -364,6 +369,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* registers */ false,
         /* threads */ false,
+        /* newer_cube */ false,
     },
 };
 

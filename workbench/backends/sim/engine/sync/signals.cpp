@@ -106,6 +106,10 @@ std::string await_cores(Core& core, uint32_t id) {
 void set_cross_flag(uint32_t mode, Pipe pipe, uint32_t id, Site site) {
     Core& core = at(site);
     require_scheduler(core, "CrossCoreSetFlag");
+    if (mode == 4 && core.chip.architecture.newer_cube) {
+        report({"unsupported_call"}, "CrossCoreSetFlag in mode 4 is not simulated");
+        stop();
+    }
     if (mode > Signals::kAcrossKinds)
         return report({"parameter_range"}, "CrossCoreSetFlag has no mode %u on this chip", mode);
     if (pipe == kS || pipe == kPipes) {

@@ -58,7 +58,11 @@
 // A kernel with cube cores is built once for each kind of core.
 #ifdef WB_CUBE_CORE
 #define __DAV_CUBE__ 1
+#if __NPU_ARCH__ == 3510
+#define __DAV_C310_CUBE__ 1
+#else
 #define __DAV_C220_CUBE__ 1
+#endif
 #define SPLIT_CORE_CUBE 1
 #elif __NPU_ARCH__ == 2201
 #define __DAV_VEC__ 1
@@ -66,6 +70,7 @@
 #define SPLIT_CORE_VEC 1
 #elif __NPU_ARCH__ == 3510
 #define __DAV_VEC__ 1
+#define __DAV_C310_VEC__ 1
 #define SPLIT_CORE_VEC 1
 #endif
 #ifndef WB_SUB_BLOCKS

@@ -32,6 +32,16 @@ struct FractalCall {
     uint32_t start, repeats, source_stride, dst_gap, dst_piece_gap;
 };
 
+// The 950's LoadData in 2D: a window of an Nz matrix. All is in fractals, and a stride goes from strip to strip.
+struct WindowCall {
+    LocalRef dst, source;
+    Type type;
+    bool transposes;
+    uint32_t first_row, first_strip, rows, strips;
+    int32_t source_stride;
+    uint32_t dst_stride;
+};
+
 // LoadData in 3D: a window of the image in L1, unrolled.
 struct ImageCall {
     struct Axis {
@@ -92,6 +102,7 @@ void load_table(LocalRef dst, LocalRef source, bool widens, uint32_t bursts, uin
                 uint32_t dst_gap, Site site);
 void load_fractals(const FractalCall& call, Site site);
 void load_fractals(const FractalCall& call, Global source, Site site);
+void load_window(const WindowCall& call, Site site);
 void load_sparse(LocalRef dst, LocalRef source, LocalRef indices, uint32_t start, uint32_t repeats, Site site);
 void load_image(const ImageCall& call, Site site);
 void mmad(const MmadCall& call, Site site);

@@ -144,6 +144,7 @@ void set(Setting which, uint64_t value, Site site) {
     Core& core = at(site);
     if (!core.cube) return skip_call(core, "A setting of the cube");
     core.scalar_cycles += core.chip.flag_cycles;
+    if (which == Setting::kBoundary && is_newer(core)) return report_missing("SetLoadDataBoundary");
     if (which == Setting::kBoundary && value && value < 1024)
         report({"parameter_range"}, "SetLoadDataBoundary is given %lu B, and takes 0 or at least 1024", value);
     (*core.cube)[which] = value;

@@ -34,6 +34,8 @@ class Stretches {
     std::vector<One> all_;
 };
 
+inline bool is_newer(const Core& core) { return core.chip.architecture.newer_cube; }
+
 // Starts a call. Null on a vector core, where it does nothing.
 Core* enter(Site site, const char* call);
 // Checks an operand and records the access. Returns where the operand starts.
@@ -44,7 +46,7 @@ Memory target_of(Core& core, const char* call, LocalRef dst, std::initializer_li
 void require_at_most(const char* call, const char* field, uint64_t value, uint64_t most);
 uint64_t setting_of(Core& core, Setting which, const char* call, const char* setter);
 [[noreturn]] void refuse(const char* what);
-// A form that the headers of A2 and A3 accept, and the hardware lacks.
+// A form that the headers accept, and the hardware lacks.
 void report_missing(const char* what);
 
 void time_work(Core& core, Pipe pipe, Work work, double cycles, double latency_cycles);

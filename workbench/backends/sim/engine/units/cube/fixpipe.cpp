@@ -204,6 +204,8 @@ class Drain {
 
 void fixpipe(const FixpipeCall& call, Site site) {
     Core* core = enter(site, "Fixpipe");
+    if (core && is_newer(*core) && call.local.buffer && Core::memory_of(call.local.buffer) == kUb)
+        refuse("Fixpipe to UB");
     if (core && call.rows && call.columns) Drain(*core, call).run();
 }
 

@@ -42,7 +42,7 @@ void load_fractals(const FractalCall& call, Site site) {
     const char* name = call.by_squares ? "LoadDataWithTranspose" : "LoadData";
     Core* core = enter(site, name);
     if (!core || !call.repeats) return;
-    const bool is_only_for_b = call.by_squares && call.type == Type::kI4;
+    const bool is_only_for_b = call.by_squares && (call.type == Type::kI4 || is_newer(*core));
     const Memory where =
         is_only_for_b ? target_of(*core, name, call.dst, {kL0b}) : target_of(*core, name, call.dst, {kL0a, kL0b});
     if (call.transposes && !call.by_squares && bits_in(call.type) != 16) {
@@ -70,10 +70,52 @@ void load_fractals(const FractalCall& call, Site site) {
     time_load(*core, Work::kLoadData, where, call.repeats * pieces);
 }
 
+// Transposed, each row of squares becomes a strip.
+void load_window(const WindowCall& call, Site site) {
+    Core* core = enter(site, "LoadData");
+    if (!core || !call.rows || !call.strips) return;
+    const Memory where = target_of(*core, "LoadData", call.dst, {kL0a, kL0b});
+    if (call.type == Type::kOther) refuse("LoadData of 8- and 4-bit floats");
+    require_at_most("LoadData", "the larger of mStep and kStep", std::max(call.rows, call.strips), 255);
+    const uint32_t bits = call.transposes ? bits_in(call.type) : 16, tall = bits < 16 ? 16 / bits : 1,
+                   wide = bits == 32 ? 2 : 1;
+    if (call.rows % tall || call.strips % wide) {
+        return report({"cube_transpose", name_of(*core, call.dst)},
+                      "to transpose %s, mStep must be a multiple of %u and kStep of %u, and they are %u and %u",
+                      name_of(call.type), tall, wide, call.rows, call.strips);
+    }
+    const int64_t source_pitch = int64_t(call.source_stride) * kFractalBytes,
+                  dst_pitch = call.dst_stride * kFractalBytes;
+    const int64_t first = call.first_strip * std::abs(source_pitch) + int64_t(call.first_row) * kFractalBytes;
+    const uint32_t dst_strips = call.transposes ? call.rows * wide / tall : call.strips,
+                   dst_rows = call.transposes ? call.strips * tall / wide : call.rows;
+    const uint8_t* from = first + touch(*core, "LoadData", kMte1, kL1, call.source,
+                                        {call.strips, call.rows * kFractalBytes, source_pitch, first}, false);
+    // The fractal that pads a square may run into the next strip, which then overwrites it.
+    Stretches written(dst_strips - 1, std::min<uint64_t>(dst_rows * kFractalBytes, dst_pitch), dst_pitch);
+    written.add((dst_strips - 1) * dst_pitch, dst_rows * kFractalBytes);
+    uint8_t* to = touch(*core, "LoadData", kMte1, where, call.dst, written, true);
+    for (uint32_t strip = 0; core->has_values && !call.transposes && strip < call.strips; ++strip)
+        std::memcpy(to + strip * dst_pitch, from + strip * source_pitch, call.rows * kFractalBytes);
+    for (uint32_t row = 0; core->has_values && call.transposes && row < call.rows; row += tall) {
+        for (uint32_t strip = 0; strip < call.strips; strip += wide) {
+            uint8_t square[4 * kFractalBytes];
+            for (uint32_t piece = 0; piece < wide; ++piece) {
+                std::memcpy(square + piece * kFractalBytes, from + (strip + piece) * source_pitch + row * kFractalBytes,
+                            tall * kFractalBytes);
+            }
+            transposer_of(call.type)(square, to + row * wide / tall * dst_pitch + strip * tall / wide * kFractalBytes,
+                                     wide > 1 ? dst_pitch : kFractalBytes);
+        }
+    }
+    time_load(*core, Work::kLoadData, where, call.rows * call.strips);
+}
+
 void load_fractals(const FractalCall& call, Global source, Site site) {
     Core* core = enter(site, "LoadData");
     if (!core || !call.repeats) return;
     const Memory where = target_of(*core, "LoadData", call.dst, {kL1, kL0a, kL0b});
+    if (where != kL1 && is_newer(*core)) return report_missing("LoadData from GM to L0A or L0B");
     if (call.transposes) report({"cube_transpose", name_of(*core, call.dst)}, "ifTranspose does not work from GM");
     if (call.descends) refuse("LoadData from GM with falling addresses");
     const int64_t dst_pitch = (1 + call.dst_gap) * kFractalBytes;
@@ -90,6 +132,7 @@ void load_sparse(LocalRef dst, LocalRef source, LocalRef indices, uint32_t start
     constexpr const char* kName = "LoadDataWithSparse";
     Core* core = enter(site, kName);
     if (!core || !repeats) return;
+    if (is_newer(*core)) return report_missing(kName);
     const uint32_t first = start * kFractalBytes, bytes = repeats * kFractalBytes;
     const uint8_t* weights = touch(*core, kName, kMte1, kL1, source, {1, bytes, 0, first}, false);
     const uint8_t* places = touch(*core, kName, kMte1, kL1, indices, {1, bytes / 4, 0, first / 4}, false);

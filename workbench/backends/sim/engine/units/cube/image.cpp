@@ -171,6 +171,7 @@ void write_transposed(const Window& window, uint8_t* to, uint32_t row_groups, ui
 void load_image(const ImageCall& call, Site site) {
     Core* core = enter(site, kLoad3d);
     if (!core || !call.channels || !call.rows || !call.columns) return;
+    if (is_newer(*core)) refuse("LoadData in 3D, on the 950,");
     const Memory where = target_of(*core, kLoad3d, call.dst, {kL0a, kL0b});
     const Setting image = call.is_right_image ? Setting::kRightImage : Setting::kLeftImage;
     const ImageLoad load(*core, call, setting_of(*core, image, kLoad3d, "SetFmatrix"));

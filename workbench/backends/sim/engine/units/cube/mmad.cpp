@@ -81,6 +81,8 @@ void mmad(const MmadCall& call, Site site) {
     if (!entered || !call.m || !call.n || !call.k) return;
     Core& core = *entered;
     require_at_most("Mmad", "the largest of m, n and k", std::max({call.m, call.n, call.k}), 4095);
+    if (is_newer(core) && (call.is_sparse || call.type == Type::kI4))
+        return report({"unsupported_on_chip"}, "this chip's cube takes neither int4 nor sparse matrices");
     if (call.type == Type::kI4 && call.k % 2)
         report({"parameter_range"}, "Mmad on int4 needs an even k, not %u", call.k);
 
@@ -94,6 +96,7 @@ void mmad(const MmadCall& call, Site site) {
 
     Product product{call.type, call.m,  call.n,  call.k,  a_steps, nullptr,
                     nullptr,   nullptr, nullptr, nullptr, false,   rounding_of(*core.cube, call.type)};
+    product.is_newer = is_newer(core);
     product.a = touch(core, "Mmad", kM, kL0a, call.a, {1, a_bytes}, false);
     product.b = touch(core, "Mmad", kM, kL0b, call.b, {1, uint64_t(b_steps) * strips * kFractalBytes}, false);
     call.m == 1 ? check_single_row(core, call, product.a) : check_padded_k(core, call);

@@ -9,17 +9,18 @@ namespace {
 
 constexpr uint32_t kMostInFractal = kLines * line_of(Type::kI4);
 
-// HF32 keeps 11 bits of the mantissa.
-float to_hf32(float value, Product::Rounding rounding) {
-    const uint32_t bits = bit_cast<uint32_t>(value);
+// HF32 keeps 11 bits of the mantissa, and on the 950 10.
+float to_hf32(float value, const Product& product) {
+    const uint32_t bits = bit_cast<uint32_t>(value), dropped = 12 + product.is_newer, rest = (1u << dropped) - 1;
     if (value != value) return value;
-    return bit_cast<float>((bits + 0x7ff + (rounding == Product::kTiesAway ? 1 : bits >> 12 & 1)) & ~0xfffu);
+    return bit_cast<float>((bits + rest / 2 + (product.rounding == Product::kTiesAway ? 1 : bits >> dropped & 1)) &
+                           ~rest);
 }
 
 void unpack(const Product& product, const uint8_t* from, float* to, uint32_t count) {
     widen(product.type, from, to, count);
     if (product.rounding == Product::kExact) return;
-    for (uint32_t i = 0; i < count; ++i) to[i] = to_hf32(to[i], product.rounding);
+    for (uint32_t i = 0; i < count; ++i) to[i] = to_hf32(to[i], product);
 }
 
 // Unsigned, so that sums wrap.
@@ -84,7 +85,9 @@ void multiply_as(const Product& product) {
     const uint32_t line = line_of(product.type), rows = uint32_t(round_up(product.m, kLines));
     const uint32_t steps = uint32_t(divide_up(product.k, line));
     const bool is_vector = product.m == 1;
-    const size_t row_pitch = is_vector ? 0 : line, step_pitch = is_vector ? line : kLines * line;
+    const size_t row_pitch = is_vector ? 0 : line,
+                 step_pitch = is_vector ? line : (product.is_newer ? rows : kLines) * line;
+    const size_t fractal_pitch = (product.is_newer ? 1 : product.a_fractals_across) * kLines * line;
     a.resize(is_vector ? steps * line : rows * product.a_fractals_across * line);
     unpack(product, product.a, a.data(), uint32_t(a.size()));
 
@@ -98,7 +101,7 @@ void multiply_as(const Product& product) {
 #pragma GCC unroll 8
             for (uint32_t i = 0; i < 2 * kAtOnce; ++i)
                 sums[i] = load<Lanes>(product.accumulates ? c + i * sizeof(Lanes) : start + i % 2 * sizeof(Lanes));
-            const T* left = a.data() + row / kLines * product.a_fractals_across * step_pitch + row % kLines * row_pitch;
+            const T* left = a.data() + row / kLines * fractal_pitch + row % kLines * row_pitch;
             const T* right = b.data();
             for (uint32_t done = 0; done < product.k; done += line, left += step_pitch) {
                 for (size_t k = 0, count = std::min(line, product.k - done); k < count; ++k, right += kLines) {

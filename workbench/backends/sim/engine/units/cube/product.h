@@ -17,6 +17,7 @@ struct Product {
     uint8_t* c;
     bool accumulates;
     Rounding rounding;
+    bool is_newer = false;  // A is Nz and not Zz, and HF32 keeps a bit less
 };
 
 // Adds along k in order, so results repeat on every host. A card's order is not published.

@@ -66,7 +66,10 @@ void load_as_nz(const NzCall& call, Site site) {
 void copy_blocks(const CopyCall& call, Site site) {
     Core* core = enter(site, "DataCopy of L1");
     if (!core || !call.bursts || !call.burst_bytes) return;
-    if (call.is_pad) return report_missing("DataCopyPad between GM and L1");
+    if (is_newer(*core) && call.pipe != kMte2) return report_missing("DataCopy from L1 to GM");
+    if (call.is_pad)
+        return is_newer(*core) ? refuse("DataCopyPad into L1") : report_missing("DataCopyPad between GM and L1");
+    if (core->loop_modes[true].is_on) refuse("Loop mode for a copy into L1");
     require_at_most("DataCopy", "blockCount", call.bursts, 4095);
     const uint64_t pitch = call.burst_bytes + call.local_gap_blocks * kBlockBytes;
     uint8_t* l1 = touch(*core, "DataCopy", call.pipe, kL1, call.local, {call.bursts, call.burst_bytes, int64_t(pitch)},
@@ -79,6 +82,7 @@ void fill(LocalRef dst, uint32_t repeats, uint32_t blocks, uint32_t gap, uint32_
     if (!core || !repeats || !blocks) return;
     require_at_most("Fill", "the largest of repeatTimes, blockNum and dstGap", std::max({repeats, blocks, gap}), 32767);
     const Memory where = target_of(*core, "Fill", dst, {kL1, kL0a, kL0b});
+    if (where != kL1 && is_newer(*core)) return report_missing("Fill of L0A or L0B");
     const uint64_t unit = where == kL1 ? kBlockBytes : kFractalBytes;
     const Stretches written(repeats, blocks * unit, int64_t((blocks + gap) * unit));
     uint8_t* bytes = touch(*core, "Fill", where == kL1 ? kMte2 : kMte1, where, dst, written, true);
@@ -95,11 +99,11 @@ void load_table(LocalRef dst, LocalRef source, bool widens, uint32_t bursts, uin
     const Memory where =
         widens ? target_of(*core, "DataCopy", dst, {kBias}) : target_of(*core, "DataCopy", dst, {kBias, kFixbuf});
     const Pipe pipe = where == kBias ? kMte1 : kFix;
-    const uint32_t unit = where == kBias ? 64 : 128, read = length * unit, bytes = read << widens;
+    const uint32_t unit = (where == kBias ? 64 : 128) >> is_newer(*core), read = length * unit, bytes = read << widens;
     const int64_t source_pitch = read + source_gap * kBlockBytes, dst_pitch = bytes + dst_gap * unit;
     const uint8_t* from = touch(*core, "DataCopy", pipe, kL1, source, {bursts, read, source_pitch}, false);
     uint8_t* to = touch(*core, "DataCopy", pipe, where, dst, {bursts, bytes, dst_pitch}, true);
-    if (where == kFixbuf && dst.address + (bursts - 1) * dst_pitch + bytes > kScaleBytes) {
+    if (where == kFixbuf && dst.address + (bursts - 1) * dst_pitch + bytes > kScaleBytes && !is_newer(*core)) {
         report({"crash", name_of(*core, dst)}, "DataCopy passes the %u B that hold scales, which faults the core",
                kScaleBytes);
         stop();
@@ -118,6 +122,8 @@ void load_table(LocalRef dst, LocalRef source, bool widens, uint32_t bursts, uin
 
 void move_table(LocalRef dst, LocalRef source, uint32_t bursts, uint32_t length, uint32_t source_gap, uint32_t dst_gap,
                 Site site) {
+    const bool has_ub = Core::memory_of(dst.buffer) == kUb || Core::memory_of(source.buffer) == kUb;
+    if (has_ub && is_newer(*running)) at(site), refuse("A copy between UB and L1");
     if (Core::memory_of(dst.buffer) == kUb) return at(site), report_missing("DataCopy from a cube core's memory to UB");
     if (Core::memory_of(source.buffer) == kUb) {
         at(site);

@@ -4,3 +4,6 @@
 #include "ascendc/cube/fixpipe.h"
 #include "ascendc/cube/loads.h"
 #include "ascendc/cube/mmad.h"
+#if __NPU_ARCH__ == 3510
+#include "ascendc/cube/newer.h"
+#endif

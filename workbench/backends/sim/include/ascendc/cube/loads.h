@@ -29,6 +29,18 @@ using LoadData2dParams = LoadData2DParams;
 
 // The 950's form. Sources for several chips name it in code that A2 never instantiates.
 struct LoadData2DParamsV2 {
+    WB_INLINE LoadData2DParamsV2() {}
+    WB_INLINE LoadData2DParamsV2(uint32_t first_row, uint32_t first_strip, uint16_t rows, uint16_t strips,
+                                 int32_t source_stride, uint16_t dst_stride, bool transposes, uint8_t id)
+        : mStartPosition(first_row),
+          kStartPosition(first_strip),
+          mStep(rows),
+          kStep(strips),
+          srcStride(source_stride),
+          dstStride(dst_stride),
+          ifTranspose(transposes),
+          sid(id) {}
+
     uint32_t mStartPosition = 0, kStartPosition = 0;
     uint16_t mStep = 0, kStep = 0;
     int32_t srcStride = 0;
@@ -163,6 +175,12 @@ WB_INLINE FractalCall fractals_of(LocalRef dst, LocalRef source, const AscendC::
             p.startIndex, p.repeatTimes, p.srcStride, p.dstGap,      0};
 }
 
+template <class T>
+WB_INLINE WindowCall window_of(LocalRef dst, LocalRef source, const AscendC::LoadData2DParamsV2& p) {
+    return {dst,     source,  kType<T>,    p.ifTranspose, p.mStartPosition, p.kStartPosition,
+            p.mStep, p.kStep, p.srcStride, p.dstStride};
+}
+
 }  // namespace wbsim::cube
 
 namespace AscendC {
@@ -190,17 +208,21 @@ WB_INLINE void SetLoadDataBoundary(uint32_t bytes, WB_SITE) {
 
 template <class T>
 WB_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& p, WB_SITE) {
-    wbsim::cube::load_fractals(wbsim::cube::fractals_of<T>(dst.span.ref, src.span.ref, p), site);
+    wbsim::cube::FractalCall call = wbsim::cube::fractals_of<T>(dst.span.ref, src.span.ref, p);
+    if (wbsim::kIs950) call.start *= call.source_stride;  // its header takes startIndex for a count of strides
+    wbsim::cube::load_fractals(call, site);
 }
 template <class T>
 WB_INLINE void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& p, WB_SITE) {
     wbsim::cube::load_fractals(wbsim::cube::fractals_of<T>(dst.span.ref, {}, p), wbsim::cube::read_from(src), site);
 }
 
+#if __NPU_ARCH__ == 2201
 template <class T, class Source, class Params, class = std::enable_if_t<std::is_same_v<Params, LoadData2DParamsV2>>>
 WB_INLINE void LoadData(const LocalTensor<T>&, const Source&, const Params&) {
     static_assert(!sizeof(T), "LoadData with LoadData2DParamsV2 is an empty stub on this chip, and moves nothing");
 }
+#endif
 
 template <class T>
 WB_INLINE void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,

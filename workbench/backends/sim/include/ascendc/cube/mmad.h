@@ -29,6 +29,7 @@ struct MmadParams {
     int32_t fmOffset = 0;
     bool enSsparse = false, enWinogradA = false, enWinogradB = false;
     uint8_t unitFlag = 0;
+    bool disableGemv = false;  // the 950's: with m = 1, A is still read as fractals
     bool kDirectionAlign = false, cmatrixSource = false, cmatrixInitVal = true;
 };
 
@@ -51,13 +52,13 @@ WB_INLINE MmadCall product_of(const AscendC::LocalTensor<C>& c, const AscendC::L
             b.span.ref,
             {},
             kType<A>,
-            p.m,
+            uint16_t(kIs950 && p.disableGemv && p.m == 1 ? 2 : p.m),
             p.n,
             p.k,
             p.unitFlag,
             p.cmatrixInitVal && !p.isBias,
             p.cmatrixSource,
-            p.kDirectionAlign,
+            p.kDirectionAlign && !kIs950,
             false};
 }
 

@@ -224,7 +224,7 @@ class Pipeline {
             order({kMte2, kMte1}, site);
             table_guard_.acquire(site);
             DataCopy(table_, l1_bias_,
-                     AscendC::DataCopyParams(1, count_of(block_.columns.count * sizeof(Bias), 64), 0, 0));
+                     AscendC::DataCopyParams(1, count_of(block_.columns.count * sizeof(Bias), 64) << kIs950, 0, 0));
             bias_guard_.release(site);
         } else {
             trap("Matmul's bias is int32_t for integer inputs, and otherwise float or half", site);

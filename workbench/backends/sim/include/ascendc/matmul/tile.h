@@ -69,7 +69,17 @@ struct TileMover {
         const uint32_t height = height_of(tile), down = count_of(rows.count, 16),
                        across = count_of(columns.count, kLine);
         const uint32_t first_strip = tile.offset + columns.first * height, corner = first_strip + rows.first * kLine;
-        if (!kIsA && is_k_inner) {
+        if constexpr (kIs950) {
+            static_assert(kPacked == 1 && !Type::wb_is_sparse, "the 950's cube takes neither int4 nor sparse matrices");
+            if (height % 16)
+                refuse_tiling("on the 950, only a baseK that is a multiple of 16 is simulated", Site::here());
+            // A transposing load takes whole squares.
+            const uint32_t tall = is_k_inner ? down : padded(down, kSquare / 16),
+                           wide = is_k_inner ? across : padded(across, kSquare / kLine);
+            LoadData(
+                l0, l1[corner],
+                AscendC::LoadData2DParamsV2(0, 0, tall, wide, height / 16, count_of(side.count, 16), !is_k_inner, 0));
+        } else if (!kIsA && is_k_inner) {
             const uint32_t together = down * 16 == height && down * across < 256 ? across : 1;
             for (uint32_t strip = 0; strip < across; strip += together) {
                 const AscendC::LoadData2DParams fractals(0, down * together, 1, 0, 0, false, 0);
