@@ -171,7 +171,8 @@ def test_what_would_be_misread_is_refused(space, tmp_path, entry, parameters, me
 
 
 def test_alg1_favours_column_major_and_is_its_default():
-    space = wb.Space.load("spmm", "910B3")
+    # A slower L2, so that the gathers bound the run. On the bundled profile they hide behind the scalar work.
+    space = wb.Space.load("spmm", wb.chip("910B3", core_l2_gb_s=30))
     workload = wb.Workload("columns", {"rows": 1000, "nnz": 30000, "columns": 500, "order": "Column"})
     latency_us = {name: space.run(workload, algorithm=name).latency_us for name in ("DEFAULT", "ALG1", "ALG2")}
     assert latency_us["DEFAULT"] == latency_us["ALG1"] < 0.95 * latency_us["ALG2"]
