@@ -5,6 +5,12 @@
 #include "ascendc/reg/reg.h"
 #include "ascendc/sync.h"
 
+#define ASC_IS_AIV ASCEND_IS_AIV
+#define ASC_IS_AIC ASCEND_IS_AIC
+
+WB_INLINE int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
+WB_INLINE int64_t bcnt0(uint64_t value) { return bcnt1(~value); }
+
 WB_INLINE void asc_init(WB_SITE) { AscendC::InitSocState(site); }
 WB_INLINE constexpr int64_t asc_get_vf_len() { return AscendC::GetVecLen(); }
 WB_INLINE int64_t asc_get_block_idx() { return block_idx; }
