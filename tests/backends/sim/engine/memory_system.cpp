@@ -2,6 +2,7 @@
 #include "timing/memory_system.cpp"
 
 #include "check.h"
+#include "timing/threads.cpp"
 
 constexpr uint64_t kGmBytes = 16 << 20;
 
