@@ -7,7 +7,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import workbench as wb
+from benchmarks.corpus import variants
+from examples.vendor_graph_softmax import wheel
 from tests.corpus.launching import floats, integers, launch_kernel, outputs_of, run_950
+from workbench.backends.sim.check import check
 
 pytestmark = pytest.mark.slow
 
@@ -67,6 +70,18 @@ def test_sparse_conv3d():
     expected = np.dstack([cells[:, :1].repeat(27, axis=1), targets])
     assert_array_equal(pairs, expected * is_hit[..., None])
     assert_array_equal(offsets, np.where(is_hit, expected @ [125, 25, 5, 1], -1))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "sparse_conv3d_grad",
+        "sparse_matmul",
+        "subm_sparse_conv3d_grad_v2",
+    ],
+)
+def test_those_that_also_use_the_cube_compile(name):
+    assert check(variants(wheel.FOR_950)[name][0].survey(), wb.chip("950PR"), False) == []
 
 
 def corners(where, height, width):

@@ -141,6 +141,9 @@ def _field(code: str, name: str, accesses: list[re.Match[str]]) -> tuple[Field, 
         for struct, call in LIBRARY_STRUCTS.items():
             if is_whole and "tiling" in name.lower() and re.search(rf"\b{call}\s*[<(]", statement):
                 field_type, reason = struct, f"{call} takes it"
+        owner = re.search(r"(\w+)\s*\.\s*Init\s*\(\s*&[\s(]*$", statement)
+        if owner and is_whole and re.search(rf"\bMatmul(?:Impl)?\s*<[^;{{}}]*>\s*{owner[1]}\s*;", code):
+            field_type, reason = "TCubeTiling", f"the Matmul object {owner[1]} takes it"
     if not indices:
         return Field(name, field_type), f"{name} is a {field_type}: {reason}."
     length = max(int(index) + 1 if index.strip().isdecimal() else GUESSED_ARRAY_LENGTH for index in indices)

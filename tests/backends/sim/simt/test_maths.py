@@ -90,6 +90,7 @@ def test_halves_conversions_and_integers():
         "a * b + a": a * b + a,
         "[&] { half c = a; c -= b; return -c; }()": b - a,
         "[&] { volatile half c; c = a; half d = c; return d; }()": a,
+        "[&] { volatile half2 c; c = p; half2 d = c; d = c; return d.y; }()": b,
         "(p * q).x": a * b,
         "__haddx2(p, p).y": b + b,
         "hexp(b)": np.float16(np.exp(np.float32(b))),

@@ -38,6 +38,25 @@ namespace wbsim::simt {
 template <class T>
 struct alignas(2 * sizeof(T)) Pair {
     T x, y;
+
+    Pair() = default;
+    WB_INLINE constexpr Pair(T first, T second = T(0)) : x(first), y(second) {}
+    // Behind a volatile pointer it moves as one word. As templates, these leave the type trivial to copy.
+    template <class Same, class = std::enable_if_t<std::is_same_v<Same, volatile Pair> ||
+                                                   std::is_same_v<Same, const volatile Pair>>>
+    WB_INLINE Pair(Same& other) : Pair(from_bits<Pair>(*reinterpret_cast<const volatile Word*>(&other))) {}
+    template <class Same, class = std::enable_if_t<std::is_same_v<Same, volatile Pair> ||
+                                                   std::is_same_v<Same, const volatile Pair>>>
+    WB_INLINE void operator=(Same& other) {
+        *this = Pair(other);
+    }
+    template <class Same, class = std::enable_if_t<std::is_same_v<std::decay_t<Same>, Pair>>>
+    WB_INLINE void operator=(const Same& other) volatile {
+        *reinterpret_cast<volatile Word*>(this) = Word(bits_of(Pair(other)));
+    }
+
+  private:
+    using Word = std::conditional_t<sizeof(T) == 2, uint32_t, uint16_t>;
 };
 
 }  // namespace wbsim::simt
