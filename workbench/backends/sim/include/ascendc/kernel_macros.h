@@ -87,6 +87,7 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 // These vanish on the device.
 #define ASSERT(...)
+#define ASSERT_MSG(...)
 #define ASCENDC_ASSERT(...)
 #define KERNEL_LOG(...)
 
