@@ -165,7 +165,8 @@ def test_a_template_parameter_can_be_the_tiling_struct(check):
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_every_bundled_kernel_passes_the_strict_pass(path, tmp_path):
     for entry in entry_names(SourceTree.load(path)):
-        found, chip = survey(SourceTree.load(path), entry), chips.chip("910B3")
+        chip = chips.chip("950PR" if "simt" in path.stem else "910B3")
+        found = survey(SourceTree.load(path), entry, chip=chip)
         assert strict_findings(bind(found.empty_launch(), chip), found.tiling_key, chip, tmp_path) == []
 
 

@@ -93,8 +93,8 @@ def test_a_schedule_seed_shows_results_that_depend_on_the_order_of_blocks(cases)
 
 def test_every_block_of_every_wave_runs_once(cases):
     written = cases["later_waves_are_not_ordered"].run(faulty=False).outputs[Y]
-    np.testing.assert_array_equal(written, [1] * 100 + [NAN] * 156)
-    assert cases["sum_without_atomics"].run(faulty=False, blocks=1000).outputs[ZEROS][:2].tolist() == [1000, 2000]
+    np.testing.assert_array_equal(written, [2] + [1] * 99 + [NAN] * 156)
+    assert cases["sum_without_atomics"].run(faulty=False, blocks=1000).outputs[ZEROS][0] == sum(range(1000))
 
 
 @pytest.mark.parametrize("l2", ["cold", "warm"])

@@ -24,7 +24,6 @@ WB_INLINE T sqrt(T value) {
 
 WB_INLINE constexpr uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(uint64_t(1) << (bit & 63)); }
 WB_INLINE constexpr uint64_t sbitset1(uint64_t value, int64_t bit) { return value | uint64_t(1) << (bit & 63); }
-WB_INLINE constexpr int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
 WB_INLINE constexpr int64_t clz(uint64_t value) { return value ? __builtin_clzll(value) : 64; }
 
 namespace AscendC {
