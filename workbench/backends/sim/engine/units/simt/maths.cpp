@@ -1,4 +1,5 @@
 // Conversions with a mode of rounding, and the functions that C's library lacks.
+#include <algorithm>
 #include <cmath>
 
 #include "machine/types.h"
