@@ -6,7 +6,10 @@ BIN := .venv/bin
 PYTHON_SOURCE := $(wildcard workbench kernels benchmarks examples)
 CPP_SOURCE = $(shell find $(PYTHON_SOURCE) -name '*.cpp' -o -name '*.h' -o -name '*.asc')
 SIM := workbench/backends/sim
-STRICT_CXX := $(CXX) -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/include
+STRICT := -std=c++17 -Wall -Wextra -Werror -fsyntax-only -I $(SIM)/include
+# The host's compiler builds the engine, and the pinned clang builds kernels.
+ZIG = $(shell $(BIN)/python -c 'import ziglang; print(ziglang.__path__[0])')
+KERNEL_CXX = $(ZIG)/zig clang --target=$(shell uname -m)-linux-gnu -isystem $(ZIG)/lib/include
 
 .PHONY: lab tune test test-slow refreeze hardware docs lint install-check setup
 
@@ -43,9 +46,9 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/mypy $(PYTHON_SOURCE)
 	$(CLANG_FORMAT) --dry-run --Werror $(CPP_SOURCE)
-	$(STRICT_CXX) -I $(SIM)/engine $$(find $(SIM)/engine -name '*.cpp')
-	echo '#include "kernel_operator.h"' | $(STRICT_CXX) -x c++ -
-	echo '#include "kernel_operator.h"' | $(STRICT_CXX) -D__NPU_ARCH__=3510 -D__CCE_AICORE__=310 -x c++ -
+	$(CXX) $(STRICT) -I $(SIM)/engine $$(find $(SIM)/engine -name '*.cpp')
+	echo '#include "kernel_operator.h"' | $(KERNEL_CXX) $(STRICT) -x c++ -
+	echo '#include "kernel_operator.h"' | $(KERNEL_CXX) $(STRICT) -D__NPU_ARCH__=3510 -D__CCE_AICORE__=310 -x c++ -
 
 install-check: setup
 	UV=$(UV) bash .ci/install-check

@@ -4,7 +4,7 @@
 #include "ascendc/simt/vectors.h"
 
 // The C name is for float. The one in Simt also takes 16-bit floats, and pairs of them.
-#define WB_UNARY(Name, name, formula)                                          \
+#define WB_SIMT_UNARY(Name, name, formula)                                     \
     WB_YIELDING float name##f(float given) {                                   \
         using namespace wbsim::simt;                                           \
         [[maybe_unused]] const double x = given;                               \
@@ -16,7 +16,7 @@
         return wbsim::simt::in_float([](float a) { return ::name##f(a); }, x); \
     }                                                                          \
     }
-#define WB_BINARY(Name, name, formula)                                                        \
+#define WB_SIMT_BINARY(Name, name, formula)                                                   \
     WB_YIELDING float name##f(float x, float y) { return float(formula); }                    \
     namespace AscendC::Simt {                                                                 \
     template <class T>                                                                        \
@@ -40,66 +40,66 @@ WB_INLINE double length_of(int count, T* values) {
 
 }  // namespace wbsim::simt
 
-WB_UNARY(Trunc, trunc, __builtin_truncf(given))
-WB_UNARY(Round, round, __builtin_roundf(given))
-WB_UNARY(Rint, rint, __builtin_rintf(given))
-WB_UNARY(Floor, floor, __builtin_floorf(given))
-WB_UNARY(Ceil, ceil, __builtin_ceilf(given))
-WB_UNARY(NearbyInt, nearbyint, __builtin_nearbyintf(given))
-WB_UNARY(Sqrt, sqrt, __builtin_sqrtf(given))
-WB_UNARY(Logb, logb, __builtin_logbf(given))
-WB_UNARY(Exp, exp, __builtin_exp(x))
-WB_UNARY(Exp2, exp2, __builtin_exp2(x))
-WB_UNARY(Exp10, exp10, __builtin_exp10(x))
-WB_UNARY(Expm1, expm1, __builtin_expm1(x))
-WB_UNARY(Log, log, __builtin_log(x))
-WB_UNARY(Log2, log2, __builtin_log2(x))
-WB_UNARY(Log10, log10, __builtin_log10(x))
-WB_UNARY(Log1p, log1p, __builtin_log1p(x))
-WB_UNARY(Sin, sin, __builtin_sin(x))
-WB_UNARY(Cos, cos, __builtin_cos(x))
-WB_UNARY(Tan, tan, __builtin_tan(x))
-WB_UNARY(Asin, asin, __builtin_asin(x))
-WB_UNARY(Acos, acos, __builtin_acos(x))
-WB_UNARY(Atan, atan, __builtin_atan(x))
-WB_UNARY(Sinh, sinh, __builtin_sinh(x))
-WB_UNARY(Cosh, cosh, __builtin_cosh(x))
-WB_UNARY(Tanh, tanh, __builtin_tanh(x))
-WB_UNARY(Asinh, asinh, __builtin_asinh(x))
-WB_UNARY(Acosh, acosh, __builtin_acosh(x))
-WB_UNARY(Atanh, atanh, __builtin_atanh(x))
-WB_UNARY(Cbrt, cbrt, __builtin_cbrt(x))
-WB_UNARY(Erf, erf, __builtin_erf(x))
-WB_UNARY(Erfc, erfc, __builtin_erfc(x))
-WB_UNARY(Tgamma, tgamma, __builtin_tgamma(x))
-WB_UNARY(Lgamma, lgamma, __builtin_lgamma(x))
-WB_UNARY(Rsqrt, rsqrt, 1 / __builtin_sqrt(x))
-WB_UNARY(Rcbrt, rcbrt, 1 / __builtin_cbrt(x))
-WB_UNARY(Normcdf, normcdf, __builtin_erfc(-x* __builtin_sqrt(0.5)) / 2)
-WB_UNARY(Normcdfinv, normcdfinv, -__builtin_sqrt(2.0) * special(Special::kErfcInv, 2 * x))
-WB_UNARY(Sinpi, sinpi, special(Special::kSinPi, x))
-WB_UNARY(Cospi, cospi, special(Special::kCosPi, x))
-WB_UNARY(Tanpi, tanpi, special(Special::kTanPi, x))
-WB_UNARY(Erfinv, erfinv, special(Special::kErfInv, x))
-WB_UNARY(Erfcinv, erfcinv, special(Special::kErfcInv, x))
-WB_UNARY(Erfcx, erfcx, special(Special::kErfcx, x))
-WB_UNARY(CylBesselI0, cyl_bessel_i0, special(Special::kBesselI0, x))
-WB_UNARY(CylBesselI1, cyl_bessel_i1, special(Special::kBesselI1, x))
-WB_UNARY(J0, j0, bessel(false, 0, x))
-WB_UNARY(J1, j1, bessel(false, 1, x))
-WB_UNARY(Y0, y0, bessel(true, 0, x))
-WB_UNARY(Y1, y1, bessel(true, 1, x))
-WB_BINARY(Pow, pow, __builtin_pow(x, y))
-WB_BINARY(Atan2, atan2, __builtin_atan2(x, y))
-WB_BINARY(Hypot, hypot, wbsim::simt::length(x, y))
-WB_BINARY(Rhypot, rhypot, 1 / wbsim::simt::length(x, y))
-WB_BINARY(Fdim, fdim, __builtin_fdimf(x, y))
-WB_BINARY(Mod, fmod, __builtin_fmodf(x, y))
-WB_BINARY(Remainder, remainder, __builtin_remainderf(x, y))
-WB_BINARY(CopySign, copysign, __builtin_copysignf(x, y))
-WB_BINARY(NextAfter, nextafter, __builtin_nextafterf(x, y))
-#undef WB_UNARY
-#undef WB_BINARY
+WB_SIMT_UNARY(Trunc, trunc, __builtin_truncf(given))
+WB_SIMT_UNARY(Round, round, __builtin_roundf(given))
+WB_SIMT_UNARY(Rint, rint, __builtin_rintf(given))
+WB_SIMT_UNARY(Floor, floor, __builtin_floorf(given))
+WB_SIMT_UNARY(Ceil, ceil, __builtin_ceilf(given))
+WB_SIMT_UNARY(NearbyInt, nearbyint, __builtin_nearbyintf(given))
+WB_SIMT_UNARY(Sqrt, sqrt, __builtin_sqrtf(given))
+WB_SIMT_UNARY(Logb, logb, __builtin_logbf(given))
+WB_SIMT_UNARY(Exp, exp, __builtin_exp(x))
+WB_SIMT_UNARY(Exp2, exp2, __builtin_exp2(x))
+WB_SIMT_UNARY(Exp10, exp10, __builtin_exp10(x))
+WB_SIMT_UNARY(Expm1, expm1, __builtin_expm1(x))
+WB_SIMT_UNARY(Log, log, __builtin_log(x))
+WB_SIMT_UNARY(Log2, log2, __builtin_log2(x))
+WB_SIMT_UNARY(Log10, log10, __builtin_log10(x))
+WB_SIMT_UNARY(Log1p, log1p, __builtin_log1p(x))
+WB_SIMT_UNARY(Sin, sin, __builtin_sin(x))
+WB_SIMT_UNARY(Cos, cos, __builtin_cos(x))
+WB_SIMT_UNARY(Tan, tan, __builtin_tan(x))
+WB_SIMT_UNARY(Asin, asin, __builtin_asin(x))
+WB_SIMT_UNARY(Acos, acos, __builtin_acos(x))
+WB_SIMT_UNARY(Atan, atan, __builtin_atan(x))
+WB_SIMT_UNARY(Sinh, sinh, __builtin_sinh(x))
+WB_SIMT_UNARY(Cosh, cosh, __builtin_cosh(x))
+WB_SIMT_UNARY(Tanh, tanh, __builtin_tanh(x))
+WB_SIMT_UNARY(Asinh, asinh, __builtin_asinh(x))
+WB_SIMT_UNARY(Acosh, acosh, __builtin_acosh(x))
+WB_SIMT_UNARY(Atanh, atanh, __builtin_atanh(x))
+WB_SIMT_UNARY(Cbrt, cbrt, __builtin_cbrt(x))
+WB_SIMT_UNARY(Erf, erf, __builtin_erf(x))
+WB_SIMT_UNARY(Erfc, erfc, __builtin_erfc(x))
+WB_SIMT_UNARY(Tgamma, tgamma, __builtin_tgamma(x))
+WB_SIMT_UNARY(Lgamma, lgamma, __builtin_lgamma(x))
+WB_SIMT_UNARY(Rsqrt, rsqrt, 1 / __builtin_sqrt(x))
+WB_SIMT_UNARY(Rcbrt, rcbrt, 1 / __builtin_cbrt(x))
+WB_SIMT_UNARY(Normcdf, normcdf, __builtin_erfc(-x* __builtin_sqrt(0.5)) / 2)
+WB_SIMT_UNARY(Normcdfinv, normcdfinv, -__builtin_sqrt(2.0) * special(Special::kErfcInv, 2 * x))
+WB_SIMT_UNARY(Sinpi, sinpi, special(Special::kSinPi, x))
+WB_SIMT_UNARY(Cospi, cospi, special(Special::kCosPi, x))
+WB_SIMT_UNARY(Tanpi, tanpi, special(Special::kTanPi, x))
+WB_SIMT_UNARY(Erfinv, erfinv, special(Special::kErfInv, x))
+WB_SIMT_UNARY(Erfcinv, erfcinv, special(Special::kErfcInv, x))
+WB_SIMT_UNARY(Erfcx, erfcx, special(Special::kErfcx, x))
+WB_SIMT_UNARY(CylBesselI0, cyl_bessel_i0, special(Special::kBesselI0, x))
+WB_SIMT_UNARY(CylBesselI1, cyl_bessel_i1, special(Special::kBesselI1, x))
+WB_SIMT_UNARY(J0, j0, bessel(false, 0, x))
+WB_SIMT_UNARY(J1, j1, bessel(false, 1, x))
+WB_SIMT_UNARY(Y0, y0, bessel(true, 0, x))
+WB_SIMT_UNARY(Y1, y1, bessel(true, 1, x))
+WB_SIMT_BINARY(Pow, pow, __builtin_pow(x, y))
+WB_SIMT_BINARY(Atan2, atan2, __builtin_atan2(x, y))
+WB_SIMT_BINARY(Hypot, hypot, wbsim::simt::length(x, y))
+WB_SIMT_BINARY(Rhypot, rhypot, 1 / wbsim::simt::length(x, y))
+WB_SIMT_BINARY(Fdim, fdim, __builtin_fdimf(x, y))
+WB_SIMT_BINARY(Mod, fmod, __builtin_fmodf(x, y))
+WB_SIMT_BINARY(Remainder, remainder, __builtin_remainderf(x, y))
+WB_SIMT_BINARY(CopySign, copysign, __builtin_copysignf(x, y))
+WB_SIMT_BINARY(NextAfter, nextafter, __builtin_nextafterf(x, y))
+#undef WB_SIMT_UNARY
+#undef WB_SIMT_BINARY
 
 WB_YIELDING float fabsf(float x) { return __builtin_fabsf(x); }
 WB_YIELDING float fmaxf(float x, float y) { return __builtin_fmaxf(x, y); }
