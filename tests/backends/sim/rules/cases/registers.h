@@ -38,6 +38,16 @@ REGISTER_CASE(store_passes_a_load) {  // chip = "950PR"
     }
 }
 
+REGISTER_CASE(load_shares_its_last_block_with_a_store) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats first, second;
+        Reg::Duplicate(first, 3.0f);
+        Reg::StoreAlign(pb + (faulty ? 56 : 64), first, ALL);  // <- other
+        Reg::LoadAlign(second, pb);                            // <- register_race bBuf
+        Reg::StoreAlign(pc, second, ALL);
+    }
+}
+
 REGISTER_CASE(barrier_of_the_other_direction) {  // chip = "950PR"
     __VEC_SCOPE__ {
         Floats first, second;

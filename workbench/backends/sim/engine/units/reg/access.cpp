@@ -18,6 +18,8 @@ void for_each_block(uint32_t address, uint32_t bytes, Visit visit) {
     }
 }
 
+bool is_whole_register(Place place, uint32_t bytes) { return bytes == kBytes && place.ref.address % kBlockBytes == 0; }
+
 __attribute__((cold, noinline)) void doubt_overrun(const char* call, Place from, uint32_t bytes, Value& into,
                                                    uint32_t first) {
     Core& core = *function.core;
@@ -67,21 +69,22 @@ void Accesses::end(Instruction& job) {
     }
 }
 
-Place Accesses::place_of(const char* call, Address address, uint32_t alignment) {
+__attribute__((noinline)) uint32_t Accesses::buffer_of(const char* call, const void* origin) const {
     Core& core = *function.core;
     LocalMemory& ub = core.ub();
-    auto& recent = recent_buffers_[core.site % kRecent];
-    if (recent.origin != address.origin || !recent.buffer) {
-        const uintptr_t origin = uintptr_t(address.origin) - uintptr_t(ub.data());
-        // Kernels that lay UB out by hand give its addresses as they are.
-        if (origin >= ub.size && uintptr_t(address.origin) >= ub.size) {
-            report({"crash"}, "%s is given a pointer that is not into UB", call);
-            stop();
-        }
-        recent = {address.origin, buffer_at(ub.buffers, uint32_t(uintptr_t(address.origin)))};
-        if (!recent.buffer)
-            recent.buffer = rest_of_ub(0, Site(core.sites[core.site].file, core.sites[core.site].line)).ref.buffer;
+    // Kernels that lay UB out by hand give its addresses as they are.
+    if (uintptr_t(origin) - uintptr_t(ub.data()) >= ub.size && uintptr_t(origin) >= ub.size) {
+        report({"crash"}, "%s is given a pointer that is not into UB", call);
+        stop();
     }
+    const uint32_t buffer = buffer_at(ub.buffers, uint32_t(uintptr_t(origin)));
+    return buffer ? buffer : rest_of_ub(0, Site(core.sites[core.site].file, core.sites[core.site].line)).ref.buffer;
+}
+
+Place Accesses::place_of(const char* call, Address address, uint32_t alignment) {
+    Core& core = *function.core;
+    auto& recent = recent_buffers_[core.site % kRecent];
+    if (recent.origin != address.origin || !recent.buffer) recent = {address.origin, buffer_of(call, address.origin)};
     const LocalRef ref{uint32_t(uintptr_t(address.pointer)), recent.buffer};
     if (ref.address & (alignment - 1)) check_operand(core, kUb, call, ref, 0, alignment, true);
     return moved({ref, 0, nullptr}, 0);
@@ -133,6 +136,20 @@ Doubt Accesses::race_with(const Touch& earlier, bool wrote, bool writes, const c
                 " a LocalMemBar<" + name(wrote) + ", " + name(writes) + ">"};
 }
 
+__attribute__((cold, noinline)) void Accesses::doubt_race(const char* call, Place from, Touch stored, uint32_t done,
+                                                          uint32_t count, uint8_t* doubts) const {
+    const uint8_t doubt = function.number_of(race_with(stored, true, false, call, from.ref));
+    for (uint32_t byte = done; byte < done + count; ++byte) {
+        if (stored.bytes >> (from.ref.address + byte) % kBlockBytes & 1) doubts[byte] = doubt;
+    }
+}
+
+__attribute__((cold, noinline)) void Accesses::report_race(const char* call, Place to, Touch earlier,
+                                                           bool wrote) const {
+    const Doubt race = race_with(earlier, wrote, true, call, to.ref);
+    report({race.kind, race.buffer, race.other_site}, "%s", race.message.c_str());
+}
+
 void Accesses::read(const char* call, Place from, uint32_t bytes, Value& into, uint32_t first, const void* by) {
     note_stretch(from.ref, std::min(bytes, from.room_bytes), function.core->site, false);
     fetch(call, from, bytes, into, first, by);
@@ -154,15 +171,14 @@ void Accesses::fetch(const char* call, Place from, uint32_t bytes, Value& into, 
     bytes == kBytes ? std::memcpy(into.bytes + first, from.data, kBytes)
                     : std::memcpy(into.bytes + first, from.data, bytes);
     const SiteId site = function.core->site;
+    if (const uint32_t block = from.ref.address / kBlockBytes;
+        is_whole_register(from, bytes) && !touches_[true].any_since(block, ordered_.number[true][false], by))
+        return touches_[false].set<kBytes / kBlockBytes>(block, {number_, by, ~0u, site});
     for_each_block(from.ref.address, bytes, [&](uint32_t block, uint32_t bits, uint32_t done, uint32_t count) {
-        const Touch& stored = touches_[true][block];
-        if (is_unordered(stored, true, false, bits, by)) {
-            const uint8_t doubt = function.number_of(race_with(stored, true, false, call, from.ref));
-            for (uint32_t byte = done; byte < done + count; ++byte) {
-                if (stored.bytes >> (from.ref.address + byte) % kBlockBytes & 1) into.doubts()[first + byte] = doubt;
-            }
-        }
-        touches_[false][block] = {number_, by, bits, site};
+        const Touch stored = touches_[true].at(block);
+        if (is_unordered(stored, true, false, bits, by))
+            doubt_race(call, from, stored, done, count, into.doubts() + first);
+        touches_[false].set<1>(block, {number_, by, bits, site});
     });
 }
 
@@ -176,17 +192,22 @@ void Accesses::write(const char* call, Place to, uint32_t bytes, const Value& so
     note_stretch(to.ref, std::min(bytes, to.room_bytes), core.site, true);
     bytes == kBytes ? std::memcpy(to.data, source.bytes + first, kBytes)
                     : std::memcpy(to.data, source.bytes + first, bytes);
+    const auto may_race = [&](bool wrote) {
+        const uint64_t since = std::max(ordered_.number[wrote][true], inputs.newest_load);
+        return touches_[wrote].any_since(to.ref.address / kBlockBytes, since, by);
+    };
+    if (is_whole_register(to, bytes) && !may_race(false) && !may_race(true))
+        return touches_[true].set<kBytes / kBlockBytes>(to.ref.address / kBlockBytes, {number_, by, ~0u, core.site});
     for_each_block(to.ref.address, bytes, [&](uint32_t block, uint32_t bits, uint32_t, uint32_t) {
         for (const bool wrote : {false, true}) {
-            const Touch& earlier = touches_[wrote][block];
+            const Touch earlier = touches_[wrote].at(block);
             // A store cannot pass a load that its value rests on, nor an earlier one.
-            if (!is_unordered(earlier, wrote, true, bits, by) || earlier.number <= inputs.newest_load) continue;
-            const Doubt race = race_with(earlier, wrote, true, call, to.ref);
-            report({race.kind, race.buffer, race.other_site}, "%s", race.message.c_str());
+            if (is_unordered(earlier, wrote, true, bits, by) && earlier.number > inputs.newest_load)
+                report_race(call, to, earlier, wrote);
         }
-        Touch& stored = touches_[true][block];
+        const Touch stored = touches_[true].at(block);
         const bool goes_on = stored.by == by && stored.number > last_barrier_;
-        stored = {number_, by, bits | (goes_on ? stored.bytes : 0), core.site};
+        touches_[true].set<1>(block, {number_, by, bits | (goes_on ? stored.bytes : 0), core.site});
     });
 }
 

@@ -53,6 +53,30 @@ class Accesses {
         uint32_t bytes;  // a bit for each
         SiteId site;
     };
+    // Of every block, field by field, so that those of a whole register are tested and set at once.
+    struct Touches {
+        void resize(size_t blocks) {
+            number.resize(blocks), by.resize(blocks), bytes.resize(blocks), site.resize(blocks);
+        }
+        Touch at(uint32_t block) const { return {number[block], by[block], bytes[block], site[block]}; }
+        template <uint32_t kBlocks>
+        void set(uint32_t first, Touch touch) {
+            std::fill_n(&number[first], kBlocks, touch.number), std::fill_n(&by[first], kBlocks, touch.by);
+            std::fill_n(&bytes[first], kBlocks, touch.bytes), std::fill_n(&site[first], kBlocks, touch.site);
+        }
+        // Whether a register other than `reg` has touched a register's blocks since an access.
+        bool any_since(uint32_t first, uint64_t since, const void* reg) const {
+            uint64_t found = 0;
+            for (size_t i = 0; i < kBytes / kBlockBytes; ++i)
+                found |= (number[first + i] > since) & (by[first + i] != reg);
+            return found;
+        }
+
+        std::vector<uint64_t> number;
+        std::vector<const void*> by;
+        std::vector<uint32_t> bytes;
+        std::vector<SiteId> site;
+    };
     // Accesses of one line that join up are checked against other pipes as one.
     struct Stretch {
         LocalRef ref;
@@ -74,11 +98,14 @@ class Accesses {
     void retire_load();
     void note_stretch(LocalRef ref, uint32_t bytes, SiteId site, bool writes);
     bool is_unordered(const Touch& earlier, bool wrote, bool writes, uint32_t bytes, const void* by) const;
+    uint32_t buffer_of(const char* call, const void* origin) const;
+    void doubt_race(const char* call, Place from, Touch stored, uint32_t done, uint32_t count, uint8_t* doubts) const;
+    void report_race(const char* call, Place to, Touch earlier, bool wrote) const;
     Doubt race_with(const Touch& earlier, bool wrote, bool writes, const char* call, LocalRef ref) const;
 
     static constexpr unsigned kRecent = 16;
 
-    std::vector<Touch> touches_[2];  // loads and stores
+    Touches touches_[2];  // loads and stores
     std::vector<Stretch> stretches_;
     Load loads_[LoadUse::kKept] = {};
     uint64_t retired_ = 0;

@@ -10,10 +10,10 @@ enum Reduction { kTotal, kLargest, kSmallest };
 
 // Neighbours are added in a tree, and each sum is rounded to the type.
 float tree_sum(Type type, float* values, uint32_t count) {
-    for (; count > 1; count /= 2) {
-        for (uint32_t i = 0; i < count / 2; ++i) values[i] = values[2 * i] + values[2 * i + 1];
-        for (uint32_t i = 0; type == Type::kF16 && i < count / 2; ++i)
-            values[i] = half_to_float(float_to_half(values[i]));
+    float spare[kBytes / 4];
+    for (float* sums = spare; count > 1; count /= 2, std::swap(sums, values)) {
+        for (size_t i = 0; i < count / 2; ++i) sums[i] = values[2 * i] + values[2 * i + 1];
+        for (size_t i = 0; type == Type::kF16 && i < count / 2; ++i) sums[i] = half_to_float(float_to_half(sums[i]));
     }
     return values[0];
 }
@@ -22,12 +22,13 @@ float tree_sum(Type type, float* values, uint32_t count) {
 uint32_t first_largest(const float* values, uint32_t count) {
     const auto rank = [&](uint32_t i) {
         const int32_t bits = bit_cast<int32_t>(values[i]);
-        return values[i] != values[i] ? INT32_MAX : bits ^ int32_t(uint32_t(bits >> 31) >> 1);
+        const int32_t ordered = bits ^ int32_t(uint32_t(bits >> 31) >> 1);
+        return (bits & INT32_MAX) > bit_cast<int32_t>(HUGE_VALF) ? INT32_MAX : ordered;
     };
     int32_t best = INT32_MIN;
     for (uint32_t i = 0; i < count; ++i) best = std::max(best, rank(i));
-    uint32_t place = 0;
-    while (rank(place) != best) ++place;
+    uint32_t place = count;
+    for (uint32_t i = 0; i < count; ++i) place = std::min(place, rank(i) == best ? i : count);
     return place;
 }
 
@@ -122,9 +123,18 @@ Value rearranged(Code code, const Value& a, const Value& b, const Predicate* mas
     return result;
 }
 
+WB_HOT void select(Code code, Vector* dst, const Vector* a, const Vector* b, const Predicate* mask) {
+    Value x(code.from, a);
+    const Value y(code.from, b);
+    x.keep_only(mask, &y);
+    Inputs chosen = Inputs().with(code.from, a);
+    chosen.loads = function.take_lanes(chosen, mask, x.mask_bits());
+    finish(code, emulated(kLogic, code.to.element), x, dst, nullptr, chosen.with(code.from, b).with(mask));
+}
+
 }  // namespace
 
-void reduce(Code code, Vector* dst, const Vector* a, const Predicate* mask, Site site) {
+WB_HOT void reduce(Code code, Vector* dst, const Vector* a, const Predicate* mask, Site site) {
     function.step(site);
     const Value source(code.from, a);
     Inputs inputs = function.under(mask, source.mask_bits(), Inputs().with(code.from, a).with(mask));
@@ -151,6 +161,7 @@ void reduce(Code code, Vector* dst, const Vector* a, const Predicate* mask, Site
 void rearrange(Code code, Vector* dst, Vector* second_dst, const Vector* a, const Vector* b, const Predicate* mask,
                Site site) {
     function.step(site);
+    if (code.op == Op::kSelect) return select(code, dst, a, b, mask);
     Value x(code.from, a);
     const Inputs inputs = Inputs().with(code.from, a).with(code.from, b).with(mask);
     if (code.op == Op::kBroadcast) {
@@ -161,12 +172,6 @@ void rearrange(Code code, Vector* dst, Vector* second_dst, const Vector* a, cons
         return finish(code, kShuffle, result, dst, mask, inputs);
     }
     const Value y(code.from, b ? b : a);
-    if (code.op == Op::kSelect) {
-        x.keep_only(mask, &y);
-        Inputs chosen = Inputs().with(code.from, a);
-        chosen.loads = function.take_lanes(chosen, mask, x.mask_bits());
-        return finish(code, emulated(kLogic, code.to.element), x, dst, nullptr, chosen.with(code.from, b).with(mask));
-    }
     Cost cost = kShuffle;
     cost.cycles = code.op == Op::kSqueeze ? 5 : code.op >= Op::kPermute ? 4 : 1;
     Value result = rearranged(code, x, y, mask, 0);

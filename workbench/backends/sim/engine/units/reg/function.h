@@ -79,7 +79,7 @@ class Function {
     }
 
     uint8_t number_of(Doubt doubt);
-    void report_doubt(uint8_t number) const;
+    __attribute__((cold, noinline)) void report_doubt(uint8_t number) const;
 
     Core* core = nullptr;
     Schedule schedule;

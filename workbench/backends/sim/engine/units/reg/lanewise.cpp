@@ -242,6 +242,24 @@ void compute_values(Code code, Vector* dst, Value& a, Value& b, const Predicate*
     finish(code, cost_of(code), result, dst, mask, inputs);
 }
 
+void compute_any(Code code, Vector* dst, const Vector* a, const Vector* b, uint64_t scalar, const Predicate* mask) {
+    Value x = operand(code.from, a, 0), y = operand(code.from, b, scalar);
+    const Inputs inputs = Inputs().with(code.from, a).with(code.from, b);
+    if (code.op != Op::kExpSub || code.from.element == Element::kF32)
+        return compute_values(code, dst, x, y, mask, inputs);
+    Predicate taken = {{}, mask->ready, mask->newest_load, mask->loads, mask->loads_as_of};
+    Value wide_x = widened(code, x, mask, taken), wide_y = widened(code, y, mask, taken);
+    code.from = code.to;
+    compute_values(code, dst, wide_x, wide_y, &taken, inputs);
+}
+
+// The same code, built once more with the formats known.
+WB_HOT void compute_floats(Code code, Vector* dst, const Vector* a, const Vector* b, uint64_t scalar,
+                           const Predicate* mask) {
+    code.to = code.from = {Element::kF32, false};
+    compute_any(code, dst, a, b, scalar, mask);
+}
+
 template <class T>
 bool holds(uint8_t mode, T a, T b) {
     const bool answers[] = {a<b, a> b, a == b, a <= b, a >= b, a != b};
@@ -253,14 +271,8 @@ bool holds(uint8_t mode, T a, T b) {
 void compute(Code code, Vector* dst, const Vector* a, const Vector* b, uint64_t scalar, const Predicate* mask,
              Site site) {
     function.step(site);
-    Value x = operand(code.from, a, 0), y = operand(code.from, b, scalar);
-    const Inputs inputs = Inputs().with(code.from, a).with(code.from, b);
-    if (code.op != Op::kExpSub || code.from.element == Element::kF32)
-        return compute_values(code, dst, x, y, mask, inputs);
-    Predicate taken = {{}, mask->ready, mask->newest_load, mask->loads, mask->loads_as_of};
-    Value wide_x = widened(code, x, mask, taken), wide_y = widened(code, y, mask, taken);
-    code.from = code.to;
-    compute_values(code, dst, wide_x, wide_y, &taken, inputs);
+    const bool is_on_floats = code.from.element == Element::kF32 && code.to.element == Element::kF32;
+    (is_on_floats ? compute_floats : compute_any)(code, dst, a, b, scalar, mask);
 }
 
 void compare(Code code, Predicate* dst, const Vector* a, const Vector* b, uint64_t scalar, const Predicate* mask,

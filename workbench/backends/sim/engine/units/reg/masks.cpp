@@ -48,7 +48,7 @@ Predicate combined(Code code, const Predicate& a, const Predicate& b, const Pred
 
 }  // namespace
 
-void set_lanes(Predicate* dst, uint32_t lane_bytes, uint32_t lanes, uint32_t step, Site site) {
+WB_HOT void set_lanes(Predicate* dst, uint32_t lane_bytes, uint32_t lanes, uint32_t step, Site site) {
     function.step(site);
     const uint32_t bits = std::min(lanes, kBytes) * lane_bytes;
     for (uint32_t word = 0; word < 4; ++word)

@@ -90,9 +90,9 @@ class Schedule {
         const uint64_t done = std::max(start + cost.latency, last + 1);
         finished_ = std::max(finished_, done);
         // Fractions of a cycle add up, so that the time changes smoothly with the parameter.
-        const auto saved = uint64_t(owed_ += forwarding_cycles_);
+        const auto saved = int64_t(owed_ += forwarding_cycles_);
         owed_ -= double(saved);
-        return done - std::min(saved, done - start - 1);
+        return done - std::min(uint64_t(saved), done - start - 1);
     }
 
     Cycle calendar_[kHorizon] = {};

@@ -59,9 +59,7 @@ Place indexed(Place base, const Value& indices, uint32_t lane, uint32_t unit_byt
     return Accesses::moved(base, offset);
 }
 
-}  // namespace
-
-void load(Spread spread, Vector* dst, Vector* second_dst, Address from, Site site) {
+WB_HOT void load_any(Spread spread, Vector* dst, Vector* second_dst, Address from, Site site) {
     function.step_at(site);
     const uint32_t bytes = extent_of(spread);
     const Format format = bits_of_size(spread.unit_bytes, spread.is_pair);
@@ -92,8 +90,8 @@ void load(Spread spread, Vector* dst, Vector* second_dst, Address from, Site sit
     done.reach(format, dst), done.reach(second_dst);
 }
 
-void store(Spread spread, const Vector* source, const Vector* second_source, Address to, const Predicate* mask,
-           Site site) {
+WB_HOT void store_any(Spread spread, const Vector* source, const Vector* second_source, Address to,
+                      const Predicate* mask, Site site) {
     constexpr const char* kCall = "StoreAlign";
     function.step_at(site);
     const uint32_t bytes = extent_of(spread), unit = spread.unit_bytes;
@@ -125,6 +123,29 @@ void store(Spread spread, const Vector* source, const Vector* second_source, Add
         accesses.write(kCall, place, bytes, both, 0, source, inputs);
     }
     accesses.issue_store(bytes > kBytes ? kWideStore : kStore, inputs);
+}
+
+// The usual transfers are built once more with their form known, which leaves little of the general code.
+bool is_plain(Spread spread) { return spread.form == Spread::kPlain && !spread.is_pair; }
+
+WB_HOT void load_plain(Vector* dst, Address from, Site site) {
+    load_any({Spread::kPlain, 1}, dst, nullptr, from, site);
+}
+
+WB_HOT void store_plain(Spread spread, const Vector* source, Address to, Site site, const Predicate* mask) {
+    store_any({Spread::kPlain, spread.unit_bytes, spread.lane_bytes}, source, nullptr, to, mask, site);
+}
+
+}  // namespace
+
+void load(Spread spread, Vector* dst, Vector* second_dst, Address from, Site site) {
+    is_plain(spread) ? load_plain(dst, from, site) : load_any(spread, dst, second_dst, from, site);
+}
+
+void store(Spread spread, const Vector* source, const Vector* second_source, Address to, const Predicate* mask,
+           Site site) {
+    is_plain(spread) ? store_plain(spread, source, to, site, mask)
+                     : store_any(spread, source, second_source, to, mask, site);
 }
 
 // A block is loaded if any of its bits in the mask is set.

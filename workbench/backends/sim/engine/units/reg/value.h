@@ -114,9 +114,9 @@ class Value {
         : size == 8 ? std::memcpy(to, from, 8)
                     : std::memcpy(to, from, 1);
     }
-    void join(const Vector* pair);
-    void split(Vector* pair) const;
-    void replace_others(const Predicate* mask, const Value* other);
+    __attribute__((noinline)) void join(const Vector* pair);
+    __attribute__((noinline)) void split(Vector* pair) const;
+    __attribute__((noinline)) void replace_others(const Predicate* mask, const Value* other);
 
     uint8_t doubts_[2 * kBytes];
 };
