@@ -43,7 +43,7 @@ def as_stored(b, knobs, line=16, n=N):
         ("catlass_padded", "float16", {"preload": 1, "shuffle_k": 1, "padded": 1}),
         ("mm_basic", "float16", RECTANGLES),
         ("mm_basic", "float16", RECTANGLES | {"single_m": 48, "rounds": 2}),
-        ("mm_api", "float16", RECTANGLES | {"mdl": 1, "single_m": 48, "rounds": 2}),
+        ("mm_api", "float16", RECTANGLES | {"mdl": 1, "l1_k": 64, "single_m": 48, "rounds": 2}),
         ("mm_guide", "float16", RECTANGLES | {"served": 1, "b_row_major": 1, "single_m": 48}),
     ],
 )
