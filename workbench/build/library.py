@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.build import (
     control_flow,
+    divisions,
     raw_pointers,
     scalar_weights,
     stack_arrays,
@@ -36,7 +37,17 @@ _FLAGS = (
 _CODE_FLAGS = ("-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-ffp-contract=off", "-w")
 # It saves a third of that step, for slightly slower code. Only threads spend much of a run in the kernel's own code.
 _QUICK_SELECTION = ("-mllvm", "-fast-isel")
-_PASSES = (control_flow, raw_pointers, scalar_weights, stack_arrays, thread_work, threads, ub_arrays, vector_functions)
+_PASSES = (
+    control_flow,
+    divisions,
+    raw_pointers,
+    scalar_weights,
+    stack_arrays,
+    thread_work,
+    threads,
+    ub_arrays,
+    vector_functions,
+)
 _RECIPE = key_of(
     Path(__file__).read_bytes(),
     *(Path(module.__file__ or "").read_bytes() for module in _PASSES),
@@ -74,6 +85,7 @@ def instrumented(module: str, debug: bool = False) -> str:
     if not debug:  # In this order, so that the checks do not count as the kernel's work.
         module, of_threads = threads.split(module)
         module = raw_pointers.with_checks(stack_arrays.with_touches(scalar_weights.count_blocks(module))) + of_threads
+        module = divisions.with_checks(module)
     return vector_functions.with_scopes(threads.with_built_ins(module))
 
 

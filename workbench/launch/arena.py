@@ -6,6 +6,7 @@ import mmap
 import os
 import threading
 import weakref
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -128,6 +129,14 @@ class Arena:
         for copy, (out, offset) in zip(self._copies, placed, strict=True):
             _assign(copy, self._view(out, offset))
         return tuple(self._copies)
+
+    def checksum(self) -> int:
+        """Of all that a kernel may have written."""
+        total = 0
+        for contents, offset in zip(self.buffers, self.offsets, strict=True):
+            if self.has_values and is_writable(contents):
+                total = zlib.crc32(self._memory.bytes[offset : offset + size_of(contents)].data, total)
+        return total
 
     def drop_inputs(self) -> None:
         """Frees a large arena's inputs and workspaces, to make room for the copies of its outputs."""

@@ -106,6 +106,8 @@ KINDS: Mapping[str, Kind] = {
                                "Cast, or ReinterpretCast, to half or float."),
     "unsupported_on_chip": _error("illegal", "A call that this chip lacks",
                                   "Use another call on this chip, behind `#if __NPU_ARCH__`."),
+    "division_by_zero": _warning("An integer division by zero whose result makes no difference to this run",
+                                 "Skip it where the divisor is 0, since a compiler may assume that it is not."),
     "not_promised": _warning("A use that the docs do not promise will work on this chip",
                              "Confirm it on a card, or avoid it behind `#if __NPU_ARCH__`."),
     "atomic_type_mismatch": _error("illegal", "An atomic copy of another type than the mode was set for",

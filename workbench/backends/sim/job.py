@@ -25,12 +25,13 @@ from workbench.toolchain.faults import check_exit
 MOST_TIMELINE_SPANS = 200_000
 # A heap in huge pages, where glibc can (from 2.35): the cores' state is spread over megabytes, and is read all over.
 _TUNABLES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608:glibc.malloc.mmap_threshold=8388608"
+_OTHER_QUOTIENT = 4  # WhatIf::kOtherQuotient
 _GRACE_S = 5  # for the engine to report its own deadline
 
 
 @dataclass(frozen=True)
 class WhatIf:
-    """A change to the timing of one line. The kinds are those of `WhatIf` in engine/machine/what_if.h."""
+    """A change to one line. The kinds are those of `WhatIf` in engine/machine/what_if.h."""
 
     kind: int
     file: str
@@ -98,6 +99,23 @@ class Job:
             self.arena.is_filled = [True] * len(self.arena.buffers)
             return self.run(engine, what_if)
         report["log"] = (os.fsencode(report["log"]) + stray).decode(errors="replace")
+        return report if what_if else self._with_divisions_judged(engine, report)
+
+    def _with_divisions_judged(self, engine: Engine, report: dict[str, Any]) -> dict[str, Any]:
+        """A division by zero is a crash if another result of it changes the run. What follows from it is left out."""
+
+        def outcome(of: dict[str, Any]) -> object:
+            is_cut_off = any(kind == "timeout" for kind, *_ in of["findings"])  # At no fixed place.
+            return is_cut_off or (of["latency_ns"], of["findings"], self.arena.checksum())
+
+        findings = report["findings"]
+        places = [place for place, (kind, *_) in enumerate(findings) if kind == "division_by_zero"]
+        first = outcome(report) if places else None
+        for place in places:
+            _, message, count, site, *rest = findings[place]
+            if outcome(self.run(engine, WhatIf(_OTHER_QUOTIENT, *report["sites"][site][:2]))) != first:
+                crash = ["crash", f"{message}, and uses the result", count, site, *rest]
+                return {**report, "finished": False, "findings": [*findings[:place], crash]}
         return report
 
     def _text(self, what_if: WhatIf | None) -> str:

@@ -21,6 +21,7 @@ STATUSES = {
         "leaked_flag",
         "reserved_event_id",
         "not_promised",
+        "division_by_zero",
         "operand_layout",
         "unsized_tensor",
         "unfinished_copy",

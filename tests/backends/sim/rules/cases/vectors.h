@@ -177,6 +177,23 @@ CASE(trap) {
     if (faulty) Trap();  // <- crash
 }
 
+CASE(remainder_by_zero_for_a_tile_that_never_comes) {
+    volatile uint32_t next_tiles = faulty ? 0 : 3;
+    volatile uint32_t first_of_next = uint32_t(block + 7) % next_tiles;  // <- division_by_zero
+    if (next_tiles) Duplicate(c, 1.0f, 8 * first_of_next);
+}
+
+CASE(quotient_by_zero_is_stored) {
+    volatile int32_t rows = faulty ? 0 : -4, none = faulty ? 0 : 1;
+    [[maybe_unused]] volatile int32_t unused = 5 / none;  // <- division_by_zero
+    Duplicate(c, float(N / rows), N);                     // <- crash
+}
+
+CASE(quotient_by_zero_is_a_count) {
+    volatile uint64_t rows = faulty ? 0 : 4;
+    Duplicate(c, 1.0f, N / rows);  // <- crash
+}
+
 // No check sees this one: only the numbers tell.
 CASE(mask_left_by_an_earlier_call) {
     Adds(b, b, 1.0f, 2, 1, {});

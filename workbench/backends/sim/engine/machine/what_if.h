@@ -1,4 +1,4 @@
-// A change to the timing of one line, which tells what a piece of advice would save.
+// A change to one line, which tells what a piece of advice would save, or whether a division by zero matters.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 namespace wbsim {
 
 struct WhatIf {
-    enum Kind { kNothing, kFlagsForBarrier, kNoBankConflict, kWholeTransfers } kind = kNothing;
+    enum Kind { kNothing, kFlagsForBarrier, kNoBankConflict, kWholeTransfers, kOtherQuotient } kind = kNothing;
     int line = 0;
     std::string file;
     PipePairs flags;  // that replace the barrier
