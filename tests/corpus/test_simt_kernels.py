@@ -78,6 +78,7 @@ def test_sparse_conv3d():
         "sparse_conv3d_grad",
         "sparse_matmul",
         "subm_sparse_conv3d_grad_v2",
+        "subm_sparse_conv3d_v3",
     ],
 )
 def test_those_that_also_use_the_cube_compile(name):

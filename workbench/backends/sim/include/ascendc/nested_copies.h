@@ -69,12 +69,13 @@ template <class T, uint8_t kRank, const NdDmaConfig& kConfig = kDefaultNdDmaConf
 inline void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const MultiCopyParams<T, kRank>& p,
                      WB_SITE) {
     const bool bypass = src.bypass & uint8_t(CacheRwMode::READ);
-    wbsim::NdCopy call = {wbsim::kType<T>, sizeof(T), kRank, bypass, kConfig.isNearestValueMode, 0,
+    constexpr NdDmaConfig kOwn = kConfig;
+    wbsim::NdCopy call = {wbsim::kType<T>, sizeof(T), kRank, bypass, kOwn.isNearestValueMode, 0,
                           dst.span.ref,    src.ref,   {}};
     for (int i = 0; i < kRank; ++i) {
         const MultiCopyLoopInfo<kRank>& loop = p.loopInfo;
-        const uint32_t left = kConfig.loopLpSize == kConfig.unsetPad ? loop.loopLpSize[i] : kConfig.loopLpSize,
-                       right = kConfig.loopRpSize == kConfig.unsetPad ? loop.loopRpSize[i] : kConfig.loopRpSize;
+        const uint32_t left = kOwn.loopLpSize == kOwn.unsetPad ? loop.loopLpSize[i] : kOwn.loopLpSize,
+                       right = kOwn.loopRpSize == kOwn.unsetPad ? loop.loopRpSize[i] : kOwn.loopRpSize;
         call.axes[i] = {loop.loopSize[i], loop.loopSrcStride[i] * sizeof(T), loop.loopDstStride[i] * sizeof(T), left,
                         right};
         if (left || right) call.padding_value = wbsim::bits_of(p.constantValue);

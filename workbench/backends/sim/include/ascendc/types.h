@@ -10,6 +10,14 @@
 #include "wbsim/engine.h"
 #include "wbsim/float16.h"
 
+// For a config that a template takes by reference or by pointer. Kernels pass `static constexpr` locals of their own
+// templates, and clang crashes on code that reads such a one at run time.
+#define WB_CONSTANT(...)                       \
+    [] {                                       \
+        constexpr auto kValue = (__VA_ARGS__); \
+        return kValue;                         \
+    }()
+
 namespace wbsim {
 
 template <class Tensor, class T>

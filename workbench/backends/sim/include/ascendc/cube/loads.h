@@ -244,8 +244,8 @@ WB_INLINE void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T
 template <class T, const IsResetLoad3dConfig& kConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = T>
 WB_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& p, WB_SITE) {
     static_assert(std::is_same_v<T, U> && sizeof(T) <= 4, "LoadData in 3D takes one type, of at most 32 bits");
-    if (kConfig.isSetFMatrix) SetFmatrix(p.l1H, p.l1W, p.padList, FmatrixMode::FMATRIX_LEFT, site);
-    if (kConfig.isSetPadding) SetLoadDataPaddingValue(p.padValue, site);
+    if constexpr (kConfig.isSetFMatrix) SetFmatrix(p.l1H, p.l1W, p.padList, FmatrixMode::FMATRIX_LEFT, site);
+    if constexpr (kConfig.isSetPadding) SetLoadDataPaddingValue(p.padValue, site);
     wbsim::cube::load_image({dst.span.ref,
                              src.span.ref,
                              wbsim::kType<T>,

@@ -48,10 +48,11 @@ struct FixpipeParamsC310 : FixpipeParamsArch3510<kLayout> {
 template <class T, class Sum, const FixpipeConfig& kConfig = CFG_ROW_MAJOR, template <class> class Tensor>
 WB_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<Sum>& src, const LocalTensor<uint64_t>& scales,
                        const FixpipeParamsArch3510<kConfig.format>& p, WB_SITE) {
-    const uint32_t stride = kConfig.format == CO2Layout::NZ ? p.dstStride * sizeof(T) / 32 : p.dstStride;
+    constexpr bool kIsNz = kConfig.format == CO2Layout::NZ;
+    const uint32_t stride = kIsNz ? p.dstStride * sizeof(T) / 32 : p.dstStride;
     const FixpipeParamsV220 one(p.nSize, p.mSize, p.srcStride, stride, p.reluEn, p.quantPre, p.deqScalar, 1, 0, 0,
                                 p.unitFlag, p.isChannelSplit);
-    for (uint32_t matrix = 0; matrix < (kConfig.format == CO2Layout::NZ ? 1 : p.params.ndNum); ++matrix) {
+    for (uint32_t matrix = 0; matrix < (kIsNz ? 1 : p.params.ndNum); ++matrix) {
         Fixpipe<T, Sum, kConfig>(dst[matrix * p.params.dstNdStride], src[matrix * p.params.srcNdStride * 16], scales,
                                  one, site);
     }

@@ -112,7 +112,7 @@ struct Spec {
                                       kConfig.singleCoreM <= kConfig.basicM && !kConfig.isA2B2Shared;
 
     WB_INLINE static void complete(AscendC::tiling::TCubeTiling& tiling) {
-        fix_fields(tiling, kGiven);
+        fix_fields(tiling, WB_CONSTANT(kGiven));
         if (kConfig.iterateOrder != IterateOrder::UNDEF) tiling.iterateOrder = int32_t(kConfig.iterateOrder);
     }
 

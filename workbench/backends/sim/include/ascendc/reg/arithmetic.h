@@ -12,14 +12,14 @@
     WB_INLINE void Name(U& dst, U& src, const MaskReg& mask, WB_SITE) {                                         \
         using namespace wbsim::reg;                                                                             \
         WB_TAKES(Name, U, elements);                                                                            \
-        compute(code_of<Op::op, U>(flags_of(kMode)), dst.reg, src.reg, nullptr, 0, &mask, site);                \
+        compute(code_of<Op::op, U>(WB_CONSTANT(flags_of(kMode))), dst.reg, src.reg, nullptr, 0, &mask, site);   \
     }
 #define WB_OF_TWO(Name, op, elements)                                                                           \
     template <class T = DefaultType, auto kMode = MaskMergeMode::ZEROING, class U, class = typename U::ActualT> \
     WB_INLINE void Name(U& dst, U& a, U& b, const MaskReg& mask, WB_SITE) {                                     \
         using namespace wbsim::reg;                                                                             \
         WB_TAKES(Name, U, elements);                                                                            \
-        compute(code_of<Op::op, U>(flags_of(kMode)), dst.reg, a.reg, b.reg, 0, &mask, site);                    \
+        compute(code_of<Op::op, U>(WB_CONSTANT(flags_of(kMode))), dst.reg, a.reg, b.reg, 0, &mask, site);       \
     }
 #define WB_AND_SCALAR(Name, op, elements)                                                                            \
     template <class T = DefaultType, class Scalar, MaskMergeMode kMode = MaskMergeMode::ZEROING, class U>            \
@@ -135,9 +135,10 @@ WB_INLINE void Cast(U& dst, V& src, const MaskReg& mask, WB_SITE) {
                       (holds_one_of<U>(kFloats) && holds_one_of<V>(~kComplex)) ||
                       (holds_one_of<U>(kElements<int4x2_t>) && holds_one_of<V>(kElements<int16_t>)),
                   "Reg::Cast does not go between these types");
-    const uint8_t flags = flags_of(kTrait.mrgMode) | (kTrait.satMode == SatMode::SAT) * Code::kSaturates;
-    const RoundMode rounding = kTrait.roundMode == RoundMode::UNKNOWN ? RoundMode::CAST_NONE : kTrait.roundMode;
-    convert(code_of<Op::kCast, U, V>(flags, rounding, kTrait.layoutMode), dst.reg, src.reg, 0, &mask, site);
+    constexpr uint8_t kFlags = flags_of(kTrait.mrgMode) | (kTrait.satMode == SatMode::SAT) * Code::kSaturates;
+    constexpr RoundMode kRounding = kTrait.roundMode == RoundMode::UNKNOWN ? RoundMode::CAST_NONE : kTrait.roundMode;
+    convert(code_of<Op::kCast, U, V>(kFlags, kRounding, WB_CONSTANT(kTrait.layoutMode)), dst.reg, src.reg, 0, &mask,
+            site);
 }
 
 template <class T = DefaultType, RoundMode kRounding = RoundMode::CAST_NONE,

@@ -7,7 +7,7 @@ namespace AscendC::Reg {
 
 template <class T, MaskPattern kPattern = MaskPattern::ALL, const RegTrait& kTrait = RegTraitNumOne>
 WB_INLINE MaskReg CreateMask(WB_SITE) {
-    constexpr uint32_t kBits = wbsim::reg::kMaskBits<T, kTrait>, kAll = wbsim::reg::kBytes / kBits;
+    constexpr uint32_t kBits = wbsim::reg::kMaskBits<T, kTrait.REG_NUM>, kAll = wbsim::reg::kBytes / kBits;
     constexpr uint32_t kLanes[] = {kAll, 1, 2, 3, 4, 8, 16, 32, 64, 128, kAll, kAll, kAll / 2, kAll / 4, 0, 0};
     constexpr uint32_t kStep = kPattern == MaskPattern::M3 ? 3 : kPattern == MaskPattern::M4 ? 4 : 1;
     MaskReg mask;
@@ -18,7 +18,7 @@ WB_INLINE MaskReg CreateMask(WB_SITE) {
 // It takes a register's worth off `left`.
 template <class T, const RegTrait& kTrait = RegTraitNumOne>
 WB_INLINE MaskReg UpdateMask(uint32_t& left, WB_SITE) {
-    constexpr uint32_t kBits = wbsim::reg::kMaskBits<T, kTrait>, kAll = wbsim::reg::kBytes / kBits;
+    constexpr uint32_t kBits = wbsim::reg::kMaskBits<T, kTrait.REG_NUM>, kAll = wbsim::reg::kBytes / kBits;
     MaskReg mask;
     wbsim::reg::set_lanes(&mask, kBits, left, 1, site);
     left -= left < kAll ? left : kAll;

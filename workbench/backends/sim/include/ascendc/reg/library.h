@@ -40,12 +40,12 @@ WB_INLINE void sort_tensor(const AscendC::SortConfig& config, const AscendC::Loc
 #define WB_SORT(Types, Tensors, ...)                                                                             \
     template <WB_BARE Types, bool = false, const SortConfig& kConfig = DEFAULT_SORT_CONFIG>                      \
     WB_INLINE void Sort(const LocalTensor<T>& dst, WB_BARE Tensors, uint32_t count, WB_SITE) {                   \
-        wbsim::reg::sort_tensor(kConfig, dst, src, count, __VA_ARGS__);                                          \
+        wbsim::reg::sort_tensor(WB_CONSTANT(kConfig), dst, src, count, __VA_ARGS__);                             \
     }                                                                                                            \
     template <WB_BARE Types, bool = false, const SortConfig& kConfig = DEFAULT_SORT_CONFIG>                      \
     WB_INLINE void Sort(const LocalTensor<T>& dst, WB_BARE Tensors, const LocalTensor<uint8_t>&, uint32_t count, \
                         WB_SITE) {                                                                               \
-        wbsim::reg::sort_tensor(kConfig, dst, src, count, __VA_ARGS__);                                          \
+        wbsim::reg::sort_tensor(WB_CONSTANT(kConfig), dst, src, count, __VA_ARGS__);                             \
     }
 
 namespace AscendC {

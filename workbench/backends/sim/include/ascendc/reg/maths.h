@@ -46,25 +46,25 @@ WB_INLINE void maths(Algorithm algorithm, const AscendC::LocalTensor<T>& dst, co
 
 }  // namespace wbsim::reg
 
-#define WB_OF_ONE(Name)                                                                                    \
-    template <class T, bool, const Name##Config& kConfig>                                                  \
-    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {   \
-        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, src, 0, count, site);             \
-    }                                                                                                      \
-    template <class T, bool, const Name##Config& kConfig>                                                  \
-    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, \
-                        uint32_t count, WB_SITE) {                                                         \
-        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, src, 0, count, site);             \
+#define WB_OF_ONE(Name)                                                                                     \
+    template <class T, bool, const Name##Config& kConfig>                                                   \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {    \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(WB_CONSTANT(kConfig.algo), dst, src, 0, count, site); \
+    }                                                                                                       \
+    template <class T, bool, const Name##Config& kConfig>                                                   \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,  \
+                        uint32_t count, WB_SITE) {                                                          \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(WB_CONSTANT(kConfig.algo), dst, src, 0, count, site); \
     }
-#define WB_OF_TWO(Name)                                                                                 \
-    template <class T, bool, const Name##Config& kConfig, class A, class B>                             \
-    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, uint32_t count, WB_SITE) {   \
-        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, a, b, count, site);            \
-    }                                                                                                   \
-    template <class T, bool, const Name##Config& kConfig, class A, class B>                             \
-    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, const LocalTensor<uint8_t>&, \
-                        uint32_t count, WB_SITE) {                                                      \
-        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(kConfig.algo, dst, a, b, count, site);            \
+#define WB_OF_TWO(Name)                                                                                   \
+    template <class T, bool, const Name##Config& kConfig, class A, class B>                               \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, uint32_t count, WB_SITE) {     \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(WB_CONSTANT(kConfig.algo), dst, a, b, count, site); \
+    }                                                                                                     \
+    template <class T, bool, const Name##Config& kConfig, class A, class B>                               \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, const LocalTensor<uint8_t>&,   \
+                        uint32_t count, WB_SITE) {                                                        \
+        wbsim::reg::maths<wbsim::reg::Maths::k##Name>(WB_CONSTANT(kConfig.algo), dst, a, b, count, site); \
     }
 
 namespace AscendC {

@@ -192,29 +192,29 @@ WB_INLINE void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& a, const Loc
 }
 
 // With a choice of algorithm.
-template <const ExpConfig& kConfig>
-inline constexpr Reg::ExpSpecificMode kExpMode = {Reg::MaskMergeMode::ZEROING, kConfig.algo};
-template <const DivConfig& kConfig>
-inline constexpr Reg::DivSpecificMode kDivMode = {Reg::MaskMergeMode::ZEROING, false, kConfig.algo};
-template <const SqrtConfig& kConfig>
-inline constexpr Reg::SqrtSpecificMode kSqrtMode = {Reg::MaskMergeMode::ZEROING, false, kConfig.algo};
+template <ExpAlgo kAlgo>
+inline constexpr Reg::ExpSpecificMode kExpMode = {Reg::MaskMergeMode::ZEROING, kAlgo};
+template <DivAlgo kAlgo>
+inline constexpr Reg::DivSpecificMode kDivMode = {Reg::MaskMergeMode::ZEROING, false, kAlgo};
+template <SqrtAlgo kAlgo>
+inline constexpr Reg::SqrtSpecificMode kSqrtMode = {Reg::MaskMergeMode::ZEROING, false, kAlgo};
 
 template <class T, const ExpConfig& kConfig>
 WB_INLINE void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, WB_SITE) {
-    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Exp<T, &kExpMode<kConfig>>), src);
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Exp<T, &kExpMode<kConfig.algo>>), src);
 }
 template <class T, const LnConfig& kConfig>
 WB_INLINE void Ln(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, WB_SITE) {
-    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Ln<T, &kExpMode<kConfig>>), src);
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Ln<T, &kExpMode<kConfig.algo>>), src);
 }
 template <class T, const SqrtConfig& kConfig>
 WB_INLINE void Sqrt(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, WB_SITE) {
-    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Sqrt<T, &kSqrtMode<kConfig>>), src);
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Sqrt<T, &kSqrtMode<kConfig.algo>>), src);
 }
 template <class T, const DivConfig& kConfig>
 WB_INLINE void Div(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int32_t count,
                    WB_SITE) {
-    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Div<T, &kDivMode<kConfig>>), a, b);
+    wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Div<T, &kDivMode<kConfig.algo>>), a, b);
 }
 
 // To and from the 8-bit floats.

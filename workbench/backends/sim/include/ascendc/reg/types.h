@@ -116,8 +116,8 @@ using ElementOf = typename Register::ActualT;
 template <class Register>
 constexpr Format kFormat = {kElement<ElementOf<Register>>, Register::REG_NUM == 2};
 // How many bits of a mask each lane has.
-template <class T, const RegTrait& kTrait>
-constexpr uint32_t kMaskBits = sizeof(T) / kTrait.REG_NUM;
+template <class T, int kRegisters>
+constexpr uint32_t kMaskBits = sizeof(T) / kRegisters;
 
 template <class... Ts>
 constexpr unsigned kElements = (0u | ... | (1u << int(kElement<Ts>)));

@@ -291,7 +291,8 @@ WB_WITH_SCRATCH_OR_NOT(
      wbsim::Local<U> old_sums, wbsim::Local<U> old_maxima),
     (const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, WB_SITE),
     wbsim::steps::FlashTile<T, U>{dst, sums, maxima, src, factors, old_sums, old_maxima}.unnormalised(
-        nullptr, tmp, tiling, kIsUpdate, {src, shape, kIsBasicBlock, kIsNz, kConfig}, kConfig, site))
+        nullptr, tmp, tiling, kIsUpdate, {src, shape, kIsBasicBlock, kIsNz, WB_CONSTANT(kConfig)}, WB_CONSTANT(kConfig),
+        site))
 
 // This form also gives the tile's own maxima. In the default mode, the device does nothing at all.
 WB_WITH_SCRATCH_OR_NOT(
@@ -301,11 +302,11 @@ WB_WITH_SCRATCH_OR_NOT(
     (wbsim::Local<T> dst, wbsim::Local<T> tile_maxima, wbsim::Local<T> sums, wbsim::Local<T> maxima,
      wbsim::Local<T> src, wbsim::Local<T> factors, wbsim::Local<T> old_sums, wbsim::Local<T> old_maxima),
     (const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, WB_SITE),
-    if (wbsim::steps::is_allowed(kConfig.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,
+    if (wbsim::steps::is_allowed(WB_CONSTANT(kConfig.mode) == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,
                                  "SoftmaxFlashV2 with outReduceMax needs the mode SOFTMAX_OUTPUT_WITHOUT_BRC", site))
         wbsim::steps::FlashTile<T, T>{dst, sums, maxima, src, factors, old_sums, old_maxima}
             .unnormalised(&tile_maxima, tmp, tiling, kIsUpdate, {src, shape, kIsBasicBlock, false},
-                          {false, 0, 0, kConfig.mode}, site))
+                          {false, 0, 0, WB_CONSTANT(kConfig.mode)}, site))
 
 WB_WITH_SCRATCH_OR_NOT(
     (template <class T, class U, bool kIsUpdate = false, bool kIsReuseSource = false, bool kIsBasicBlock = false,

@@ -96,7 +96,7 @@ WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false, bool kIs
                        (wbsim::Local<T> dst, wbsim::Local<U> sums, wbsim::Local<U> maxima, wbsim::Local<T> src),
                        (const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, WB_SITE),
                        wbsim::steps::softmax(dst, &sums, &maxima, src, tmp, tiling,
-                                             {src, shape, kIsBasicBlock, kIsNz, kConfig}, site))
+                                             {src, shape, kIsBasicBlock, kIsNz, WB_CONSTANT(kConfig)}, site))
 
 // This form has no steps of its own for basic blocks.
 WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false, bool kIsBasicBlock = false,
@@ -104,7 +104,7 @@ WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false, bool kIs
                         WB_INLINE void SoftMax),
                        (wbsim::Local<T> dst, wbsim::Local<T> src),
                        (const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, WB_SITE),
-                       wbsim::steps::SoftmaxLayout layout(src, shape, kIsBasicBlock, false, kConfig);
+                       wbsim::steps::SoftmaxLayout layout(src, shape, kIsBasicBlock, false, WB_CONSTANT(kConfig));
                        layout.has_basic_steps = false;
                        wbsim::steps::softmax<T, float>(dst, nullptr, nullptr, src, tmp, tiling, layout, site))
 

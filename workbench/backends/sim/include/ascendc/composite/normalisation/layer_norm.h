@@ -260,7 +260,8 @@ WB_WITH_SCRATCH_OR_NOT(
     (wbsim::Local<T> dst, wbsim::Local<float> means, wbsim::Local<float> rstds, wbsim::Local<T> src,
      wbsim::Local<U> gamma, wbsim::Local<U> beta, float epsilon),
     (const LayerNormPara& shape, const LayerNormSeparateTiling& tiling, WB_SITE),
-    wbsim::steps::layer_norm(dst, means, rstds, src, gamma, beta, tmp, epsilon, shape, tiling, kConfig, site))
+    wbsim::steps::layer_norm(dst, means, rstds, src, gamma, beta, tmp, epsilon, shape, tiling, WB_CONSTANT(kConfig),
+                             site))
 
 WB_WITH_SCRATCH_OR_NOT(
     (template <class U, class T, bool kIsReuseSource = false, const NormalizeConfig& kConfig = NLCFG_NORM>
@@ -268,7 +269,8 @@ WB_WITH_SCRATCH_OR_NOT(
     (wbsim::Local<T> dst, wbsim::Local<float> rstds, wbsim::Local<float> means, wbsim::Local<float> variances,
      wbsim::Local<T> src, wbsim::Local<U> gamma, wbsim::Local<U> beta),
     (float epsilon, const NormalizePara& shape, WB_SITE),
-    wbsim::steps::normalise(dst, rstds, means, variances, src, gamma, beta, tmp, epsilon, shape, kConfig, site))
+    wbsim::steps::normalise(dst, rstds, means, variances, src, gamma, beta, tmp, epsilon, shape, WB_CONSTANT(kConfig),
+                            site))
 
 WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false, bool kIsBasicBlock = false>
                         WB_INLINE void DeepNorm),

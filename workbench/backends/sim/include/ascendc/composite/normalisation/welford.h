@@ -116,8 +116,8 @@ WB_WITH_SCRATCH_OR_NOT(
     (wbsim::Local<U> means, wbsim::Local<U> squares, wbsim::Local<U> old_means, wbsim::Local<U> old_squares,
      wbsim::Local<T> src),
     (const WelfordUpdateParam& p, WB_SITE),
-    wbsim::steps::welford_update<kIsReuseSource>(means, squares, old_means, old_squares, src, tmp, p, kConfig.isInplace,
-                                                 site))
+    wbsim::steps::welford_update<kIsReuseSource>(means, squares, old_means, old_squares, src, tmp, p,
+                                                 WB_CONSTANT(kConfig.isInplace), site))
 
 WB_WITH_SCRATCH_OR_NOT((template <bool kIsReuseSource = false> WB_INLINE void WelfordFinalize),
                        (wbsim::Local<float> mean, wbsim::Local<float> variance, wbsim::Local<float> means,

@@ -123,7 +123,7 @@ inline DequantParams rows_of_scales(Local<int32_t> src, Local<S> scales) {
         (template <class T, bool kIsReuseSource = false, const AscendQuantConfig& kConfig = ASCEND_QUANT_DEFAULT_CFG> \
          WB_INLINE void AscendQuant),                                                                                 \
         (wbsim::Local<int8_t> dst, wbsim::Local<T> src), (WB_BARE Parameters, WB_SITE),                               \
-        wbsim::steps::quantise(dst, src, tmp, scale, offset, channels, count, kConfig, site))
+        wbsim::steps::quantise(dst, src, tmp, scale, offset, channels, count, WB_CONSTANT(kConfig), site))
 #define WB_ASCEND_DEQUANT(Scale, Parameters, shape, count)                                                        \
     WB_WITH_SCRATCH_OR_NOT((template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW> \
                             WB_INLINE void AscendDequant),                                                        \

@@ -151,6 +151,6 @@ WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false> WB_INLIN
 WB_WITH_SCRATCH_OR_NOT((template <class T, const CumSumConfig& kConfig = defaultCumSumConfig> WB_INLINE void CumSum),
                        (wbsim::Local<T> dst, wbsim::Local<T> last_row, wbsim::Local<T> src),
                        (const CumSumInfo& shape, WB_SITE),
-                       wbsim::steps::cumulative_sum(dst, last_row, src, tmp, shape, kConfig, site))
+                       wbsim::steps::cumulative_sum(dst, last_row, src, tmp, shape, WB_CONSTANT(kConfig), site))
 
 }  // namespace AscendC
