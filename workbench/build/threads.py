@@ -16,7 +16,7 @@ from workbench.build.ub_arrays import FUNCTION, GLOBAL
 
 DEFAULT_LAUNCH_BOUND = 1024
 
-_ROOT = "@_ZN5wbsim4simt11each_thread"
+_ROOT = re.compile(r'@"?_ZN5wbsim4simt11each_thread')  # LLVM quotes the names of some lambdas
 _NAME = re.compile(GLOBAL)
 _EMULATION = re.compile(r"@_ZN5wbsim\d+(?:widen_|narrow_|half_to_|float_to_)")
 _WARP_CALL = re.compile(r"call .*@(?:_ZN5wbsim4simt8exchangeE|clock\(|wb_thread_clock\()")
@@ -55,7 +55,7 @@ class _Use(IntFlag):
 
 
 def are_in(code: str) -> bool:
-    return _ROOT in code or bool(re.search(r"@wb_(?:thread_index|block_dims)\b", code))
+    return bool(_ROOT.search(code) or re.search(r"@wb_(?:thread_index|block_dims)\b", code))
 
 
 def split(code: str) -> tuple[str, str]:
@@ -71,7 +71,7 @@ def split(code: str) -> tuple[str, str]:
     code = ub_arrays.without_annotations(code)
     functions = {_NAME.findall(one[1])[0]: one for one in FUNCTION.finditer(code)}
     callees = {name: [one for one in _NAME.findall(found[2]) if one in functions] for name, found in functions.items()}
-    roots = [name for name in functions if name.replace('"', "").startswith(_ROOT)]
+    roots = [name for name in functions if _ROOT.match(name)]
     for_threads, parts, choice = set[str](), [_DECLARATIONS], "null"
     lookup = "define internal ptr @wb_thread_code(ptr %body) {\n"
     for number, root in enumerate(roots):
@@ -104,7 +104,7 @@ def with_built_ins(code: str) -> str:
         code = (
             ub_arrays.found_by(code, "@wb_this_block", "call ptr @wb_block_place()") + "declare ptr @wb_block_place()\n"
         )
-    if _ROOT in code and "@clock(" in code:
+    if "@clock(" in code and _ROOT.search(code):
         code = re.sub(r"(?m)^declare .*@wb_thread_clock\(.*\n", "", code).replace("@clock(", "@wb_thread_clock(")
     return code
 

@@ -123,3 +123,9 @@ def test_a_pure_kernel_that_is_given_no_threads_says_so():
 def test_a_bad_launch_is_refused(options, message):
     with pytest.raises(wb.WorkbenchError, match=message):
         KERNEL.run(None, None, np.uint32(0), **{"chip": "950PR", **options})
+
+
+def test_a_pure_kernel_that_reads_no_thread_index_is_checked_as_threads():
+    kernel = wb.Kernel.from_source("__global__ void k(int* total) { total[0] += 1; }")
+    run = kernel.run(wb.InOut(np.zeros(1, np.int32)), threads=2, chip="950PR")
+    assert [one.kind for one in run.findings] == ["thread_race"]
