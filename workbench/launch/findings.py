@@ -85,7 +85,7 @@ KINDS: Mapping[str, Kind] = {
                           "Write to an output, or pass the array as wb.InOut if the kernel works in place."),
     "truncated_copy": _error("illegal", "DataCopy of a size that is not a multiple of 32 B",
                              "Use DataCopyPad, which takes any number of bytes."),
-    "uninitialised_read": _warning("An operand, or the target of an atomic copy, that nothing has written",
+    "uninitialised_read": _warning("An operand, or the target of an atomic, that nothing has written",
                                    "Copy data in, or fill it, first. Pass an output that the host clears as wb.InOut."),
 
     "illegal_cast": _error("illegal", "A Cast whose types or rounding mode the chip lacks",

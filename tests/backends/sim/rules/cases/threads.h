@@ -72,6 +72,42 @@ THREAD_CASE(total_read_before_the_atomics_end) {  // chip = "950PR"
     asc_vf_call<Count>(dim3(64), g);
 }
 
+__simt_vf__ void ClearAndCount(Given g) {
+    __ubuf__ int32_t total[1];
+    if (T == 0) total[0] = 0;  // <- other
+    if (!g.faulty) asc_syncthreads();
+    asc_atomic_add(total, 1);  // <- thread_race total
+}
+THREAD_CASE(atomics_pass_the_store_that_clears) {  // chip = "950PR"
+    asc_vf_call<ClearAndCount>(dim3(64), g);
+}
+
+__simt_vf__ void FirstBlockClears(Given g) {
+    if (g.faulty && blockIdx.x == 0 && T == 0) g.zeros[0] = 0;  // <- other
+    asc_syncthreads();
+    asc_atomic_add(g.zeros, 1.0f);  // <- core_race zeros
+}
+THREAD_CASE(atomics_pass_another_block_that_clears) {  // chip = "950PR", blocks = 2
+    asc_vf_call<FirstBlockClears>(dim3(2), g);
+}
+
+__simt_vf__ void Histogram(Given g) {
+    __ubuf__ int32_t bins[8];
+    if (!g.faulty && T < 8) bins[T] = -1;
+    asc_syncthreads();
+    asc_atomic_add(bins + T % 8, 1);  // <- uninitialised_read bins
+}
+THREAD_CASE(atomics_on_an_array_that_is_not_cleared) {  // chip = "950PR"
+    asc_vf_call<Histogram>(dim3(64), g);
+}
+
+__simt_vf__ void Total(Given g) {
+    asc_atomic_add(g.faulty ? g.work : g.zeros, g.x[T]);  // <- uninitialised_read work
+}
+THREAD_CASE(atomics_on_a_workspace_that_is_not_cleared) {  // chip = "950PR"
+    asc_vf_call<Total>(dim3(64), g);
+}
+
 __simt_vf__ void Bytes16(Given g) {
     if (T == 0) g.work[0] = 1;                                    // <- other
     if (T == 1) ((__gm__ uint8_t*)g.work)[g.faulty ? 3 : 4] = 7;  // <- thread_race work

@@ -21,7 +21,8 @@ namespace wbsim {
 constexpr uint32_t kBlockBytes = 32;
 constexpr uint32_t kRepeatBytes = 256;
 constexpr uint32_t kLineBytes = 512;
-constexpr uint8_t kPoison = 0xff;  // NaN in every float format
+constexpr uint8_t kPoison = 0xff;         // NaN in every float format
+constexpr uint8_t kIntegerPoison = 0xCD;  // arena.py fills integer outputs with it
 
 // An index into the table of source lines.
 using SiteId = uint16_t;

@@ -13,7 +13,6 @@
 namespace wbsim {
 namespace {
 
-constexpr uint8_t kIntegerPoison = 0xCD;  // arena.py fills integer outputs with it
 constexpr uint32_t kMostBurstBytes = (1u << 21) - 1;
 
 void check_atomic(const Core& core, const CopyCall& call, const GmBuffer& buffer) {

@@ -76,8 +76,24 @@ __attribute__((noinline)) void before_volatile(Block& in, const uint8_t* pointer
         in.meet({uint64_t(access.position) << 32 | 1u << 31, Exchange::kMeet, Type::kOther, 0, 0, 0, 0});
 }
 
+// For an atomic whose target starts with a byte of poison.
+__attribute__((cold, noinline)) void check_cleared(Block& in, const Races::Touch& touch) {
+    const uint8_t* bytes = touch.pointer;
+    if (std::count(bytes, bytes + touch.bytes, *bytes) != touch.bytes || in.races.has_written(touch)) return;
+    const GmBuffer* buffer = touch.buffer;
+    const uint64_t end = touch.offset + touch.bytes;
+    if (buffer ? !buffer->is_poisoned || buffer->writes->plain.has_any(touch.offset, end) ||
+                     buffer->writes->atomics.latest.has_any(touch.offset, end)
+               : in.core.ub().shadow.is_written(uint32_t(touch.offset)))
+        return;
+    const LocalBuffer& local = in.core.ub().buffers.list[touch.ub_buffer];
+    report({"uninitialised_read", buffer ? BufferName{0, buffer->index} : local.name},
+           "thread %u of block %u atomically updates byte %lu of {buffer}, which nothing has written", in.number,
+           in.core.task.block, touch.offset - (buffer ? 0 : local.begin));
+}
+
 // Returns the address to use.
-uint8_t* reach(uint8_t* pointer, uint8_t* base, const Access& access, bool is_merged = false) {
+uint8_t* reach(uint8_t* pointer, uint8_t* base, const Access& access, bool is_merged = false, bool needs_old = false) {
     Block& in = *block;
     const uint32_t flags = access.flags, bytes = access.bytes;
     const bool reads = flags & Access::kReads, writes = flags & Access::kWrites;
@@ -115,6 +131,7 @@ uint8_t* reach(uint8_t* pointer, uint8_t* base, const Access& access, bool is_me
     const Stamp::Manner manner = reads && writes             ? Stamp::kAtomic
                                  : flags & Access::kVolatile ? Stamp::kVolatile
                                                              : Stamp::kPlain;
+    if (needs_old && (*pointer == kPoison || *pointer == kIntegerPoison)) check_cleared(in, touch);
     if (reads && (!writes || flags & Access::kResultUsed)) in.races.read(touch, manner);
     if (writes) in.races.write(touch, manner);
     return pointer;
@@ -209,10 +226,12 @@ uint64_t wb_thread_update(void* pointer, uint32_t how, uint64_t value, uint64_t 
     const Type type = Type(uint8_t(how >> 8));
     const uint32_t elements = how >> 16, bytes = elements * bytes_of(type);
     uint8_t* place = static_cast<uint8_t*>(pointer);
-    // Only narrow atomics with no result merge (asc-devkit's example atomic_add_perf).
-    if (access)
-        place =
-            reach(place, static_cast<uint8_t*>(base), *access, bytes <= 4 && !(access->flags & Access::kResultUsed));
+    if (access) {
+        const bool is_used = access->flags & Access::kResultUsed;
+        // Only narrow atomics with no result merge (asc-devkit's example atomic_add_perf).
+        place = reach(place, static_cast<uint8_t*>(base), *access, bytes <= 4 && !is_used,
+                      is_used || Update(uint8_t(how)) != Update::kExch);
+    }
     uint64_t old = 0;
     std::memcpy(&old, place, bytes);
     const uint64_t now = updated(Update(uint8_t(how)), type, elements, old, value, compared);

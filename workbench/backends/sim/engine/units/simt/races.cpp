@@ -65,7 +65,7 @@ void GmThreads::for_each(const Rendezvous& rendezvous, uint64_t begin, uint64_t 
                          const Visit& visit) {
     history_.catch_up(rendezvous);
     if (last_turn_tick < history_.settled_tick || begin == end) return;
-    for (int layer = 0; layer < (with_reads ? Shadow::kLayers : 1); ++layer) {
+    for (int layer = 0; layer < (with_reads ? Shadow::kLayers : Shadow::kRead); ++layer) {
         Stamp last{0};
         for (uint64_t cell = begin >> shadow.shift; shadow.layers[layer] && cell <= (end - 1) >> shadow.shift; ++cell) {
             const Stamp one = shadow.layers[layer][cell];
@@ -73,7 +73,7 @@ void GmThreads::for_each(const Rendezvous& rendezvous, uint64_t begin, uint64_t 
                 continue;
             GmStamp stamp = history_.call_at((last = one).tick()).stamp;
             stamp.site = one.site(), stamp.is_atomic = one.manner() == Stamp::kAtomic;
-            visit(stamp, layer == Shadow::kWrite, std::max(begin, cell << shadow.shift));
+            visit(stamp, layer < Shadow::kRead, std::max(begin, cell << shadow.shift));
         }
     }
 }
@@ -191,12 +191,23 @@ void Races::require_order(Stamp earlier, bool wrote, Stamp own, bool writes, con
     doubt_ = race;
 }
 
+inline void Races::check_covered(uint64_t cell, Stamp own, bool writes, const Touch& touch) {
+    const Stamp* covered = touch.shadow.layers[Shadow::kCoveredWrite];
+    if (covered && !is_plainly_before(covered[cell], touch)) require_order(covered[cell], true, own, writes, touch);
+}
+
+bool Races::has_written(const Touch& touch) const {
+    const Stamp* writes = touch.shadow.layers[Shadow::kWrite];
+    return writes && writes[touch.offset >> touch.shadow.shift].tick() >= (touch.buffer ? 1 : first_tick_);
+}
+
 void Races::read(const Touch& touch, Stamp::Manner manner) {
     Shadow& shadow = touch.shadow;
     shadow.fit(touch.offset, touch.bytes);
     const Stamp own = stamp_for(touch, manner), *writes = shadow.layers[Shadow::kWrite];
     Stamp* reads = shadow.layers[Shadow::kRead] ?: shadow.make(Shadow::kRead);
     for (uint64_t cell = touch.offset >> shadow.shift; cell < (touch.offset + touch.bytes) >> shadow.shift; ++cell) {
+        if (manner == Stamp::kVolatile) check_covered(cell, own, false, touch);
         if (writes && !is_plainly_before(writes[cell], touch)) {
             require_order(writes[cell], true, own, false, touch);
             if (manner >= Stamp::kVolatile) acquired_[touch.thread] = ++history_.tick, has_acquired_ = true;
@@ -222,6 +233,14 @@ void Races::write(const Touch& touch, Stamp::Manner manner) {
         for (const Shadow::Layer layer : {Shadow::kRead, Shadow::kRivalRead}) {
             if (const Stamp* reads = shadow.layers[layer]; reads && !is_plainly_before(reads[cell], touch))
                 require_order(reads[cell], false, own, true, touch);
+        }
+        if (Stamp* covered = shadow.layers[Shadow::kCoveredWrite]; manner >= Stamp::kVolatile) {
+            check_covered(cell, own, true, touch);
+            const Stamp last = writes[cell];
+            if (last.manner() == Stamp::kPlain && last.tick() >= (touch.buffer ? history_.settled_tick : barrier_tick_))
+                (covered ?: shadow.make(Shadow::kCoveredWrite))[cell] = last;
+        } else if (covered) {
+            covered[cell] = {};
         }
         if (const Stamp earlier = writes[cell]; !is_plainly_before(earlier, touch)) {
             // Of many atomics the first is kept, since the thread of the last may go on to read the total.

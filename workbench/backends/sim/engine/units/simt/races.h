@@ -28,7 +28,9 @@ struct Stamp {
 // The stamps of one memory, with a cell for each stretch of bytes that threads use whole.
 class Shadow {
   public:
-    enum Layer { kWrite, kRead, kRivalRead, kLayers };  // a rival is a second reader that nothing orders
+    // A covered write is a plain one that an atomic or volatile one has followed. Others of those may overlap that, but
+    // not the plain one. A rival is a second reader that nothing orders.
+    enum Layer { kWrite, kCoveredWrite, kRead, kRivalRead, kLayers };
 
     explicit Shadow(uint64_t bytes) : bytes_(bytes) {}
 
@@ -116,6 +118,8 @@ class Races {
 
     void read(const Touch& touch, Stamp::Manner manner);
     void write(const Touch& touch, Stamp::Manner manner);
+    // Whether a thread has written there. In UB, only those of this block count.
+    bool has_written(const Touch& touch) const;
     // Two threads may store one value, and a store is seen before its value is. So this follows each store, before the
     // next access.
     void settle_store() {
@@ -139,6 +143,7 @@ class Races {
     bool is_plainly_before(Stamp earlier, const Touch& touch) const;
     __attribute__((noinline)) bool is_before(Stamp earlier, const Touch& touch) const;
     __attribute__((noinline)) void require_order(Stamp earlier, bool wrote, Stamp own, bool writes, const Touch& touch);
+    void check_covered(uint64_t cell, Stamp own, bool writes, const Touch& touch);
     __attribute__((cold, noinline)) void report_race(const Doubt& race, bool wrote, bool writes);
     __attribute__((noinline)) void judge_store();
 
