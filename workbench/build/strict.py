@@ -45,6 +45,8 @@ _HEADERS = """#include <stdlib.h>  // clang's own <new> needs it
 """
 # To bisheng, a string literal is in global memory.
 _ABOUT_A_LITERAL = re.compile(r"'const char ?\[\d+\]'")
+# To bisheng, the small floats and their pairs are built in. Ours are structs, which clang cannot copy to or from GM.
+_ABOUT_A_SMALL_FLOAT = re.compile(r"note: candidate .*address space.*\n.*\| struct (?:Byte|alignas.* Pair) {")
 # For clang's errors: a pattern, what it means for Ascend C, and the fix.
 _ERRORS = (
     (
@@ -88,7 +90,9 @@ def strict_findings(
             str(failure),
         )
         each = re.split(r"(?m)^(?=\S.*: error: )", output)
-        output = "".join(error for error in each if not _ABOUT_A_LITERAL.search(error))
+        output = "".join(
+            error for error in each if not (_ABOUT_A_LITERAL.search(error) or _ABOUT_A_SMALL_FLOAT.search(error))
+        )
         dump, found = failure.output, [_explained(*error) for error in errors(output, binding.tree)]
     tree = parse(dump, {str(file) for file in binding.tree.files})
     return [*found, *(_refusal(*one) for one in dict.fromkeys(refused_code(tree, chip.architecture.bisheng)))]

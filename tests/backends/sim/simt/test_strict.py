@@ -33,3 +33,15 @@ MIXED = (
 def test_only_scalar_code_is_refused_arithmetic_on_half(source, refused):
     launch = wb.Launch(wb.Kernel.from_source(source), wb.Out(4, np.float16), np.uint32(1))
     assert [one.message for one in check_launch(launch, wb.chip("950PR"), True)] == refused
+
+
+def test_small_floats_move_through_gm_as_built_in_types_do():
+    source = """__simt_vf__ void Move(__gm__ fp8_e5m2_t* y) {
+        const fp8_e5m2_t first = y[0];
+        y[1] = first;
+        ((__gm__ float8_e5m2x2_t*)y)[1] = ((__gm__ float8_e5m2x2_t*)y)[0];
+        fp8_e5m2_t* plain = y;
+    }
+    __global__ __aicore__ void k(__gm__ fp8_e5m2_t* y) { asc_vf_call<Move>(dim3(1), y); }"""
+    launch = wb.Launch(wb.Kernel.from_source(source), wb.Out(4, np.uint8))
+    assert [one.line for one in check_launch(launch, wb.chip("950PR"), True)] == [5]
