@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-import ml_dtypes  # noqa: F401 (it teaches NumPy the name bfloat16)
+import ml_dtypes  # noqa: F401 (it teaches NumPy the names of bfloat16 and the 8-bit floats)
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,6 +22,9 @@ _TYPES = {
     "float16": "half fp16 f16",
     "bfloat16": "bf16",
     "float64": "double fp64",
+    "float8_e4m3fn": "fp8_e4m3fn float8_e4m3",
+    "float8_e5m2": "fp8_e5m2",
+    "float8_e8m0fnu": "fp8_e8m0 float8_e8m0",
     "int32": "int",
     **dict.fromkeys(("int8", "int16", "int64", "uint8", "uint16", "uint32", "uint64", "bool"), ""),
     **dict.fromkeys(("complex64", "complex128"), ""),
@@ -84,8 +87,9 @@ class Generated:
             whole = (np.iinfo(self.dtype).min, np.iinfo(self.dtype).max + 1) if self.dtype.kind != "b" else (0, 2)
             low, high = self.bounds or (whole if self.dtype.itemsize == 1 else (0, index_limit))
             return np.asarray(rng.integers(int(low), int(high), self.shape, self.dtype))
+        bounds = self.bounds or ((0.25, 4.0) if self.dtype.name == "float8_e8m0fnu" else None)  # It has no sign.
         parts = [
-            rng.uniform(*self.bounds, self.shape) if self.bounds else rng.standard_normal(self.shape, np.float32)
+            rng.uniform(*bounds, self.shape) if bounds else rng.standard_normal(self.shape, np.float32)
             for _ in range(2 if self.dtype.kind == "c" else 1)
         ]
         return np.asarray(parts[0] + 1j * parts[1] if self.dtype.kind == "c" else parts[0]).astype(self.dtype)

@@ -20,7 +20,11 @@ CPP_TYPES: Mapping[np.dtype[Any], str] = {
     np.dtype(ml_dtypes.bfloat16): "bfloat16_t",
     np.dtype(np.float32): "float",
     np.dtype(np.float64): "double",
+    np.dtype(ml_dtypes.float8_e4m3fn): "fp8_e4m3fn_t",
+    np.dtype(ml_dtypes.float8_e5m2): "fp8_e5m2_t",
+    np.dtype(ml_dtypes.float8_e8m0fnu): "fp8_e8m0_t",
 }
+_FOUR_BIT = tuple(map(np.dtype, (ml_dtypes.float4_e2m1fn, ml_dtypes.int4, ml_dtypes.uint4)))
 
 
 def checked_dtype(dtype: DTypeLike) -> np.dtype[Any]:
@@ -30,6 +34,11 @@ def checked_dtype(dtype: DTypeLike) -> np.dtype[Any]:
         raise WorkbenchError(f"{error}. Use a NumPy type such as np.float32.") from None
     if checked.hasobject or checked.kind in "SU" or not checked.isnative:
         raise WorkbenchError(f"A kernel cannot be given an array of {checked}. Use numbers in native byte order.")
+    if checked in _FOUR_BIT:
+        raise WorkbenchError(
+            f"NumPy gives each {checked} a byte, and the device packs two into one. Use uint8, with the even elements "
+            "in the low bits: `bits = array.view(np.uint8) & 15`, and then `bits[..., ::2] | bits[..., 1::2] << 4`."
+        )
     return checked
 
 

@@ -12,6 +12,8 @@ from workbench.source.text import calls, closing
 # CANN's data type ids (ge::DataType), by the type that each stands for in a kernel.
 DATA_TYPE_IDS = {"float": 0, "half": 1, "int8_t": 2, "int32_t": 3, "uint8_t": 4, "int16_t": 6, "uint16_t": 7}
 DATA_TYPE_IDS |= {"uint32_t": 8, "int64_t": 9, "uint64_t": 10, "double": 11, "bool": 12, "bfloat16_t": 27}
+DATA_TYPE_IDS |= {"complex64": 16, "complex32": 33, "hifloat8_t": 34, "fp8_e5m2_t": 35, "fp8_e4m3fn_t": 36}
+DATA_TYPE_IDS |= {"fp8_e8m0_t": 37, "fp4x2_e2m1_t": 40, "fp4x2_e1m2_t": 41}
 _LIST, _OF_AN_OPERAND = 1, 100_000_000  # ASCENDC_TPL_UI_LIST, and ASCENDC_TPL_INPUT(0)
 
 

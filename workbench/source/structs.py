@@ -24,6 +24,9 @@ _DTYPES = {
     "double": "float64",
     "half": "float16",
     "bfloat16_t": np.dtype(ml_dtypes.bfloat16).name,
+    **dict.fromkeys(("fp8_e4m3fn_t", "float8_e4m3_t"), "float8_e4m3fn"),
+    **dict.fromkeys(("fp8_e5m2_t", "float8_e5m2_t"), "float8_e5m2"),
+    **dict.fromkeys(("fp8_e8m0_t", "float8_e8m0_t"), "float8_e8m0fnu"),
 }
 
 
