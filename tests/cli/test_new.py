@@ -88,3 +88,13 @@ def test_nothing_is_overwritten(new, tmp_path):
     done = new()
     assert (done.code, "already there" in done.err) == (2, True)
     assert [(path.name, path.read_text()) for path in (tmp_path / "out").iterdir()] == [("pick.toml", "mine")]
+
+
+def test_a_pure_simt_kernel_gets_its_threads_and_its_8_bit_floats(new, tmp_path):
+    source = "__global__ void pick(float8_e4m3_t* x, float* y) { extern __ubuf__ float s[]; y[threadIdx.x] = s[0]; }"
+    written = new(source).json
+    host = tmp_path / "out/pick_host.py"
+    host.write_text(host.read_text().replace('raise NotImplementedError(f"fill in {what}")', "return 64"))
+    space = wb.Space.load(written["space"])
+    (launch,) = space.plan(space.operator.inputs({"size": 8}, np.random.default_rng(0)), space.config())
+    assert (launch.threads, launch.dynamic_ub_bytes, launch.args[0].dtype.name) == ((64, 1, 1), 64, "float8_e4m3fn")

@@ -37,6 +37,9 @@ def write_scaffold(survey: Survey, folder: Path, chip: str) -> Scaffold:
         *(f"Tiling field {guess}" for guess in (survey.tiling.guesses if survey.tiling else ())),
         *(f"{knob.constant} is worth tuning, over {knob.values}." for knob in knobs if knob.is_active),
     ]
+    code = "\n".join(text.code for _, text in survey.sources.texts())
+    is_pure_simt = "threadIdx" in code and "__simt_vf__" not in code
+    guesses += [f"{name} is pure SIMT: each thread runs it."] * is_pure_simt
     values = {
         "survey": survey,
         "class_name": "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "Operator",
@@ -45,6 +48,8 @@ def write_scaffold(survey: Survey, folder: Path, chip: str) -> Scaffold:
         "tiling": survey.tiling and _tiling(survey.reading, survey.tiling.struct),
         "operator": operator.name,
         "knobs": knobs,
+        "is_pure_simt": is_pure_simt,
+        "has_dynamic_ub": bool(re.search(r"\bextern\s+__ubuf__\b", code)),
         "chip": chip,
     }
     texts = {operator: render("host.py.jinja", values), space: render("space.toml.jinja", values)}

@@ -13,6 +13,7 @@ import tomli_w
 
 # Names that the operator's template uses for itself.
 _TAKEN = {"np", "wb", "ml_dtypes", "todo", "self", "inputs", "config", "chip", "kernel", "blocks", "rng", "size"}
+_TAKEN |= {"threads", "ub_bytes"}
 
 
 def render(template: str, values: Mapping[str, Any]) -> str:
@@ -33,7 +34,7 @@ def render(template: str, values: Mapping[str, Any]) -> str:
 
 
 def numpy_name(dtype: np.dtype[Any]) -> str:
-    return "ml_dtypes.bfloat16" if dtype.name == "bfloat16" else f"np.{dtype.name}"
+    return f"{'ml_dtypes' if dtype.type.__module__ == 'ml_dtypes' else 'np'}.{dtype.name}"
 
 
 def _on_one_line(value: Any) -> str:
