@@ -87,3 +87,22 @@ def test_a_specialisation_with_parentheses_in_its_head_is_a_type(load):
     __global__ void k(Twice<1>::type n) {}"""
     tree = load(code)
     assert device_only(tree).files[tree.main].decode() == code
+
+
+def test_a_class_of_the_host_keeps_only_the_types_and_constants_that_it_holds(load):
+    source = """\
+class Table {
+public:
+    struct Bucket { int key; };
+    static constexpr int WIDTH = 4;
+    Table(aclrtStream stream); // host
+    int size() const { return count; } // host
+private:
+    std::vector<Bucket> buckets; // host
+    int count = 0; // host
+};
+Table::Table(aclrtStream stream) {} // host
+__global__ void find(Table::Bucket* buckets) {}"""
+    tree = load(source.replace(" // host", ""))
+    lines = device_only(tree).files[tree.main].decode().split("\n")
+    assert [line.rstrip() for line in lines] == ["" if line.endswith("host") else line for line in source.split("\n")]

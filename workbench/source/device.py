@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.source.outline import Declaration, Macro, declarations, macros
-from workbench.source.text import NAME, Span, Text, blank, scan
+from workbench.source.outline import Declaration, Macro, declarations, macros, parse
+from workbench.source.text import NAME, Span, Text, blank, closing, scan
 from workbench.source.tree import SourceTree, includes
 
 DEVICE_WORDS = {"__aicore__", "__global__", "__simd_vf__", "__simd_callee__", "__simt_vf__", "__simt_callee__"}
@@ -51,6 +51,8 @@ def device_only(tree: SourceTree) -> SourceTree:
     """The tree with spaces in place of host code, host-only includes and the byte-order mark."""
     everything, defined = _outline(tree)
     kept = _device_declarations(everything, defined)
+    if (hollowed := _with_hollow_host_classes(tree, kept, defined)) != tree:
+        return device_only(hollowed)
     code = "\n".join([declaration.code for declaration in kept] + [macro.body for macro in defined])
     standard_names = set(re.findall(r"\w+" if re.search(r"\bnamespace\s+std\b", code) else r"\bstd\s*::\s*(\w+)", code))
     local_names = {file.name for file in tree.files}
@@ -139,6 +141,41 @@ def _device_declarations(everything: list[Declaration], defined: list[Macro]) ->
         host |= tainted
         passive -= tainted
     return _reach(kept | passive, [declaration for declaration in reachable if declaration not in host], defined)
+
+
+def _with_hollow_host_classes(tree: SourceTree, kept: set[Declaration], defined: list[Macro]) -> SourceTree:
+    """A host class that the device uses only as a scope, as in `Table::Bucket`, keeps just its types and constants."""
+    device_words, files = with_aliases(DEVICE_WORDS, defined), dict(tree.files)
+    hollow: dict[Declaration, list[Declaration]] = {}
+    for _, text in tree.texts():
+        for one in kept.intersection(declarations(text)):
+            if one.kind != "type" or one.words & device_words or not (members := _members_for_the_host(text, one)):
+                continue
+            users = [user.code for user in kept if user != one and user.owner != one.name]
+            code = "\n".join([*users, *(macro.body for macro in defined)])
+            named = set(re.findall(rf"\b{one.name}\b(?:\s*::\s*(\w+))?", code))
+            if named.isdisjoint(["", *(member.name for member in members)]):
+                hollow[one] = members
+    for file, text in tree.texts() if hollow else ():
+        unwanted = [member for one in declarations(text) for member in hollow.get(one, ())]
+        unwanted += [one for one in declarations(text) if one.owner in {host.name for host in hollow}]
+        spans = [span for one in unwanted for span in _between_directives(text, one)]
+        files[file] = blank(text.raw, spans).encode("latin-1")
+    return replace(tree, files=files) if hollow else tree
+
+
+def _members_for_the_host(text: Text, record: Declaration) -> list[Declaration]:
+    """All but its plain types and constants, if any of those others is host code."""
+    if not (_HOST_CODE.search(record.code) and re.match(r"(class|struct)\s+\w[^;]*\{", record.code)):
+        return []
+    code = blank(text.code, [label.span() for label in re.finditer(r"\b(public|protected|private)\s*:", text.code)])
+    opening = code.index("{", record.start)
+    members = [
+        one
+        for one in parse(code, opening + 1, closing(code, opening))
+        if not _is_passive(one) or (_HOST_CODE.search(one.code) and one.words.isdisjoint(("constexpr", "enum")))
+    ]
+    return members if any(_HOST_CODE.search(one.code) for one in members) else []
 
 
 def _is_passive(declaration: Declaration) -> bool:
