@@ -26,6 +26,12 @@ EXAMPLES = {
     "static constexpr BinaryConfig kFirst = {0}; Adds<float, true, kFirst>(d, a, b, 100)": (x[0] + y[:100], x, y),
     "Adds(d, a, 1, 100); Muls<float>(d, d, 2, 100)": (2 * (x[:100] + 1), x),
     "Neg(d, a, 100)": (-x[:100], x),
+    "Copy(d, a, 100)": (x[:100], x),
+    "Select(d, b@uint8_t, 5.0f, a, SELMODE::VSEL_TENSOR_SCALAR_MODE, 100)": (
+        np.where(np.unpackbits(small.view(np.uint8), bitorder="little")[:100], 5, x[:100]),
+        x,
+        small,
+    ),
     "Rint(d, a, 100)": (np.rint(x[:100]), x),
     "Fma(d, a, b, c, 100)": ((x.astype(float) * y + z).astype(np.float32)[:100], x, y, z),
     "Duplicate(d, a, 100)": (np.full(100, x[0]), x),

@@ -12,9 +12,9 @@ template <class T>
 constexpr bool kIsSelectedInRegisters = kIs950 && is_in<T>(kAllIntegers & ~kWords);
 
 namespace reg {
-template <class T, class Other>
-void select_integers(const AscendC::LocalTensor<T>& dst, const uint8_t* bits, const AscendC::LocalTensor<T>& a,
-                     const Other& b, uint32_t count, Site site);
+template <class T, class A, class B>
+void select_integers(const AscendC::LocalTensor<T>& dst, const uint8_t* bits, const A& a, const B& b, uint32_t count,
+                     Site site);
 template <class T, class Other>
 void compare_integers(uint8_t* bits, const AscendC::LocalTensor<T>& a, const Other& b, uint8_t mode, uint32_t count,
                       Site site);

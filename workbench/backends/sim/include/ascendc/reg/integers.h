@@ -57,9 +57,9 @@ void compare_integers(uint8_t* bits, const AscendC::LocalTensor<T>& a, const Oth
     finish_unaligned_store(&carry, site);
 }
 
-template <class T, class Other>
-void select_integers(const AscendC::LocalTensor<T>& dst, const uint8_t* bits, const AscendC::LocalTensor<T>& a,
-                     const Other& b, uint32_t count, Site site) {
+template <class T, class A, class B>
+void select_integers(const AscendC::LocalTensor<T>& dst, const uint8_t* bits, const A& a, const B& b, uint32_t count,
+                     Site site) {
     uint32_t done_bytes = 0;
     const auto step = [&](auto& result, MaskReg&, auto& x, auto& y) {
         MaskReg chosen;
@@ -71,3 +71,16 @@ void select_integers(const AscendC::LocalTensor<T>& dst, const uint8_t* bits, co
 }
 
 }  // namespace wbsim::reg
+
+namespace AscendC {
+
+// Only the 950 takes the scalar first.
+template <class T, class U>
+WB_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, T scalar, const LocalTensor<T>& b,
+                      SELMODE mode, uint32_t count, WB_SITE) {
+    if (mode != SELMODE::VSEL_TENSOR_SCALAR_MODE)
+        return wbsim::report_parameter("Select with a scalar needs VSEL_TENSOR_SCALAR_MODE", site);
+    wbsim::reg::select_integers(dst, (uint8_t*)bits.GetPhyAddr(), scalar, b, count, site);
+}
+
+}  // namespace AscendC

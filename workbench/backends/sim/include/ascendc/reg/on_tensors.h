@@ -173,6 +173,11 @@ template <class T>
 WB_INLINE void Neg(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
     wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Neg), src);
 }
+template <class T, bool = true>
+WB_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
+    wbsim::reg::over_tensors(
+        dst, count, site, [](auto& result, Reg::MaskReg&, auto& x) { result = x; }, src);
+}
 template <class T, RoundMode kMode>
 WB_INLINE void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {
     wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Truncate<T, kMode>), src);
