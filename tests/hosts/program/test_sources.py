@@ -111,6 +111,22 @@ def test_new_finds_the_other_sources(tmp_path, cli):
     assert cli("run", made["space"], "--json").json["runs"][0]["status"] == "ok"
 
 
+@pytest.mark.slow
+def test_an_entry_whose_symbol_has_thousands_of_letters(tmp_path):
+    numbers = ", ".join(map(str, range(1000, 1400)))
+    (tmp_path / "main.asc").write_text(f"""#include "acl/acl.h"
+#include "kernel_operator.h"
+template <int... N>
+__global__ __aicore__ void many() {{ AscendC::printf("%d numbers", int(sizeof...(N))); }}
+int main() {{
+    many<{numbers}><<<1, 0, nullptr>>>();
+    return aclrtSynchronizeDevice();
+}}
+""")
+    run = space_of(tmp_path, "main.asc", {}).run("w0")
+    assert (run.status, "400 numbers" in run.log) == ("ok", True), run.findings
+
+
 @pytest.mark.parametrize(
     ("body", "kind", "message", "line"),
     [

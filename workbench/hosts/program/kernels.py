@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench.hosts.config import Value
 from workbench.hosts.program.build import ProgramSources, without_macros
 from workbench.hosts.project.constants import Constants
+from workbench.hosts.project.linking import demangled
 from workbench.hosts.project.texts import code_of
 from workbench.launch.kernel import Kernel
 from workbench.source import find_constants
@@ -26,9 +27,9 @@ class Kernels:
         self._made: dict[tuple[str, Path], Kernel] = {}
 
     def named(self, place: str, unit: Path) -> Kernel:
-        """`place` is the demangled name of a type that is local to the entry."""
+        """`place` is the mangled name of a type that is local to the entry."""
         if (place, unit) not in self._made:
-            kernel = self._made[place, unit] = self._make(entry_of(place), unit)
+            kernel = self._made[place, unit] = self._make(entry_of(*demangled([f"_Z{place}"])), unit)
             # Our headers come before the source, which may have given these names meanings of its own by then.
             code = "\n".join(map(code_of, self._sources.by_unit[unit].values()))
             kernel.prelude = without_macros(re.findall(r"\b(DT_\w+)\s*=(?!=)", code))

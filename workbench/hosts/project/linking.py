@@ -138,7 +138,8 @@ def undefined_in(printed: str) -> list[str]:
 
 
 def demangled(symbols: Iterable[str]) -> list[str]:
-    return subprocess.run(["c++filt", *symbols], capture_output=True, text=True, check=True).stdout.splitlines()
+    command = ["c++filt", "--no-recurse-limit", *symbols]  # which would leave a name of over 1,024 letters as it is
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
 def may_define(file: Path, name: str) -> bool:

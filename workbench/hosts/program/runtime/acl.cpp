@@ -1,8 +1,6 @@
 // The acl calls. There is one device, and all its streams run their work in the order in which it is issued.
 #include "acl/acl.h"
 
-#include <cxxabi.h>
-
 #include <mutex>
 #include <set>
 
@@ -107,9 +105,7 @@ void wbrt::configure(Sizes blocks, Sizes threads, uint64_t dynamic_bytes, aclrtS
 }
 
 void wbrt::launch(const std::type_info& place, const char* unit, std::vector<Argument> arguments) {
-    const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(place.name(), nullptr, nullptr, nullptr),
-                                                      free);
-    enqueue([=, entry = std::string(name ? name.get() : place.name()), sizes = next_sizes] {
+    enqueue([=, entry = place.name(), sizes = next_sizes] {
         const std::string_view sized(reinterpret_cast<const char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
         std::vector<std::string_view> parts = {"launch", entry, unit, sized};
         for (const Argument& one : arguments) parts.insert(parts.end(), {one.kind, one.type, one.bytes});
