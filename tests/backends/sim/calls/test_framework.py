@@ -50,6 +50,7 @@ CASES = {
     "pipe.InitBuffer(q, 1, 64); kept = q.HasIdleBuffer()": 1,
     "*(T*)get_imm(BYTES * 2) = 6; kept = b(0) + *AscendCUtils::GetTemporaryBufferAddr<T>(BYTES + 4, 1)": 7,
     "LocalTensor<T> t; t.SetAddrWithOffset(a, 8); kept = t(1)": 9,
+    "LocalTensor<T> t; t.SetAddr(a[16].address_); kept = t(1)": 17,
     "global.SetGlobalBuffer((T*)aGm, 40); "
     "kept = global[8].GetSize() * 1000 + a@int4b_t[BYTES * 2 - 64].GetSize()": 40064,
     "kept = CountBitsCntSameAsSignBit(0x0100000000000020) * 10 - CountBitsCntSameAsSignBit(-1)": 61,

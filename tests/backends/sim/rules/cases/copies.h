@@ -100,6 +100,11 @@ CASE(more_than_4095_bursts_within_ub) {
     DataCopy(big, big, DataCopyParams(faulty ? 4096 : 4095, 1, 0, 0));  // <- parameter_range
 }
 
+CASE(gap_wraps_where_there_is_a_second_block) {
+    const DataCopyParams rows(faulty ? 2 : 1, 1, 65536 + 1, 0);  // <- parameter_wraps
+    DataCopy(c, x, rows);
+}
+
 CASE(length_wraps_its_field) {
     const DataCopyParams length(1, faulty ? 65536 + 4 : 8, 0, 0);  // <- parameter_wraps
     DataCopyPad(y, a, length);

@@ -9,8 +9,12 @@ struct DataCopyParams {
     using Field = wbsim::Narrow<uint16_t>;
 
     WB_INLINE constexpr DataCopyParams() {}
-    WB_INLINE constexpr DataCopyParams(Field count, Field length, Field source_gap, Field dst_gap)
-        : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(dst_gap) {}
+    WB_INLINE constexpr DataCopyParams(Field count, Field length, wbsim::NarrowGap<uint16_t> source_gap,
+                                       wbsim::NarrowGap<uint16_t> dst_gap)
+        : blockCount(count),
+          blockLen(length),
+          srcStride(wbsim::between(count, source_gap)),
+          dstStride(wbsim::between(count, dst_gap)) {}
 
     uint16_t blockCount = 1, blockLen = 0;
     union {
@@ -26,9 +30,13 @@ struct DataCopyExtParams {
     using Gap = std::conditional_t<wbsim::kIs950, int64_t, uint32_t>;
 
     WB_INLINE constexpr DataCopyExtParams() {}
-    WB_INLINE constexpr DataCopyExtParams(wbsim::Narrow<uint16_t> count, Field length, wbsim::Narrow<Gap> source_gap,
-                                          wbsim::Narrow<Gap> dst_gap, Field reserved)
-        : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(dst_gap), rsv(reserved) {}
+    WB_INLINE constexpr DataCopyExtParams(wbsim::Narrow<uint16_t> count, Field length, wbsim::NarrowGap<Gap> source_gap,
+                                          wbsim::NarrowGap<Gap> dst_gap, Field reserved)
+        : blockCount(count),
+          blockLen(length),
+          srcStride(wbsim::between(count, source_gap)),
+          dstStride(wbsim::between(count, dst_gap)),
+          rsv(reserved) {}
 
     uint16_t blockCount = 1;
     uint32_t blockLen = 0;

@@ -136,7 +136,9 @@ class LocalTensor : public wbsim::Shaped {
 
     WB_INLINE operator wbsim::LocalSpan() const { return span; }
 
-    wbsim::LocalSpan span;
+    union {
+        wbsim::LocalSpan span, address_;  // CATLASS hands the vendor's member from one tensor to another.
+    };
 
   private:
     WB_INLINE Expression combine(wbsim::Op op, Other b, CMPMODE mode = {}) const {
@@ -191,7 +193,9 @@ class GlobalTensor : public wbsim::Shaped {
                          (mode == CacheMode::CACHE_MODE_DISABLE ? uint8_t(kDirections) : 0));
     }
 
-    wbsim::GmRef ref{};
+    union {
+        wbsim::GmRef ref{}, address_;
+    };
     uint8_t bypass = 0;  // the CacheRwMode bits for which L2 is disabled
 
   private:

@@ -153,10 +153,6 @@ WB_INLINE T from_bits(uint64_t bits) {
 }
 
 // A narrow parameter. A value that does not fit wraps as it does on the device, and is reported.
-#ifdef WB_PLAIN_PARAMETERS
-template <class T>
-using Narrow = T;
-#else
 template <class T>
 struct Narrow {
     T value;
@@ -169,7 +165,21 @@ struct Narrow {
     }
     WB_INLINE constexpr operator T() const { return value; }
 };
-#endif
+
+// The same for the gap between the blocks of a copy. A single block has none, so then any value will do.
+template <class T>
+struct NarrowGap {
+    int64_t given;
+    Site site;
+
+    template <class Given, class = std::enable_if_t<std::is_convertible_v<Given, T>>>
+    WB_INLINE constexpr NarrowGap(Given gap, Site where = Site::here())
+        : given(sizeof(Given) > sizeof(T) ? int64_t(gap) : int64_t(T(gap))), site(where) {}
+};
+template <class T>
+WB_INLINE constexpr T between(uint16_t blocks, NarrowGap<T> gap) {
+    return blocks == 1 ? T(gap.given) : Narrow<T>(gap.given, gap.site).value;
+}
 
 // A mask argument: a count of leading lanes, or two words of bits with the low one first.
 struct Mask {
