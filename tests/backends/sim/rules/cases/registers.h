@@ -48,6 +48,17 @@ REGISTER_CASE(load_shares_its_last_block_with_a_store) {  // chip = "950PR"
     }
 }
 
+REGISTER_CASE(load_passes_the_first_of_two_stores_to_a_block) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats first, second, loaded;
+        Reg::Duplicate(first, 3.0f), Reg::Duplicate(second, 4.0f);
+        Reg::StoreAlign<float, Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(pb, first, ALL);  // <- other
+        Reg::StoreAlign<float, Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(pb + 1, second, ALL);
+        Reg::LoadAlign<float, Reg::LoadDist::DIST_BRC_B32>(loaded, pb + (faulty ? 0 : 2));  // <- register_race bBuf
+        Reg::StoreAlign(pc, loaded, ALL);
+    }
+}
+
 REGISTER_CASE(barrier_of_the_other_direction) {  // chip = "950PR"
     __VEC_SCOPE__ {
         Floats first, second;
@@ -77,6 +88,32 @@ REGISTER_CASE(lanes_from_past_the_end_are_summed) {  // chip = "950PR"
         Reg::LoadAlign(tail, pa + N - 8);  // <- ub_read_out_of_bounds aBuf
         Reg::Reduce<ReduceType::SUM>(sum, tail, Reg::UpdateMask<float>(left));
         Reg::StoreAlign<float, Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(pc, sum, ALL);  // <- other
+    }
+}
+
+REGISTER_CASE(lanes_from_past_the_end_choose_what_is_stored) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats tail, ones, twos;
+        Reg::MaskReg positive;
+        uint32_t left = faulty ? 9 : 8;
+        Reg::LoadAlign(tail, pa + N - 8);  // <- ub_read_out_of_bounds aBuf
+        Reg::Duplicate(ones, 1.0f), Reg::Duplicate(twos, 2.0f);
+        Reg::Compares<float, CMPMODE::GT>(positive, tail, 0.0f, ALL);
+        Reg::Select(tail, ones, twos, positive);
+        Reg::StoreAlign(pc, tail, Reg::UpdateMask<float>(left));  // <- other
+    }
+}
+
+REGISTER_CASE(lanes_from_past_the_end_mask_a_store) {  // chip = "950PR"
+    __VEC_SCOPE__ {
+        Floats tail, ones;
+        uint32_t left = faulty ? 9 : 8;
+        Reg::MaskReg positive, valid = Reg::UpdateMask<float>(left);
+        Reg::LoadAlign(tail, pa + N - 8);  // <- ub_read_out_of_bounds aBuf
+        Reg::Duplicate(ones, 1.0f);
+        Reg::Compares<float, CMPMODE::GT>(positive, tail, 0.0f, ALL);
+        Reg::And(positive, positive, valid, ALL);
+        Reg::StoreAlign(pc, ones, positive);  // <- other
     }
 }
 

@@ -23,6 +23,9 @@ struct Vector {
 struct Predicate {
     uint64_t bits[4] = {};
     uint64_t ready = 0, newest_load = 0, loads = 0, loads_as_of = 0;
+    uint64_t doubted_in = 0;   // as in a Vector
+    uint64_t doubted[4] = {};  // the bits that rest on a doubt
+    uint8_t doubt = 0;
 };
 
 // What unaligned loads or stores hand on to the next one.

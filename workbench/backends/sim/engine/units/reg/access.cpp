@@ -41,7 +41,7 @@ __attribute__((cold, noinline)) void doubt_overrun(const char* call, Place from,
 }  // namespace
 
 void Accesses::begin() {
-    for (auto& touches : touches_) touches.resize(function.core->ub().size / kBlockBytes);
+    for (Touches& touches : touches_) touches.begin(function.core->ub().size / kBlockBytes, number_);
     stretches_.clear(), tails.clear();
     retired_ = load_count;
     for (auto& recent : recent_buffers_) recent = {};
@@ -172,13 +172,14 @@ void Accesses::fetch(const char* call, Place from, uint32_t bytes, Value& into, 
                     : std::memcpy(into.bytes + first, from.data, bytes);
     const SiteId site = function.core->site;
     if (const uint32_t block = from.ref.address / kBlockBytes;
-        is_whole_register(from, bytes) && !touches_[true].any_since(block, ordered_.number[true][false], by))
-        return touches_[false].set<kBytes / kBlockBytes>(block, {number_, by, ~0u, site});
+        is_whole_register(from, bytes) && !touches_[true].may_have_others(block, ordered_.number[true][false], by))
+        return touches_[false].set<kBytes / kBlockBytes>(block, {number_, by, Touches::kWhole, site});
     for_each_block(from.ref.address, bytes, [&](uint32_t block, uint32_t bits, uint32_t done, uint32_t count) {
-        const Touch stored = touches_[true].at(block);
-        if (is_unordered(stored, true, false, bits, by))
-            doubt_race(call, from, stored, done, count, into.doubts() + first);
-        touches_[false].set<1>(block, {number_, by, bits, site});
+        touches_[true].for_each(block, [&](const Touch& stored) {
+            if (is_unordered(stored, true, false, bits, by))
+                doubt_race(call, from, stored, done, count, into.doubts() + first);
+        });
+        touches_[false].add(block, {number_, by, bits, site});
     });
 }
 
@@ -194,20 +195,20 @@ void Accesses::write(const char* call, Place to, uint32_t bytes, const Value& so
                     : std::memcpy(to.data, source.bytes + first, bytes);
     const auto may_race = [&](bool wrote) {
         const uint64_t since = std::max(ordered_.number[wrote][true], inputs.newest_load);
-        return touches_[wrote].any_since(to.ref.address / kBlockBytes, since, by);
+        return touches_[wrote].may_have_others(to.ref.address / kBlockBytes, since, by);
     };
     if (is_whole_register(to, bytes) && !may_race(false) && !may_race(true))
-        return touches_[true].set<kBytes / kBlockBytes>(to.ref.address / kBlockBytes, {number_, by, ~0u, core.site});
+        return touches_[true].set<kBytes / kBlockBytes>(to.ref.address / kBlockBytes,
+                                                        {number_, by, Touches::kWhole, core.site});
     for_each_block(to.ref.address, bytes, [&](uint32_t block, uint32_t bits, uint32_t, uint32_t) {
         for (const bool wrote : {false, true}) {
-            const Touch earlier = touches_[wrote].at(block);
-            // A store cannot pass a load that its value rests on, nor an earlier one.
-            if (is_unordered(earlier, wrote, true, bits, by) && earlier.number > inputs.newest_load)
-                report_race(call, to, earlier, wrote);
+            touches_[wrote].for_each(block, [&](const Touch& earlier) {
+                // A store cannot pass a load that its value rests on, nor an earlier one.
+                if (is_unordered(earlier, wrote, true, bits, by) && earlier.number > inputs.newest_load)
+                    report_race(call, to, earlier, wrote);
+            });
         }
-        const Touch stored = touches_[true].at(block);
-        const bool goes_on = stored.by == by && stored.number > last_barrier_;
-        touches_[true].set<1>(block, {number_, by, bits | (goes_on ? stored.bytes : 0), core.site});
+        touches_[true].add(block, {number_, by, bits, core.site});
     });
 }
 

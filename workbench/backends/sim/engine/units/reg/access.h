@@ -2,6 +2,7 @@
 #pragma once
 
 #include "units/reg/function.h"
+#include "units/reg/touches.h"
 
 namespace wbsim::reg {
 
@@ -46,37 +47,6 @@ class Accesses {
     std::vector<Tail> tails;
 
   private:
-    // The last load or store of a block. Accesses are numbered together.
-    struct Touch {
-        uint64_t number;
-        const void* by;  // the register
-        uint32_t bytes;  // a bit for each
-        SiteId site;
-    };
-    // Of every block, field by field, so that those of a whole register are tested and set at once.
-    struct Touches {
-        void resize(size_t blocks) {
-            number.resize(blocks), by.resize(blocks), bytes.resize(blocks), site.resize(blocks);
-        }
-        Touch at(uint32_t block) const { return {number[block], by[block], bytes[block], site[block]}; }
-        template <uint32_t kBlocks>
-        void set(uint32_t first, Touch touch) {
-            std::fill_n(&number[first], kBlocks, touch.number), std::fill_n(&by[first], kBlocks, touch.by);
-            std::fill_n(&bytes[first], kBlocks, touch.bytes), std::fill_n(&site[first], kBlocks, touch.site);
-        }
-        // Whether a register other than `reg` has touched a register's blocks since an access.
-        bool any_since(uint32_t first, uint64_t since, const void* reg) const {
-            uint64_t found = 0;
-            for (size_t i = 0; i < kBytes / kBlockBytes; ++i)
-                found |= (number[first + i] > since) & (by[first + i] != reg);
-            return found;
-        }
-
-        std::vector<uint64_t> number;
-        std::vector<const void*> by;
-        std::vector<uint32_t> bytes;
-        std::vector<SiteId> site;
-    };
     // Accesses of one line that join up are checked against other pipes as one.
     struct Stretch {
         LocalRef ref;

@@ -66,7 +66,7 @@ uint32_t reduce_integers(Code code, Value& result, uint32_t lane, const Value& s
 }
 
 uint8_t doubt_among(const Value& source, uint32_t first, uint32_t count, const Predicate* mask) {
-    uint8_t doubt = 0;
+    uint8_t doubt = doubt_among_lanes(mask, source.mask_bits(), first, count);
     for (uint32_t lane = first; source.has_doubts && lane < first + count; ++lane) {
         if (source.is_on(mask, lane)) doubt = std::max(doubt, source.doubt(lane));
     }

@@ -288,6 +288,9 @@ void compare(Code code, Predicate* dst, const Vector* a, const Vector* b, uint64
             : is_signed(element) ? holds(code.mode, x.integer(lane), y.integer(lane))
                                  : holds(code.mode, uint64_t(x.integer(lane)), uint64_t(y.integer(lane)));
         set_bit(result, lane * x.mask_bits(), is_true && x.is_on(mask, lane));
+        const uint8_t of_mask = doubt_of(mask, lane * x.mask_bits());
+        add_doubt(result, lane * x.mask_bits(),
+                  x.is_on(mask, lane) ? std::max({x.doubt(lane), y.doubt(lane), of_mask}) : of_mask);
     }
     const Inputs inputs =
         function.under(mask, x.mask_bits(), Inputs().with(code.from, a).with(code.from, b).with(mask));

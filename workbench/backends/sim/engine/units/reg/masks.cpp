@@ -46,6 +46,31 @@ Predicate combined(Code code, const Predicate& a, const Predicate& b, const Pred
     return result;
 }
 
+Predicate with_doubted_bits(const Predicate& mask, bool on) {
+    Predicate made = mask;
+    for (uint32_t word = 0; has_doubts(&mask) && word < 4; ++word)
+        made.bits[word] = (mask.bits[word] & ~mask.doubted[word]) | (on ? mask.doubted[word] : 0);
+    return made;
+}
+
+// A bit of the result is in doubt if the doubted bits of any one operand decide it.
+Predicate combined_with_doubts(Code code, const Predicate& a, const Predicate& b, const Predicate* mask,
+                               uint32_t part) {
+    Predicate result = combined(code, a, b, mask, part);
+    for (const Predicate* operand : {&a, &b, mask}) {
+        if (!has_doubts(operand)) continue;
+        const auto given = [&](bool on) {
+            const Predicate set = with_doubted_bits(*operand, on);
+            return combined(code, operand == &a ? set : a, operand == &b ? set : b, operand == mask ? &set : mask,
+                            part);
+        };
+        const Predicate off = given(false), on = given(true);
+        for (uint32_t bit = 0; bit < kBytes; ++bit)
+            add_doubt(result, bit, is_set(&off, bit) != is_set(&on, bit) ? operand->doubt : 0);
+    }
+    return result;
+}
+
 }  // namespace
 
 WB_HOT void set_lanes(Predicate* dst, uint32_t lane_bytes, uint32_t lanes, uint32_t step, Site site) {
@@ -53,6 +78,7 @@ WB_HOT void set_lanes(Predicate* dst, uint32_t lane_bytes, uint32_t lanes, uint3
     const uint32_t bits = std::min(lanes, kBytes) * lane_bytes;
     for (uint32_t word = 0; word < 4; ++word)
         dst->bits[word] = lane_bits(lane_bytes) & low_bits(bits - std::min(bits, 64 * word));
+    dst->doubted_in = 0;
     if (step > 1) *dst = mask_of([&](uint32_t bit) { return is_set(dst, bit) && bit / lane_bytes % step == 0; });
     function.issue(kLogic, {}).reach(dst);
 }
@@ -62,8 +88,8 @@ void combine_masks(Code code, Predicate* dst, Predicate* second_dst, const Predi
     function.step(site);
     const Cost cost = code.op > Op::kSelect ? Cost{kOneAlu, 1, kLogic.latency} : kLogic;
     const Inputs done = function.issue(cost, Inputs().with(a).with(b).with(mask));
-    const Predicate first = combined(code, *a, *b, mask, 0);
-    if (second_dst) *second_dst = combined(code, *a, *b, mask, 1);
+    const Predicate first = combined_with_doubts(code, *a, *b, mask, 0);
+    if (second_dst) *second_dst = combined_with_doubts(code, *a, *b, mask, 1);
     *dst = first;
     done.reach(dst), done.reach(second_dst);
 }
@@ -76,7 +102,7 @@ void expand_bits(Predicate* dst, const Vector* source, uint32_t lane_bytes, uint
     function.issue(source ? Cost{kOneAlu, 4, kShuffle.latency} : kLogic, Inputs().with(source)).reach(dst);
 }
 
-// A mask carries no doubts, so its bits may come from past the end of a buffer, for lanes that are never stored.
+// A mask from UB has no doubts, so its bits may come from past the end of a buffer, for lanes that are never stored.
 void load_mask(Predicate* dst, Address from, uint32_t bytes, Site site) {
     function.step_at(site);
     Value loaded(bits_of_size(1));

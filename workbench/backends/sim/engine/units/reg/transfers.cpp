@@ -101,6 +101,9 @@ WB_HOT void store_any(Spread spread, const Vector* source, const Vector* second_
     const Inputs inputs =
         function.under(is_masked ? mask : nullptr, is_masked ? spread.lane_bytes >> spread.is_pair : 1,
                        Inputs().with(value.format, source).with(second_source).with(mask));
+    if (const uint8_t doubt =
+            is_masked ? doubt_among_lanes(mask, spread.lane_bytes >> spread.is_pair, 0, bytes / unit) : 0)
+        function.report_doubt(doubt);
     const auto write_runs = [&](const Value& units) {
         for_each_run(mask, spread.lane_bytes >> spread.is_pair, 0, bytes / unit, [&](uint32_t first, uint32_t count) {
             accesses.write(kCall, Accesses::moved(place, first * unit), count * unit, units, first * unit, source,
@@ -207,6 +210,7 @@ void scatter(Code code, const Vector* source, Address to, const Vector* indices,
     const Inputs inputs = Inputs().with(code.to, source).with(code.from, indices).with(mask);
     const uint32_t step = value.size == 1 ? 2 : 1;
     for (uint32_t lane = 0; lane < std::min(value.lanes() / step, index.lanes()); ++lane) {
+        if (const uint8_t doubt = doubt_of(mask, lane * step * value.mask_bits())) function.report_doubt(doubt);
         if (!value.is_on(mask, lane * step)) continue;
         if (index.doubt(lane)) function.report_doubt(index.doubt(lane));
         accesses.write("Scatter", indexed(base, index, lane, value.size), value.size, value, lane * step * value.size,

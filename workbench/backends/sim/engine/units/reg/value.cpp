@@ -35,6 +35,8 @@ void Value::replace_others(const Predicate* mask, const Value* other) {
             copy_lane(lane, other ? *other : zero, lane);
         }
     }
+    for (uint32_t lane = 0; reg::has_doubts(mask) && lane < lanes(); ++lane)
+        add_doubt(lane, doubt_of(mask, lane * mask_bits()));
 }
 
 }  // namespace wbsim::reg

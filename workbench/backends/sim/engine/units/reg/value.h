@@ -33,6 +33,21 @@ inline bool is_full(const Predicate* mask, uint32_t lane_bytes) {
 // The number of the vector function that is running.
 inline uint64_t function_number = 0;
 
+inline bool has_doubts(const Predicate* mask) { return mask && mask->doubted_in == function_number; }
+inline uint8_t doubt_of(const Predicate* mask, uint32_t bit) {
+    return has_doubts(mask) && mask->doubted[bit / 64] >> bit % 64 & 1 ? mask->doubt : 0;
+}
+inline void add_doubt(Predicate& mask, uint32_t bit, uint8_t doubt) {
+    if (doubt) mask.doubted_in = function_number, mask.doubted[bit / 64] |= uint64_t(1) << bit % 64, mask.doubt = doubt;
+}
+// Any among a mask's lanes.
+inline uint8_t doubt_among_lanes(const Predicate* mask, uint32_t mask_bits, uint32_t first, uint32_t count) {
+    uint8_t doubt = 0;
+    for (uint32_t lane = first; has_doubts(mask) && lane < first + count; ++lane)
+        doubt |= doubt_of(mask, lane * mask_bits);
+    return doubt;
+}
+
 class Value {
   public:
     explicit Value(Format of) : format(of), size(bytes_of(of.element)), total(kBytes << of.is_pair) {}
@@ -99,7 +114,7 @@ class Value {
 
     // Lanes that the mask leaves out become those of `other`, or 0.
     void keep_only(const Predicate* mask, const Value* other = nullptr) {
-        if (!is_full(mask, mask_bits())) replace_others(mask, other);
+        if (!is_full(mask, mask_bits()) || reg::has_doubts(mask)) replace_others(mask, other);
     }
 
     const Format format;
