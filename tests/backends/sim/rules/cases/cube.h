@@ -337,6 +337,17 @@ CASE(channel_split_with_unit_flag) {
     Fixpipe<float, float, CFG_NZ>(y, c, params);  // <- parameter_range
 }
 
+CASE(column_scales_never_set) {
+    Multiply();
+    LocalTensor<float> scales(TPosition::C2PIPE2GM, 0, 32);
+    DataCopy(scales, l1, DataCopyParams(1, 1, 0, 0));
+    if (!faulty) SetFixPipeConfig(scales.ReinterpretCast<uint64_t>());
+    PipeBarrier<PIPE_FIX>();
+    auto params = Out();
+    params.quantPre = VQF322B8_PRE;
+    Fixpipe(y.ReinterpretCast<uint8_t>(), c, params);  // <- register_unset
+}
+
 CASE(scale_never_set) {
     Multiply();
     SetFixpipeNz2ndFlag(1, 0, 0);

@@ -107,20 +107,21 @@ class Drain {
     }
 
     void find_scales() {
-        const bool is_given = call_.scales == FixpipeCall::kInCall;
         if (rule_.scales == QuantRule::kOneScale) {
-            if (is_given) (*core_.cube)[Setting::kScale] = call_.scale;
+            if (call_.scales == FixpipeCall::kInCall) (*core_.cube)[Setting::kScale] = call_.scale;
             scale_ = setting_of(core_, Setting::kScale, name_, "SetFixpipePreQuantFlag");
         } else if (rule_.scales == QuantRule::kColumnScales) {
-            const LocalRef scales = is_given ? call_.column_scales : core_.cube->column_scales;
+            const bool is_in_l1 = call_.column_scales.buffer;
+            const LocalRef scales = is_in_l1 ? call_.column_scales : core_.cube->column_scales;
             if (!scales.buffer) {
-                report({"register_unset"}, "%s needs a scale for each column, and has none from %s", rule_.name,
-                       is_given ? "a tensor in L1" : "SetFixPipeConfig");
+                report({"register_unset"},
+                       "%s needs a scale for each column, and has none from a tensor in L1 or from SetFixPipeConfig",
+                       rule_.name);
                 stop();
             }
             const uint32_t bytes = call_.columns * sizeof(Scale);
-            column_scales_ = touch(core_, name_, kFix, is_given ? kL1 : kFixbuf, scales, {1, bytes}, false);
-            if (is_given) time_work(core_, kFix, Work::kLoadTable, double(bytes) / kBlockBytes, 0);
+            column_scales_ = touch(core_, name_, kFix, is_in_l1 ? kL1 : kFixbuf, scales, {1, bytes}, false);
+            if (is_in_l1) time_work(core_, kFix, Work::kLoadTable, double(bytes) / kBlockBytes, 0);
         }
     }
 

@@ -105,6 +105,23 @@ struct AddrReg {
 
 namespace MicroAPI = Reg;
 
+// Traits that the vendor's own casts use, and kernels borrow.
+#define WB_TRAIT(name, saturation, rounding)                                                                          \
+    inline constexpr Reg::CastTrait name{Reg::RegLayout::ZERO, Reg::SatMode::saturation, Reg::MaskMergeMode::ZEROING, \
+                                         RoundMode::rounding};
+WB_TRAIT(layoutZMrgZ, UNKNOWN, UNKNOWN)
+WB_TRAIT(layoutZMrgZRndR, UNKNOWN, CAST_RINT)
+WB_TRAIT(layoutZMrgZRndA, UNKNOWN, CAST_ROUND)
+WB_TRAIT(layoutZMrgZRndC, UNKNOWN, CAST_CEIL)
+WB_TRAIT(layoutZMrgZRndF, UNKNOWN, CAST_FLOOR)
+WB_TRAIT(layoutZMrgZRndZ, UNKNOWN, CAST_TRUNC)
+WB_TRAIT(LayoutZMrgZRndRSatNS, NO_SAT, CAST_RINT)
+WB_TRAIT(layoutZSatSMrgZ, SAT, UNKNOWN)
+WB_TRAIT(layoutZSatSMrgZRndR, SAT, CAST_RINT)
+WB_TRAIT(layoutZSatSMrgZRndA, SAT, CAST_ROUND)
+WB_TRAIT(layoutZSatSMrgZRndH, SAT, CAST_HYBRID)
+#undef WB_TRAIT
+
 }  // namespace AscendC
 
 namespace wbsim::reg {
