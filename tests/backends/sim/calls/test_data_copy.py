@@ -71,3 +71,10 @@ def test_atomics_combine_with_gm(dtype):
 @pytest.mark.parametrize("count", [3, 4001])
 def test_fills_write_exactly_their_count(name, count):
     assert_array_equal(FILLS(name, np.float32, p=[count]), 7 * (np.arange(4096) < count))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dtype", [np.int8, np.int64])
+def test_the_950_fills_with_narrow_and_wide_integers(dtype):
+    filled = FILLS("InitGlobalMemory", dtype, p=[1001], chip="950PR")
+    assert_array_equal(filled, 7 * (np.arange(filled.size) < 1001))

@@ -25,6 +25,7 @@
 #include "ascendc/reg/broadcast.h"
 #include "ascendc/reg/dump.h"
 #include "ascendc/reg/integers.h"
+#include "ascendc/reg/interleave.h"
 #include "ascendc/reg/library.h"
 #include "ascendc/reg/maths.h"
 #endif

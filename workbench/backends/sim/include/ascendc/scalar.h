@@ -72,6 +72,13 @@ WB_INLINE To Cast(From value) {
     return ScalarCast<From, To, kMode>(value);
 }
 WB_INLINE float ToFloat(bfloat16_t value) { return value; }
+#if __NPU_ARCH__ == 3510
+template <class T>
+WB_INLINE float ToFloat(const wbsim::Given<T>& value) {
+    static_assert(std::is_same_v<T, bfloat16_t>, "ToFloat of an 8- or 4-bit float is not simulated yet");
+    return value;
+}
+#endif
 WB_INLINE bfloat16_t ToBfloat16(float value) { return value; }
 
 // The position of the lowest bit that equals kBit, or -1.

@@ -10,7 +10,7 @@ namespace wbsim {
 // One Duplicate into the free top of UB, however short the count, copied out as often as it takes.
 template <class T>
 inline void fill_global(const AscendC::GlobalTensor<T>& gm, uint64_t count, T value, uint32_t most_bytes, Site site) {
-    static_assert(is_in<T>(kWords), "filling GM takes 16- and 32-bit types");
+    static_assert(is_in<T>(kWords | (kIs950 ? kAllIntegers : 0)), "filling GM does not take this type on this chip");
     if (count == 0) return;
     const AscendC::LocalTensor<T> chunk(hidden_scratch(AscendC::ONE_BLK_SIZE, site));
     const uint32_t room = (chunk.GetLength() < most_bytes ? chunk.GetLength() : most_bytes) / sizeof(T);
