@@ -38,6 +38,7 @@ _BY_NAME = {
     "MIX_AIC_1_1": KernelType(1, 1),
     "MIX_AIC_1_2": KernelType(1, 2),
 }
+_OF_310P = ("AICORE", "VECTORCORE", "MIX_VECTOR_CORE")  # CANN passes over these on a chip with cube cores.
 _SELECTED = {1: "AIC_ONLY", 5: "MIX_AIC_1_0", 6: "MIX_AIC_1_1", 7: "MIX_AIC_1_2"}  # ASCENDC_TPL_AIC_ONLY and its kin
 
 
@@ -66,6 +67,7 @@ def kernel_type(reading: Reading, entry: Entry, tree: SourceTree, key: int) -> K
     if (selected := selected_kernel_type(reading, arguments)) is not None:
         names.append(_SELECTED.get(selected, ""))
     names += [words[0] for _, words in calls(code, "KERNEL_TASK_TYPE_DEFAULT") if words]
-    if names:
-        return _BY_NAME.get(names[0].rpartition("KERNEL_TYPE_")[2], VECTOR)
+    names = [name.rpartition("KERNEL_TYPE_")[2] for name in names]
+    if names := [name for name in names if name not in _OF_310P]:
+        return _BY_NAME.get(names[0], VECTOR)
     return KernelType(1, 2, is_stated=False) if mentions_cube(tree) else VECTOR

@@ -47,6 +47,7 @@ def test_each_core_knows_its_place():
         ("__mix__(1, 1)", "", [1, 1]),
         ("__aicore__", "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);", [1, 0]),
         ("__aicore__", PRODUCT, [1, 2]),
+        ("__aicore__", "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE);" + PRODUCT, [1, 2]),
     ],
 )
 def test_the_type_gives_the_cores_of_a_block(qualifier, body, expected):

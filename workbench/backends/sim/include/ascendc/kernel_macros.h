@@ -117,5 +117,9 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_VECTOR_CORE,
 };
 // The workbench reads these itself.
+#if __NPU_ARCH__ == 2002
 #define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) < KERNEL_TYPE_MIX_VECTOR_CORE, #type " is not simulated");
+#else
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) <= KERNEL_TYPE_MIX_VECTOR_CORE);
+#endif
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
