@@ -41,6 +41,11 @@ EXAMPLES = {
         np.full(3, 1.5, np.float32),
         odd.astype(ml_dtypes.bfloat16),
     ),
+    "Compares(c@uint8_t, a, 0.f, CMPMODE::GT, 83); Select(d, c@uint8_t, a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, 83)": (
+        np.where(x > 0, x, y)[:83],
+        x,
+        y,
+    ),
     "Rint(d, a, 100)": (np.rint(x[:100]), x),
     "Fma(d, a, b, c, 100)": ((x.astype(float) * y + z).astype(np.float32)[:100], x, y, z),
     "Duplicate(d, a, 100)": (np.full(100, x[0]), x),

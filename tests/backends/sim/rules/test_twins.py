@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -208,3 +209,18 @@ def test_an_engine_built_by_clang_gives_the_same_verdicts(cases, monkeypatch):
         if "chip" not in case.options:
             check(case, case.run(faulty=True))
             assert case.run(faulty=False).findings == (), case.name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "chip"),
+    [
+        ("vector_after_vector_by_hand", "950PR"),
+        ("vector_after_vector_by_hand", "310B"),
+        ("compare_drops_its_tail", "950PR"),
+        ("no_closing_barrier", "950PR"),
+    ],
+)
+def test_some_rules_do_not_hold_on_newer_chips(cases, name, chip):
+    run = replace(cases[name], options=cases[name].options | {"chip": chip}).run(faulty=True)
+    assert (run.status, run.findings) == ("ok", ())

@@ -110,17 +110,16 @@ template <class Visit>
 void for_each_hazard(Core& core, Memory where, Pipe pipe, uint32_t begin, uint32_t end, bool writes, Visit visit) {
     LocalShadow& shadow = core.memories[where].shadow;
     const uint32_t* floors = core.order.known_to(pipe).needed;
-    const bool auto_sync = core.task.auto_sync;
+    const bool orders_vectors = core.orders_vectors();
     const auto check_all = [&](bool wrote) __attribute__((always_inline)) {
         // Unrolled, this leaves only the pipes that reach the memory.
 #pragma GCC unroll 16
         for (int index = kPipes - 1; index >= 0; --index) {
             const Pipe from = Pipe(index);
             if (!kMemoryPaths[where].allows(from, wrote)) continue;
-            // The scalar pipe runs in order, and auto-sync orders the vector pipe against itself. Scalar accesses that
-            // auto-sync orders leave no mark.
+            // The scalar pipe runs in order. Scalar accesses that auto-sync orders leave no mark.
             // No page asks for a barrier between two loads from L1.
-            if (from == pipe && (pipe == kS || pipe == kMte1 || (pipe == kV && auto_sync))) continue;
+            if (from == pipe && (pipe == kS || pipe == kMte1 || (pipe == kV && orders_vectors))) continue;
             StampMap& earlier = shadow.of(from, wrote);
             if (earlier.may_be_newer(floors[from], begin, end)) visit(earlier, from, wrote);
         }

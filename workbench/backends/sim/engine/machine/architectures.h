@@ -263,6 +263,8 @@ struct Architecture {
     bool counts_gather_mask_in_total;  // The count of GatherMask is of all repeats, and not of each
     bool documents_flags;  // SetFlag and WaitFlag in a kernel's own code
     bool promises_empty_calls;  // A count of 0 does nothing
+    bool orders_vectors;  // Vector calls keep their order, and PipeBarrier<PIPE_V> is empty
+    bool compares_any_count;  // The count of Compare need not fill a repeat
     bool registers;  // The register API, and vector functions
     bool threads;  // SIMT threads, and dynamic UB
     bool newer_cube;  // L0A holds Nz, tables load in half the unit, and the cube lacks int4, sparsity, GM to L0 and L1 to GM
@@ -291,6 +293,8 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ false,
         /* documents_flags */ true,
         /* promises_empty_calls */ true,
+        /* orders_vectors */ false,
+        /* compares_any_count */ false,
         /* registers */ false,
         /* threads */ false,
         /* newer_cube */ false,
@@ -317,6 +321,8 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ false,
         /* documents_flags */ true,
         /* promises_empty_calls */ false,
+        /* orders_vectors */ true,
+        /* compares_any_count */ true,
         /* registers */ true,
         /* threads */ true,
         /* newer_cube */ true,
@@ -342,6 +348,8 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ true,
         /* documents_flags */ true,
         /* promises_empty_calls */ true,
+        /* orders_vectors */ false,
+        /* compares_any_count */ false,
         /* registers */ false,
         /* threads */ false,
         /* newer_cube */ false,
@@ -367,6 +375,8 @@ constexpr Architecture kArchitectures[] = {
         /* counts_gather_mask_in_total */ false,
         /* documents_flags */ false,
         /* promises_empty_calls */ true,
+        /* orders_vectors */ true,
+        /* compares_any_count */ false,
         /* registers */ false,
         /* threads */ false,
         /* newer_cube */ false,

@@ -14,14 +14,14 @@ namespace {
 // A TPipe drains every pipe when it is destroyed. A kernel without one must end with a barrier of its own (the static
 // tensor page of the programming guide), which is then not the advice's to remove. So must one that destroys its TPipe
 // early and works on, as CATLASS does. That page is not about `__ubuf__` arrays, and Huawei's kernels with those just
-// end.
+// end. So do those for the 950 that are built on atvoss.
 void check_ending(Core& core) {
     if (core.declared.pipes_open) return;
     const auto [epoch, site, pipe] = core.last_store;
     if (core.order.last_full_barrier_epoch() >= std::max({epoch, core.first_epoch, core.declared.closed_epoch})) {
         --core.sites[core.order.last_full_barrier()].full_barriers;
-    } else if (!core.declared.pipe && core.ub().buffers.arrays.empty() && epoch >= core.first_epoch &&
-               epoch > core.order.known_to(kS).done[pipe]) {
+    } else if (!core.declared.pipe && !core.chip.architecture.registers && core.ub().buffers.arrays.empty() &&
+               epoch >= core.first_epoch && epoch > core.order.known_to(kS).done[pipe]) {
         core.findings.add(site, {"unfinished_copy"},
                           "the kernel has no TPipe, and ends while this copy may still be running");
     }

@@ -68,6 +68,7 @@ struct Core : Shared {
     void end();
 
     LocalMemory& ub() { return memories[kUb]; }
+    bool orders_vectors() const { return task.auto_sync || chip.architecture.orders_vectors; }
     // Any handle may be given: one that names no memory is taken for UB's, where it names no buffer.
     static Memory memory_of(uint32_t handle) { return memory_in(handle) < kMemories ? memory_in(handle) : kUb; }
     LocalMemory& holder_of(uint32_t handle) { return memories[memory_of(handle)]; }

@@ -50,7 +50,8 @@ Shape compared_shape(Instruction& instruction, const VectorCall& call, uint32_t 
     if (call.lanes.form != Lanes::kCount) return {call.lanes.repeats, lanes, lanes};
     const uint32_t count = uint32_t(std::min<uint64_t>(call.lanes.low, 1u << 26)), rest = count % lanes;
     // Composite calls compare in counter mode, which takes any length.
-    if (rest && instruction.core.composite_depth) return {count / lanes + 1, count > lanes ? lanes : rest, rest};
+    const bool takes_any = instruction.core.composite_depth || instruction.core.chip.architecture.compares_any_count;
+    if (rest && takes_any) return {count / lanes + 1, count > lanes ? lanes : rest, rest};
     if (rest) {
         report({"truncated_compare", name_of(instruction.core, call.a.ref)},
                "%s of %u elements covers only %u: the size must be a multiple of 256 B, and the other bits stay stale",

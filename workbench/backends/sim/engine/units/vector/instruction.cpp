@@ -163,7 +163,7 @@ void Instruction::note_dependency(LocalRef ref, bool writes) {
 }
 
 void Instruction::start() {
-    is_dependent_ &= core.task.auto_sync || core.composite_depth;
+    is_dependent_ &= core.orders_vectors() || core.composite_depth;
     if (is_dependent_) core.vectors_finished = core.vectors_issued;
     ++core.vectors_issued;
 }
@@ -201,7 +201,7 @@ void Instruction::charge(double repeats, uint32_t element_bytes, double conflict
 }
 
 void Instruction::charge_cycles(double cycles, double latency_cycles) {
-    if (core.composite_depth && !core.task.auto_sync) core.order.learn(kV, core.order.signal(kV));
+    if (core.composite_depth && !core.orders_vectors()) core.order.learn(kV, core.order.signal(kV));
     ++core.tally.instructions[int(primitive.op)];
     Record& record = emit(core, Record::kCompute, kV);
     record.op = primitive.op;
