@@ -149,6 +149,12 @@ CASE(store_after_scalar_by_hand) {  // auto_sync = false
     DataCopy(y, b, 8);  // <- pipe_race bBuf
 }
 
+CASE(vector_after_scalar_by_a_data_barrier) {  // auto_sync = false
+    b.SetValue(0, 7.0f);                       // <- other
+    faulty ? DataSyncBarrier<MemDsbT::DDR>() : DataSyncBarrier<MemDsbT::UB>();
+    Adds(c, b, 1.0f, 8);  // <- pipe_race bBuf
+}
+
 CASE(composite_after_vector_by_hand) {  // auto_sync = false
     const uint32_t shape[] = {31, 8};
     Adds(b, a, 1.0f, N);  // <- other

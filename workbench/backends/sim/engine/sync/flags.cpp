@@ -176,6 +176,13 @@ WB_HOT void order(PipePair pair, Site site) {
     if (pair.to == kS) drain(core, pair.from);
 }
 
+void scalar_barrier(Site site) {
+    Core& core = at(site);
+    core.scalar_cycles += core.chip.flag_cycles;
+    const Clock done = core.order.signal(kS);
+    for (const Pipe pipe : {kV, kMte2, kMte3}) core.order.learn(pipe, done);
+}
+
 void barrier(Pipe pipe, Site site) {
     Core& core = at(site);
     core.scalar_cycles += core.chip.flag_cycles;

@@ -34,11 +34,12 @@ WB_INLINE void WriteGmByPassDCache(__gm__ T* address, T value, WB_SITE) {
     wbsim::write_past_cache(wbsim::ref_to(address), sizeof(T), uint64_t(value), site);
 }
 
-// The simulator's scalar accesses finish in order, so this has nothing to wait for.
+// The simulator's scalar accesses finish in order, so this only puts those to UB before what other pipes are given
+// next.
 enum class MemDsbT { ALL, DDR, UB, SEQ };
 template <MemDsbT kWhich>
 WB_INLINE void DataSyncBarrier(WB_SITE) {
-    wbsim::scalar_instruction(site);
+    kWhich == MemDsbT::UB || kWhich == MemDsbT::ALL ? wbsim::scalar_barrier(site) : wbsim::scalar_instruction(site);
 }
 
 // Instruction fetch is not timed, so a preload is always over.

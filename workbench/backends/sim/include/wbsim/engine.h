@@ -139,6 +139,8 @@ void watch(uint32_t slot, const Watch& watched, Site site);
 uint64_t nanoseconds(Site site);
 // One scalar instruction that changes nothing which the simulator holds.
 void scalar_instruction(Site site);
+// The same, and every pipe's later work follows the scalar accesses so far.
+void scalar_barrier(Site site);
 void print(const char* format, const Printed* arguments, int count);
 void dump(LocalRef local, GmRef gm, Type type, uint32_t tag, uint32_t count, Site site);
 
