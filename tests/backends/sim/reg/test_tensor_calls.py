@@ -46,6 +46,9 @@ EXAMPLES = {
         x,
         y,
     ),
+    # On A2 this scratch would be far too small.
+    "auto tiny = bytes(c); tiny.SetSize(1); Cos(d, a, tiny, 100)": (np.cos(x[:100].astype(float)).astype(x.dtype), x),
+    "Floor(d, a, 100); Ceil(d[104], a, 100)": (np.r_[np.floor(x[:100]), np.zeros(4, x.dtype), np.ceil(x[:100])], x),
     "Rint(d, a, 100)": (np.rint(x[:100]), x),
     "Fma(d, a, b, c, 100)": ((x.astype(float) * y + z).astype(np.float32)[:100], x, y, z),
     "Duplicate(d, a, 100)": (np.full(100, x[0]), x),

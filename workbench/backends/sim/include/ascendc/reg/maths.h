@@ -1,6 +1,7 @@
-// The 950's maths on tensors, where a config chooses the algorithm. These need no scratch.
+// The 950's maths on tensors, where a config may choose the algorithm. These need no scratch.
 #pragma once
 
+#include "ascendc/composite/passes.h"
 #include "ascendc/reg/on_tensors.h"
 
 namespace AscendC {
@@ -47,6 +48,8 @@ WB_INLINE void maths(Algorithm algorithm, const AscendC::LocalTensor<T>& dst, co
 }  // namespace wbsim::reg
 
 #define WB_OF_ONE(Name)                                                                                     \
+    WB_ELEMENTWISE(Name, (wbsim::Local<T> src), src, (void)tmp;                                             \
+                   wbsim::reg::maths<wbsim::reg::Maths::k##Name>(0, dst, src, 0, count, site))              \
     template <class T, bool, const Name##Config& kConfig>                                                   \
     WB_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, WB_SITE) {    \
         wbsim::reg::maths<wbsim::reg::Maths::k##Name>(WB_CONSTANT(kConfig.algo), dst, src, 0, count, site); \
@@ -66,9 +69,15 @@ WB_INLINE void maths(Algorithm algorithm, const AscendC::LocalTensor<T>& dst, co
                         uint32_t count, WB_SITE) {                                                        \
         wbsim::reg::maths<wbsim::reg::Maths::k##Name>(WB_CONSTANT(kConfig.algo), dst, a, b, count, site); \
     }
+#define WB_ROUNDING(Name, mode) \
+    WB_ELEMENTWISE(Name, (wbsim::Local<T> src), src, (void)tmp; Truncate<T, RoundMode::mode>(dst, src, count, site))
 
 namespace AscendC {
 
+WB_ROUNDING(Round, CAST_RINT)
+WB_ROUNDING(Trunc, CAST_TRUNC)
+WB_ROUNDING(Ceil, CAST_CEIL)
+WB_ROUNDING(Floor, CAST_FLOOR)
 WB_OF_ONE(Sin)
 WB_OF_ONE(Cos)
 WB_OF_ONE(Atan)
@@ -79,5 +88,6 @@ WB_OF_TWO(Power)
 
 }  // namespace AscendC
 
+#undef WB_ROUNDING
 #undef WB_OF_ONE
 #undef WB_OF_TWO

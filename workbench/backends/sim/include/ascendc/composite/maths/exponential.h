@@ -157,13 +157,15 @@ inline constexpr Function kSinhFunction{hyperbolic_sine, kSinh, 1, 2},
 
 namespace AscendC {
 
+#if __NPU_ARCH__ != 3510  // which has these in registers
+WB_FUNCTION(Tanh)
+WB_FUNCTION(Erf)
+#endif
 WB_FUNCTION(Sinh)
 WB_FUNCTION(Cosh)
-WB_FUNCTION(Tanh)
 WB_FUNCTION(Asinh)
 WB_FUNCTION(Acosh)
 WB_FUNCTION(Atanh)
-WB_FUNCTION(Erf)
 WB_FUNCTION(Erfc)
 WB_FUNCTION(Log2)
 

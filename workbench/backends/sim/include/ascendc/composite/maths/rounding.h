@@ -109,10 +109,12 @@ inline void widened_axpy(Local<T> dst, Local<U> src, U scale, LocalSpan tmp, uin
 
 namespace AscendC {
 
+#if __NPU_ARCH__ != 3510  // which has these in registers
 WB_FUNCTION(Round)
 WB_FUNCTION(Trunc)
 WB_FUNCTION(Ceil)
 WB_FUNCTION(Floor)
+#endif
 WB_FUNCTION(Frac)
 WB_UNARY_BY(Sign, sign)
 WB_ELEMENTWISE(Fmod, (wbsim::Local<T> a, wbsim::Local<T> b), a, wbsim::steps::fmod(dst, a, b, tmp, count, site))

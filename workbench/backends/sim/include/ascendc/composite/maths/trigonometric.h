@@ -175,10 +175,12 @@ inline constexpr Function kSinFunction{sine<false>, kSin, 3, 4}, kCosFunction{si
 
 namespace AscendC {
 
+#if __NPU_ARCH__ != 3510  // which has these in registers
 WB_FUNCTION(Sin)
 WB_FUNCTION(Cos)
-WB_FUNCTION(Tan)
 WB_FUNCTION(Atan)
+#endif
+WB_FUNCTION(Tan)
 WB_UNARY_BY(Asin, arcsine<false>)
 WB_UNARY_BY(Acos, arcsine<true>)
 
