@@ -1,5 +1,6 @@
 """Operators in a repository, laid out in the ways of the ops-* family and of msopgen."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -151,6 +152,9 @@ def test_check_of_one_operator_in_words(cli):
     refused = cli("check", REPOSITORY / "math" / "newer")
     assert refused.code == 1
     assert "lists ascend950, and not the 910B3" in refused.out
+    title, first, *_ = cli("check", REPOSITORY / "math" / "product").out.splitlines()
+    assert title == "Product (product): the host code does not build. It uses the Cube unit."
+    assert re.search(r"product\.cpp:\d+: error", first)
 
 
 def test_operators_in_subfolders_with_kernels_that_cmake_names(tmp_path):

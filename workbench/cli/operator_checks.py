@@ -40,8 +40,9 @@ def check_folder(checker: Checker, folder: Path, as_json: bool) -> bool:
 def _printing(results: Iterable[OperatorCheck], top: Path) -> Iterable[OperatorCheck]:
     for result in results:
         title = f"{result.name} ({result.path.relative_to(top.parent)})"
-        if result.status == "compile_error":
-            print(f"{title}: the {result.stage} {'code ' * (result.stage == 'host')}does not build.")
+        if result.status in ("compile_error", "cube"):
+            cube = " It uses the Cube unit." * (result.status == "cube")
+            print(f"{title}: the {result.stage} {'code ' * (result.stage == 'host')}does not build.{cube}")
             for line in "\n".join(map(str, result.findings[:_MOST_FINDINGS])).splitlines():
                 print(f"    {line}")
         else:
