@@ -4,12 +4,17 @@ from workbench.build.unit import LAUNCHER, assignment, source_lines
 from workbench.launch.binding import Binding, Slot
 from workbench.toolchain.copies import string_literal
 
+# Where the __BLOCK_LOCAL__ variables lie. The linker gives a section's ends these names, if there is such a section.
+_BLOCK_LOCALS = """extern "C" {
+[[gnu::weak, gnu::visibility("hidden")]] extern char __start_wb_block_local[], __stop_wb_block_local[];
+[[gnu::visibility("default")]] char* wb_block_locals[] = {__start_wb_block_local, __stop_wb_block_local}; }"""
+
 
 def unit_text(binding: Binding, tiling_key: object) -> str:
     """It includes the kernel's main file by the macro `MAIN`."""
     entry = binding.entry
     lines = ['#include "kernel_operator.h"', '#include "wbsim/launch.h"', *source_lines(binding, tiling_key)]
-    lines += [f'#line 1 "{LAUNCHER}"', 'extern "C" { wbsim::ScalarWork wb_scalar_work; }']
+    lines += [f'#line 1 "{LAUNCHER}"', 'extern "C" { wbsim::ScalarWork wb_scalar_work; }', _BLOCK_LOCALS]
 
     filling, arguments = [], []
     for index, slot in enumerate(binding.slots):

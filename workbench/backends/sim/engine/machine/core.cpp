@@ -90,13 +90,16 @@ void Core::start(const Task& next) {
     declared = {};
     queues.assign(1, {});
     release_all_events(*this);
+    block_locals.assign(task.block_locals[0], task.block_locals[1]);
     fibre.start(run_task);
 }
 
 void Core::resume() {
     running = this;
     ring.size = ring.next = 0;
+    std::swap_ranges(block_locals.begin(), block_locals.end(), task.block_locals[0]);
     fibre.resume();
+    std::swap_ranges(block_locals.begin(), block_locals.end(), task.block_locals[0]);
     late_loads.land();
 }
 

@@ -54,6 +54,7 @@ struct Task {
     void (*entry)(uint8_t* const*);
     uint8_t* last_argument;  // the system workspace, for a kernel that uses it
     LaunchShape shape;
+    char* block_locals[2];  // where the kernel's __BLOCK_LOCAL__ variables begin and end
 };
 
 struct Core : Shared {
@@ -119,6 +120,7 @@ struct Core : Shared {
     const std::unique_ptr<cube::State> cube;  // null on a vector core
     std::shared_ptr<simt::Block> threads;     // null until it runs SIMT code
 
+    std::vector<char> block_locals;  // this core's, or their first values while it runs
     Fibre fibre;
     Ring ring;
 };

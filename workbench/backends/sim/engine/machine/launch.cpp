@@ -32,6 +32,8 @@ Task load_kernel(const std::string& path, GlobalMemory& gm, const std::vector<ui
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     Task task{};
     task.entry = symbol_of<decltype(task.entry)>(library, "wb_launch");
+    if (const auto* ends = static_cast<char**>(dlsym(library, "wb_block_locals")))
+        std::copy_n(ends, 2, task.block_locals);
     preparing = &gm;
     task.scalar_work = symbol_of<ScalarWork* (*)(uint8_t* const*)>(library, "wb_prepare")(arguments.data());
     *task.scalar_work = {};

@@ -50,6 +50,12 @@
 #else
 #define WB_IN_UB(kind) static __attribute__((annotate("wb_ub_" #kind)))
 #endif
+// A global variable of which each core has its own. The engine exchanges this section when it changes cores.
+#ifdef WB_STRICT
+#define __BLOCK_LOCAL__ __attribute__((device))
+#else
+#define __BLOCK_LOCAL__ __attribute__((section("wb_block_local")))
+#endif
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
