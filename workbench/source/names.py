@@ -14,7 +14,7 @@ from workbench.source.tree import SourceTree
 _REFUSED = re.compile(
     r"""\b(?:MatmulTypeWithScale|(?:MatmulWithScale|Split[MN]Matmul)Policy|GetSpecialBasicConfig|GetOffsetC|GetBatchC
     |TSCM(?=\s*<)|SetAntiQuant\w+|SetTensorScale[AB]|Conv[23]D\w*(?=\s*[<(])|Gemm(?=\s*[<(])
-    |MmadMx|FixpipeParams|LoadData(?:WithStride|2DMxParams|3DParamsV1|Unzip)
+    |MmadMx|LoadData(?:WithStride|2DMxParams|3DParamsV1|Unzip)
     |LoadImageToLocal|Dn2NzParams|Hccl|__cbuf__|__c[abc]__)\b""",
     re.VERBOSE,
 )

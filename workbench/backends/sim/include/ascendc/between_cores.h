@@ -61,6 +61,21 @@ WB_INLINE void CrossCoreWaitFlag(uint16_t id, WB_SITE) {
     wbsim::wait_cross_flag(id, site);
 }
 
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
+// The older names of these, for a cube core and its own vector cores.
+template <pipe_t kPipe, uint8_t kMode = 2>
+WB_INLINE void NotifyEvent(uint16_t id, WB_SITE) {
+    CrossCoreSetFlag<kMode, kPipe>(id, site);
+}
+template <pipe_t kPipe = PIPE_S, uint8_t kMode = 0>
+WB_INLINE void WaitEvent(uint16_t id, WB_SITE) {
+    CrossCoreWaitFlag<kMode, kPipe>(id, site);
+}
+
+// The flags that SyncAll takes on a card.
+constexpr uint16_t SYNC_AIC_FLAG = 11, SYNC_AIV_FLAG = 12, SYNC_AIC_AIV_FLAG = 13, SYNC_AIV_ONLY_ALL = 14;
+#endif
+
 // Where the device keeps its flags between cores. The simulator keeps them itself.
 WB_INLINE void SetSyncBaseAddr(uint64_t) {}
 

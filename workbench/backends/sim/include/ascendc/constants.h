@@ -11,7 +11,9 @@ namespace AscendC {
 constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {}, FULL_MASK = ~uint64_t(0);
 constexpr int32_t FULL_MASK_LEN = 128, HALF_MASK_LEN = 64;
 
+#if __NPU_ARCH__ == 3510  // kernels for other chips define their own
 constexpr uint32_t ONE_BLOCK_SIZE = 32;
+#endif
 constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256, DEFAULT_BLOCK_SIZE = 256, DEFAULT_C0_SIZE = 32, ONE_BYTE_BIT_SIZE = 8;
 constexpr int32_t MAX_REPEAT_TIMES = 255, DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1,
                   DEFAULT_REDUCE_DST_REP_STRIDE = 1;
@@ -41,6 +43,9 @@ constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t TOTAL_UB_SIZE = (__NPU_ARCH__ == 2201 ? 192 : __NPU_ARCH__ == 2002 ? 256 : 248) * 1024;
 constexpr uint32_t TMP_UB_OFFSET = (__NPU_ARCH__ == 2201 ? 184 : 248) * 1024;
 constexpr int32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
+constexpr uint32_t TOTAL_L1_SIZE = __NPU_ARCH__ == 2201 ? 512 * 1024 - 128 : (__NPU_ARCH__ == 3510 ? 512 : 1024) * 1024;
+constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024, TOTAL_L0B_SIZE = 64 * 1024;
+constexpr uint32_t TOTAL_L0C_SIZE = (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3002 ? 128 : 256) * 1024;
 constexpr size_t RESERVED_WORKSPACE = (__NPU_ARCH__ == 2002 ? 2 : 16) * 1024 * 1024;
 
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;

@@ -55,6 +55,21 @@ WB_INLINE void SetMovPadVal(uint64_t bits, WB_SITE) { set_mov_pad_val(bits, site
 template <class T>
 WB_INLINE void OOMCheckAddrRange(__gm__ T*, uint64_t) {}
 
+// These are empty on the device too (dav_c220/kernel_operator_dump_tensor_impl.h).
+WB_INLINE void InitDump(bool, uint32_t) {}
+WB_INLINE void InitDump(bool, GM_ADDR, uint32_t) {}
+
+template <bool kValue>
+struct BoolInst : std::bool_constant<kValue> {
+    using Type = BoolInst;
+};
+using TrueType = BoolInst<true>;
+using FalseType = BoolInst<false>;
+
+struct ReduceLastND {
+    uint32_t originalSrcM, originalSrcK, srcM, srcK, dstM, dstK;
+};
+
 template <class T>
 WB_INLINE void DuplicateImpl(T* dst, const wbsim::Given<T>& scalar, int32_t count, WB_SITE) {
     Duplicate(wbsim::tensor_at(dst), scalar, count, site);
@@ -89,6 +104,8 @@ WB_INLINE void DataCopyPadUB2GMImpl(__gm__ void* dst, T* src, const DataCopyExtP
 }
 
 }  // namespace AscendC
+
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 
 // Kernels open this namespace without using Matmul.
 namespace matmul {}

@@ -176,8 +176,9 @@ class Allocator {
     }
     template <AscendC::TPosition kPosition>
     WB_INLINE bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t bytes, WB_SITE) {
-        constexpr Memory kMemory = memory_at(kPosition);
-        static_assert(kMemory != kMemories, "this buffer's position, such as TSCM or CO2, is not simulated");
+        // Only a queue in TSCM is shared between cores. A plain buffer there is one in the core's own L1.
+        constexpr Memory kMemory = kPosition == AscendC::TPosition::TSCM ? kL1 : memory_at(kPosition);
+        static_assert(kMemory != kMemories, "this buffer's position, such as CO2, is not simulated");
         buffer.span = init_buffer(handle_in(kMemory, pool), bytes, site);
         if (int32_t(kPosition) != kDefaultPosition) set_position(buffer.span.ref.buffer, false, int32_t(kPosition));
         return true;

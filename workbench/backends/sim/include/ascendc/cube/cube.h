@@ -6,4 +6,6 @@
 #include "ascendc/cube/mmad.h"
 #if __NPU_ARCH__ == 3510
 #include "ascendc/cube/newer.h"
+#else
+#include "ascendc/cube/older.h"
 #endif
