@@ -92,7 +92,7 @@ __aicore__ void ThroughL1(TPipe& pipe, const Product& p, const TCubeTiling& t, b
     using InL1 = Plain<half, CubeFormat::NZ, TPosition::TSCM>;
     TBuf<TPosition::A1> buffer;
     MatmulImpl<Half, Half, InL1> first;
-    MatmulImpl<InL1, Half, Float> second;
+    MatmulImpl<Plain<half, CubeFormat::ND, TPosition::TSCM>, Half, Float> second;  // which is read as NZ all the same
     if (is_declared_first) pipe.InitBuffer(buffer, t.M * t.N * 2);
     first.Init(&t), second.Init(&t);
     if (!is_declared_first) pipe.InitBuffer(buffer, t.M * t.N * 2);

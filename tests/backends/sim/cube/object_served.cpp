@@ -30,7 +30,7 @@ __aicore__ void Store(const GlobalTensor<float>& gm, const LocalTensor<float>& u
 
 __aicore__ void InAndOutOfUb(TPipe& pipe, const Product& p, const TCubeTiling& t, int way) {
     Matmul<InUb<half>, InUb<half>, InUb<float>, InUb<float>> mm;
-    REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &t);
+    REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, (void*)&t);
     mm.SetTensorA(Loaded<half>(pipe, p.a, t.M * t.Ka)), mm.SetTensorB(Loaded<half>(pipe, p.b, t.Kb * t.N));
     mm.SetBias(Loaded<float>(pipe, p.extra, t.N));
     const auto c = Ub<float>(pipe, t.M * t.N - (way == 3) * 8);

@@ -78,7 +78,7 @@ class Batches {
         const bool repeats_each = Type::layout == LayoutMode::NORMAL || a_.g != b_.g;
         const uint64_t matrix = loop * count + (repeats_each ? index / (products() / count) : index % count);
         const uint32_t k = whole_.tiling.singleCoreK, rows = is_k_inner ? side : k, columns = is_k_inner ? k : side;
-        const uint64_t size = Type::format == CubeFormat::NZ
+        const uint64_t size = Type::format == CubeFormat::NZ || kIsInL1<Type>
                                   ? uint64_t(padded(rows, 16)) * padded(columns, 256 / kBitsOf<T>)
                                   : uint64_t(rows) * columns;
         const uint64_t bytes = bytes_in<T>(stride ? matrix * stride : axes.offset_of(matrix, Type::layout, size));

@@ -13,13 +13,13 @@ WB_INLINE void for_each_object(uint8_t, Visit) {}
 template <class Visit, class Object, class... Rest>
 WB_INLINE void for_each_object(uint8_t number, Visit visit, Object& object, Rest&&... rest);
 template <class Visit, class Object, class... Rest>
-WB_INLINE void with_tiling(uint8_t number, Visit visit, Object& object, const AscendC::tiling::TCubeTiling* tiling,
-                           Rest&&... rest) {
-    visit(number, object, tiling);
+WB_INLINE void with_tiling(uint8_t number, Visit visit, Object& object, const void* tiling, Rest&&... rest) {
+    visit(number, object, static_cast<const AscendC::tiling::TCubeTiling*>(tiling));
     for_each_object(number + 1, visit, rest...);
 }
 template <class Next = int, class...>
-constexpr bool kStartsWithTiling = std::is_convertible_v<Next, const AscendC::tiling::TCubeTiling*>;
+constexpr bool kStartsWithTiling =
+    std::is_convertible_v<Next, const AscendC::tiling::TCubeTiling*> || std::is_same_v<std::decay_t<Next>, void*>;
 template <class Visit, class Object, class... Rest>
 WB_INLINE void for_each_object(uint8_t number, Visit visit, Object& object, Rest&&... rest) {
     if constexpr (kStartsWithTiling<Rest..., int>) {

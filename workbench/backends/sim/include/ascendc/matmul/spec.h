@@ -121,8 +121,8 @@ struct Spec {
     static_assert((kIsNdOrNz<A> || A::format == CubeFormat::VECTOR) && kIsNdOrNz<B> &&
                       (kIsNdOrNz<C> || C::format == CubeFormat::ND_ALIGN),
                   "Matmul is simulated for ND, NZ, a VECTOR as A and ND_ALIGN as C. COLUMN_MAJOR is for the 950");
-    static_assert((!kIsInL1<A> || A::format == CubeFormat::NZ) && (!kIsInL1<B> || B::format == CubeFormat::NZ) &&
-                      (!kIsInL1<C> || C::format == CubeFormat::NZ),
+    // An input in L1 is read as NZ, even where its type says ND (copy_cube_in_from_l1.h).
+    static_assert((!kIsInL1<A> || kIsNdOrNz<A>)&&(!kIsInL1<C> || C::format == CubeFormat::NZ),
                   "a Matmul operand in L1 or TSCM is simulated only as NZ");
     static_assert(std::is_same_v<T, typename B::T> && is_in<T>(kReals | kTypes<bfloat16_t, int8_t, AscendC::int4b_t>),
                   "Matmul is simulated for two inputs of half, bfloat16_t, float, int8_t or int4b_t");
