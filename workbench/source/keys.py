@@ -98,7 +98,11 @@ def registered_struct(reading: Reading, body: str, key: int) -> str:
         condition = "".join(re.findall(r'"(.*?)"', text.raw[call.end() : closing(text.code, call.end() - 1)]))
         if struct in body and reading.values([f"bool({condition.replace('TILING_KEY_VAR', f'{key}ULL')})"])[0]:
             return struct
-    return next((", ".join(words) for _, words in calls(body, "REGISTER_TILING_DEFAULT")), "")
+    if own := [", ".join(words) for _, words in calls(body, "REGISTER_TILING_DEFAULT")]:
+        return own[0]
+    # A function that the entry calls may do it. Which one runs is not known, so they must agree.
+    others = {", ".join(words) for _, words in calls(text.code, "REGISTER_TILING_DEFAULT")}
+    return others.pop() if len(others) == 1 else ""
 
 
 @lru_cache(maxsize=64)

@@ -52,6 +52,25 @@ __aicore__ inline void read_tiling(T& into, const __gm__ uint8_t* from) {
     }
 }
 
+// COPY_TILING_WITH_... is given a member of the tiling, a member's address, or the entry's own parameter.
+template <class Part, class Source>
+__aicore__ inline const Part* tiling_part(const Source& source) {
+    if constexpr (std::is_pointer<Source>::value) {
+        return (const Part*)source;
+    } else {
+        return &source;
+    }
+}
+template <class Struct, class Source>
+__aicore__ inline const Struct* tiling_struct(Struct& copy, const Source& source) {
+    if constexpr (std::is_convertible<Source, const __gm__ uint8_t*>::value) {
+        read_tiling(copy, source);
+        return &copy;
+    } else {
+        return tiling_part<Struct>(source);
+    }
+}
+
 }  // namespace wbnpu
 
 // bisheng sets the system workspace only for a Matmul object that serves vector cores. Other kernels just test it
@@ -95,8 +114,11 @@ using ::WbSystemWorkspace;
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, pointer)   \
     GET_TILING_DATA_WITH_STRUCT(Struct, wb_all_##name, pointer); \
     const Struct* name = &wb_all_##name
-#define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = &(source)
-#define COPY_TILING_WITH_ARRAY(Element, count, source, name) const Element(*name)[count] = &(source)
+#define COPY_TILING_WITH_STRUCT(Struct, source, name) \
+    Struct wb_copy_##name;                            \
+    const Struct* name = ::wbnpu::tiling_struct(wb_copy_##name, source)
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name) \
+    const Element(*name)[count] = ::wbnpu::tiling_part<Element[count]>(source)
 #define REGISTER_TILING_DEFAULT(...)
 #define REGISTER_TILING_FOR_TILINGKEY(...)
 #define REGISTER_TILING_DATA_CLASS(...)

@@ -1,7 +1,9 @@
 // Tiling data and tiling keys. The generated unit defines WB_TILING_STRUCT and TILING_KEY_VAR.
 #pragma once
 
-#include "wbsim/engine.h"
+#include <type_traits>
+
+#include "ascendc/kernel_macros.h"
 
 #define WB_READ_TILING(into, pointer) \
     ::wbsim::read_tiling(&into, (const void*)(pointer), sizeof into, ::wbsim::Site(__FILE__, __LINE__))
@@ -17,8 +19,11 @@
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, pointer)   \
     GET_TILING_DATA_WITH_STRUCT(Struct, wb_all_##name, pointer); \
     const Struct* name = &wb_all_##name
-#define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = &(source)
-#define COPY_TILING_WITH_ARRAY(Element, count, source, name) const Element(*name)[count] = &(source)
+#define COPY_TILING_WITH_STRUCT(Struct, source, name) \
+    Struct wb_copy_##name;                            \
+    const Struct* name = ::wbsim::tiling_struct(wb_copy_##name, source, ::wbsim::Site(__FILE__, __LINE__))
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name) \
+    const Element(*name)[count] = ::wbsim::tiling_part<Element[count]>(source)
 
 // These tell the operator build which struct a key goes with. Here the launch's wb.Tiling does.
 #define REGISTER_TILING_DEFAULT(...)
@@ -62,6 +67,26 @@
 #define ASCENDC_TPL_OUTPUT(index) (900000000 + (index))
 
 namespace wbsim {
+
+// The docs give COPY_TILING_WITH_... a member of the tiling, and operators give it a member's address.
+template <class Part, class Source>
+WB_INLINE const Part* tiling_part(const Source& source) {
+    if constexpr (std::is_pointer_v<Source>) {
+        return (const Part*)source;
+    } else {
+        return &source;
+    }
+}
+// Or they give it the entry's own parameter.
+template <class Struct, class Source>
+WB_INLINE const Struct* tiling_struct(Struct& copy, const Source& source, Site site) {
+    if constexpr (std::is_convertible_v<Source, const __gm__ uint8_t*>) {
+        read_tiling(&copy, (const void*)source, sizeof copy, site);
+        return &copy;
+    } else {
+        return tiling_part<Struct>(source);
+    }
+}
 
 template <class... Keys>
 constexpr bool is_one_of(uint64_t key, Keys... keys) {
