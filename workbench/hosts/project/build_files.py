@@ -54,6 +54,8 @@ def _take(settings: BuildSettings, command: str, arguments: Mapping[str, list[st
         settings.dependencies += arguments.get("DEPENDENCIES", [])
         folders = (name for name, ours in zip(arguments.get("TILING_DIR", []), is_ours, strict=False) if ours)
         settings.tiling_folder = next(folders, settings.tiling_folder)
+    elif command == "add_dependent_ops":
+        settings.dependencies += arguments[""]
     elif units and not any(is_ours):
         return
     elif command == "add_kernel_sources":

@@ -18,6 +18,8 @@ from workbench.toolchain.cache import built, key_of
 _STAGED = re.compile(r"((?:\.\./)+)([^/]+)/(.+)")
 # What the builds stage as `common`, and put on the include path.
 _COMMON = ("common/include/kernel", "common/op_kernel", "common/inc", "utils/inc/kernel")
+# ops-nn stages these there too, for the operators of every category: matmul/common/cmct, conv/common/op_kernel.
+_OF_CATEGORY = ("common", "common/op_kernel")
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ def find_kernel(layout: Layout, definition: Definition) -> KernelSources:
     main = _main_file(layout, definition)
     folders = list(dict.fromkeys([main.parent, own]))
     common = [ancestor / part for ancestor in layout.ancestors for part in _COMMON]
+    of_categories = [place for part in _OF_CATEGORY for place in sorted(layout.root.glob(f"*/{part}"))]
     links: dict[str, Path] = {}
     depths = [0]
 
@@ -70,12 +73,12 @@ def find_kernel(layout: Layout, definition: Definition) -> KernelSources:
             up, name, rest = staged.groups()
             neighbour = layout.folder if name == layout.folder.name else layout.neighbour(name)
             places = [neighbour / "op_kernel"] if neighbour else []
-            places += [*common, *layout.library_dirs] if name == "common" else []
+            places += [*common, *layout.library_dirs, *of_categories] if name == "common" else []
             if place := next((place for place in places if (place / rest).is_file()), None):
                 links.setdefault(name, place)
                 depths.append(up.count("/"))
         else:
-            places, rest = [*common, *layout.library_dirs, *layout.ancestors[:2]], header
+            places, rest = [*common, *layout.library_dirs, *layout.ancestors[:2], *of_categories], header
             places += (
                 []
                 if "/" in header or header.startswith("kernel_")

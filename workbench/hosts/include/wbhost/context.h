@@ -54,6 +54,8 @@ struct ComputeNodeInfo {
     const AnchorInstanceInfo* GetOutputInstanceInfo(size_t port) const { return wb_outputs.port(port); }
     const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return wb_inputs.at(index); }
     const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return wb_outputs.at(index); }
+    // Inference reaches the node only as const, and sets an output's type through this.
+    CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const { return const_cast<Tensor*>(wb_outputs.at(index)); }
 
     std::string wb_name;
     wbhost::Tensors wb_inputs, wb_outputs;
@@ -211,6 +213,7 @@ class TilingContext : public ExtendedKernelContext {
     size_t GetWorkspaceNum() const { return workspace_count_; }
 
     ge::graphStatus SetTilingKey(uint64_t key) { return set(key_, key); }
+    ge::graphStatus SetTilingCond(int32_t condition) { return set(condition_, condition); }
     ge::graphStatus SetBlockDim(uint32_t blocks) { return set(blocks_, blocks); }
     ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return set(blocks_, blocks); }
     ge::graphStatus SetAicpuBlockDim(uint32_t) { wbhost::refuse("SetAicpuBlockDim"); }
@@ -219,6 +222,7 @@ class TilingContext : public ExtendedKernelContext {
     ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return set(local_bytes_, bytes); }
     ge::graphStatus SetDynUBufSize(uint32_t bytes) { return set(local_bytes_, bytes); }
     uint64_t GetTilingKey() const { return key_; }
+    int32_t GetTilingCond() const { return condition_; }
     uint32_t GetBlockDim() const { return blocks_; }
     uint32_t GetSimdNumBlocks() const { return blocks_; }
     uint32_t GetScheduleMode() const { return schedule_mode_; }
@@ -238,6 +242,7 @@ class TilingContext : public ExtendedKernelContext {
     TilingData data_;
     size_t workspace_count_ = 0;
     uint64_t key_ = 0;
+    int32_t condition_ = 0;  // picks a branch of a graph, and does not reach the kernel
     uint32_t blocks_ = 0, schedule_mode_ = 0, local_bytes_ = 0;
     bool needs_atomic_ = false;
 };

@@ -164,7 +164,7 @@ inline bool fe::PlatFormInfos::GetPlatformRes(const std::string& section, const 
     const wbhost::Chip& chip = wbhost::chip;
     uint64_t ub_bytes = 0;
     GetLocalMemSize(LocalMemType::UB, ub_bytes);
-    const std::map<std::string, std::string> known = {
+    std::map<std::string, std::string> known = {
         {"version.SoC_version", chip.soc_name},
         {"version.Short_SoC_version", chip.short_soc_name},
         {"version.NpuArch", std::to_string(chip.arch)},
@@ -175,6 +175,16 @@ inline bool fe::PlatFormInfos::GetPlatformRes(const std::string& section, const 
         {"AICoreSpec.ub_size", std::to_string(ub_bytes)},
         {"AICoreSpec.ubblock_size", "32"},
     };
+    // Matmul tilings tell chips apart by whether these lists are empty, or have bf16 or s8s4. CANN's own are longer.
+    if (chip.arch == 2201 || chip.arch == 3510) {
+        const bool is_950 = chip.arch == 3510;
+        known.insert({
+            {"SoCInfo.cube_vector_combine", "split"},
+            {"AICoreintrinsicDtypeMap.Intrinsic_mmad", "f16f16,f32f32,s8s8"},
+            {"AICoreintrinsicDtypeMap.Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"},
+            {"AICoreintrinsicDtypeMap.Intrinsic_data_move_l12bt", is_950 ? "f32,s32,f16,bf16" : "f32,s32,f16"},
+        });
+    }
     const auto found = known.find(section + "." + key);
     if (found == known.end()) wbhost::refuse("GetPlatformRes for " + section + "." + key);
     value = found->second;

@@ -32,5 +32,7 @@
 #include <utility>
 #include <vector>
 
-// opbase marks what its library exports.
+// These mark what a library exports.
 #define OPBASE_API
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY

@@ -82,6 +82,7 @@ struct StorageFormat {
 
 struct CompileTimeTensorDesc : StorageFormat {
     ge::DataType GetDataType() const { return wb_type; }
+    void SetDataType(ge::DataType type) { wb_type = type; }
     const StorageFormat& GetFormat() const { return *this; }
 
     ge::DataType wb_type = ge::DT_UNDEFINED;
