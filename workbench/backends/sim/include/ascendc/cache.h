@@ -44,9 +44,7 @@ WB_INLINE void DataSyncBarrier(WB_SITE) {
 
 // Instruction fetch is not timed, so a preload is always over.
 WB_INLINE void ICachePreLoad(int64_t, WB_SITE) { wbsim::scalar_instruction(site); }
-#if __NPU_ARCH__ == 3510
 #define PRELOAD(length) ::AscendC::ICachePreLoad(length)
-#endif
 WB_INLINE int64_t GetICachePreloadStatus() { return 0; }
 
 }  // namespace AscendC

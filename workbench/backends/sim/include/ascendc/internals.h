@@ -105,7 +105,5 @@ WB_INLINE void DataCopyPadUB2GMImpl(__gm__ void* dst, T* src, const DataCopyExtP
 
 }  // namespace AscendC
 
-#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
-
 // Kernels open this namespace without using Matmul.
 namespace matmul {}
