@@ -88,18 +88,20 @@ DATA = "struct Inner { int32_t second; };\nstruct Data { int32_t first; Inner in
 INPUTS = {"x": np.zeros(4, np.float32)}
 
 
+FILES = {
+    "CMakeLists.txt": "",
+    "cmake/config.cmake": "",
+    "quant/probe/CMakeLists.txt": "add_dependent_ops(older_probe)\n",
+    "quant/probe/op_host/probe_def.cpp": DEFINITION,
+    "quant/probe/op_kernel/probe.cpp": KERNEL,
+    "quant/older_probe/op_host/tiling.cpp": TILING,
+    "matmul/common/blocks/data.h": DATA,
+}
+
+
 @pytest.fixture(scope="module")
 def probe(tmp_path_factory):
-    files = {
-        "CMakeLists.txt": "",
-        "cmake/config.cmake": "",
-        "quant/probe/CMakeLists.txt": "add_dependent_ops(older_probe)\n",
-        "quant/probe/op_host/probe_def.cpp": DEFINITION,
-        "quant/probe/op_kernel/probe.cpp": KERNEL,
-        "quant/older_probe/op_host/tiling.cpp": TILING,
-        "matmul/common/blocks/data.h": DATA,
-    }
-    return Project.open(write(tmp_path_factory.mktemp("repository"), files) / "quant" / "probe")
+    return Project.open(write(tmp_path_factory.mktemp("repository"), FILES) / "quant" / "probe")
 
 
 def test_a_neighbours_tiling_reaches_a_kernel_with_another_categorys_header(probe):
@@ -112,3 +114,8 @@ def test_a_neighbours_tiling_reaches_a_kernel_with_another_categorys_header(prob
 def test_what_only_cann_can_answer_is_refused_by_name(probe, closed, name):
     with pytest.raises(wb.WorkbenchError, match=f"uses {name}"):
         probe.tile(INPUTS, {"closed": closed})
+
+
+def test_a_sibling_may_register_the_tiling_although_cmake_does_not_name_it(tmp_path):
+    folder = write(tmp_path, FILES | {"quant/probe/CMakeLists.txt": ""}) / "quant" / "probe"
+    assert Project.open(folder).tile(INPUTS).blocks == 1

@@ -17,6 +17,8 @@ DEFINED, REGISTERED = "struct alignas(8) Data { int n; };\n", "REGISTER_TILING_D
         (f"#ifdef A\n#endif\n{DEFINED}{REGISTERED}", False),
         (REGISTERED, True),
         (f"#if __NPU_ARCH__ == 3510\n{DEFINED}{REGISTERED}#endif\n", True),
+        (f"{DEFINED}#if A\n{REGISTERED}#else\n{REGISTERED}#endif\n", False),
+        (f"{DEFINED}#if A\n{REGISTERED}#elif B\n#else\n{REGISTERED}#endif\n", True),
     ],
 )
 def test_the_hosts_struct_is_declared_only_for_a_kernel_that_needs_it(code, is_generated):

@@ -157,6 +157,11 @@ class Layout:
         sources = [file for folder in _existing(folders) for file in _sources_under(folder)]
         return list(dict.fromkeys([*sources, *filter(Path.is_file, beside)]))
 
+    def sibling_sources(self) -> list[Path]:
+        """The host sources, for this chip, of the other operators in a repository's category."""
+        folders = sorted(self.folder.parent.glob("*/op_host")) if _is_root(self.root) and self.ancestors[1:] else []
+        return [file for folder in folders for file in _sources_under(folder) if not self.is_for_another_chip(file)]
+
     def is_in_library(self, file: Path) -> bool:
         return bool(self.libraries) and not file.is_relative_to(self.root)
 

@@ -87,6 +87,8 @@ def discover(layout: Layout) -> HostProgram:
         # A file that is named for another chip may register the tiling for all of them.
         registers = re.compile(rf"\bIMPL_OP\w*\s*\(\s*{layout.name}\s*\)")
         more = [file for file in layout.spare_sources(program.files) if registers.search(code_of(read(file)))]
+        # The real build links every operator's sources, so a sibling's may too.
+        more = more or [file for file in layout.sibling_sources() if registers.search(code_of(read(file)))]
         program = completed(layout, Recipe(tuple(dict.fromkeys([*program.recipe.sources, *more]))), {})
     if not _has_tiling(layout, program):
         message = f"no source gives {layout.name} a tiling function for this chip"

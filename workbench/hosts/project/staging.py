@@ -34,13 +34,8 @@ class KernelSources:
     """The most `../` before a staged name."""
 
     def own_tiling_structs(self) -> set[str]:
-        """Those that the kernel defines, and registers under no #if. The host may have a struct of the same name."""
-        code = code_of(self.files[self.main])
-        registered = {
-            found[1]
-            for found in re.finditer(r"\bREGISTER_TILING_DEFAULT\s*\(\s*(\w+)\s*\)", code)
-            if len(re.findall(r"#\s*if", code[: found.start()])) == len(re.findall(r"#\s*endif", code[: found.start()]))
-        }
+        """Those that the kernel defines, and registers whatever its #ifs choose. The host may have their names too."""
+        registered = _always_registered(code_of(self.files[self.main]))
         everything = "\n".join(map(code_of, self.files.values())) if registered else ""
         return {name for name in registered if re.search(rf"\b(?:struct|class)\b[^;{{]*\b{name}\s*\{{", everything)}
 
@@ -111,3 +106,23 @@ def _entry(files: Mapping[Path, bytes], definition: Definition) -> str | None:
     wanted = squeezed(definition.entry or definition.name)
     names = (name for data in files.values() for name in re.findall(r"\bvoid\s+(\w+)\s*\(", code_of(data)))
     return next((name for name in names if name.islower() and squeezed(name) == wanted), None)
+
+
+def _always_registered(code: str) -> set[str]:
+    names: set[str] = set()
+    open_ifs: list[tuple[set[str], list[set[str]], list[str]]] = []  # the names before it, its branches, its directives
+    for directive, name in re.findall(r"#\s*(if|elif|else|endif)|\bREGISTER_TILING_DEFAULT\s*\(\s*(\w+)\s*\)", code):
+        if name:
+            names.add(name)
+        elif directive == "if":
+            open_ifs.append((names, [], []))
+            names = set()
+        elif open_ifs:
+            before, branches, directives = open_ifs[-1]
+            branches.append(names)
+            directives.append(directive)
+            names = set()
+            if directive == "endif":
+                open_ifs.pop()
+                names = before | set.intersection(*branches) if "else" in directives else before
+    return names
