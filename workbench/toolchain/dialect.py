@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 _BRACKETED = re.compile(rb"\[[ \t]*(host[ \t]*,[ \t]*)?aicore[ \t]*\](?=[ \t]*(?:[\w\\\r\n]|//|/\*|\Z))")
+_REDEFINED = re.compile(rb"#[ \t]*define[ \t]+__aicore__[ \t]+\[[ \t]*aicore[ \t]*\]")  # to what it is on the device
 # A specialisation for `Sequence<T, values...>` that declares the values as size_t, and not as T. Since version 20,
 # clang cannot rank two of those.
 _LOOSE_PACK = re.compile(
@@ -22,5 +23,6 @@ _EMPTY_PACK = re.compile(
 @lru_cache(maxsize=1024)
 def for_our_clang(data: bytes) -> bytes:
     """`[aicore]` and `[host, aicore]` become the macros that stand for them."""
+    data = _REDEFINED.sub(b"", data)
     data = _BRACKETED.sub(lambda found: b" __host_aicore__ " if found[1] else b" __aicore__ ", data)
     return _EMPTY_PACK.sub(rb"\1", _LOOSE_PACK.sub(rb"\1\2", data))

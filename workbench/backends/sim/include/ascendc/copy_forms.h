@@ -4,6 +4,8 @@
 #include "ascendc/data_copy.h"
 #include "wbsim/cube.h"
 
+enum pad_t { PAD_NONE };  // the modes that pad are not simulated
+
 namespace AscendC {
 
 template <class T>
@@ -11,9 +13,28 @@ DataCopyPadExtParams(bool, uint8_t, uint8_t, T) -> DataCopyPadExtParams<T>;
 
 enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR };
 
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
 // It acts only on copies out of cube memory.
 struct DataCopyEnhancedParams {
-    BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+    WB_INLINE DataCopyEnhancedParams(BlockMode mode = BlockMode::BLOCK_MODE_NORMAL, DeqScale scale = DeqScale::DEQ_NONE,
+                                     uint64_t value = 0, uint8_t store_mode = 0, bool relu = false,
+                                     pad_t padding = PAD_NONE, uint64_t pad_value = 0)
+        : blockMode(mode),
+          deqScale(scale),
+          deqValue(value),
+          sidStoreMode(store_mode),
+          isRelu(relu),
+          padMode(padding),
+          padValue(pad_value) {}
+
+    BlockMode blockMode;
+    DeqScale deqScale;
+    uint64_t deqValue;
+    uint8_t sidStoreMode;
+    bool isRelu;
+    pad_t padMode;
+    uint64_t padValue;
 };
 
 template <class T, TPosition kPosition = TPosition::MAX>

@@ -92,6 +92,7 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 // These vanish on the device.
+#define ENABLE_DETERMINISTIC()
 #define ASSERT(...)
 #define ASSERT_MSG(...)
 #define ASCENDC_ASSERT(...)

@@ -6,7 +6,26 @@
 #include "ascendc/cube/mmad.h"
 #include "ascendc/scalar.h"
 
+// bisheng's own names for the values of `unitFlag` and `addrMode`. A program's host code has other uses for them.
+#ifndef WB_IN_KERNEL_FILE
+enum unit_flag_t : uint8_t { UFMode0, UFMode2 = 2, UFMode3 };
+enum addr_cal_mode_t : uint8_t { inc, dec };
+#endif
+
 namespace AscendC {
+
+// A copy of biases, with both of its types named.
+template <class T, class Source>
+WB_INLINE void DataCopy(const LocalTensor<T>& dst, const std::common_type_t<LocalTensor<Source>>& src,
+                        const DataCopyParams& p, WB_SITE) {
+    DataCopy(dst, src, p, site);
+}
+// Libraries that also serve the 310P name this in templates that A2 never uses.
+template <class T, class Sum, class = std::enable_if_t<!std::is_same_v<T, Sum>>>
+WB_INLINE void DataCopy(const LocalTensor<T>&, const LocalTensor<Sum>&, const DataCopyParams&,
+                        const DataCopyEnhancedParams&) {
+    static_assert(!sizeof(T), "a DataCopy that converts with DataCopyEnhancedParams is not simulated");
+}
 
 template <class C, class A, class B>
 WB_INLINE void MmadImpl(const LocalTensor<C>& c, const LocalTensor<A>& a, const LocalTensor<B>& b, const MmadParams& p,
