@@ -29,7 +29,7 @@ class Sites {
 
     SiteId intern(Site site) {
         Slot& slot = recent_[(unsigned(site.line) ^ reinterpret_cast<uintptr_t>(site.file) * 31) % kRecent];
-        if (slot.file != site.file || slot.line != site.line) slot = {site.file, site.line, search(site)};
+        if (slot.file != site.file || slot.line != site.line) slot = {site.file, int(site.line), search(site)};
         return slot.id;
     }
     SiteUse& operator[](SiteId id) { return uses_[id]; }
@@ -49,7 +49,7 @@ class Sites {
             if (uses_[id].line == site.line && std::strcmp(uses_[id].file, site.file) == 0) return SiteId(id);
         }
         if (uses_.size() == size_t(1) << kBits) return 0;
-        uses_.push_back({site.file, site.line});
+        uses_.push_back({site.file, int(site.line)});
         return SiteId(uses_.size() - 1);
     }
 

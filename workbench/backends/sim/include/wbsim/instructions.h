@@ -15,7 +15,7 @@ namespace wbsim {
 
 struct Site {
     const char* file;
-    int line;
+    int64_t line;  // Padding here would stall the host wherever a Site is passed on the stack.
 
     WB_INLINE explicit constexpr Site(const char* in_file, int at_line) : file(in_file), line(at_line) {}
     WB_INLINE static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
