@@ -4,17 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from workbench.build import (
-    control_flow,
-    divisions,
-    raw_pointers,
-    scalar_weights,
-    stack_arrays,
-    thread_work,
-    threads,
-    ub_arrays,
-    vector_functions,
-)
+from workbench.build import divisions, raw_pointers, scalar_weights, stack_arrays, threads, ub_arrays, vector_functions
 from workbench.build.unit import source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
@@ -37,21 +27,7 @@ _FLAGS = (
 _CODE_FLAGS = ("-O1", "-Xclang", "-disable-llvm-passes", "-fPIC", "-ffp-contract=off", "-w")
 # It saves a third of that step, for slightly slower code. Only threads spend much of a run in the kernel's own code.
 _QUICK_SELECTION = ("-mllvm", "-fast-isel")
-_PASSES = (
-    control_flow,
-    divisions,
-    raw_pointers,
-    scalar_weights,
-    stack_arrays,
-    thread_work,
-    threads,
-    ub_arrays,
-    vector_functions,
-)
-_RECIPE = key_of(
-    Path(__file__).read_bytes(),
-    *(Path(module.__file__ or "").read_bytes() for module in _PASSES),
-)
+_RECIPE = key_of(*map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def build_kernel(binding: Binding, unit: str, chip: Chip, debug: bool, core_flags: tuple[str, ...] = ()) -> Path:

@@ -8,6 +8,7 @@ it if that pointer is into GM or UB, and returns the address to use.
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from workbench.build.unit import LAUNCHER
@@ -70,9 +71,12 @@ class Pointers:
 
 class Places:
     def __init__(self, code: str, prefix: str = "wb.file") -> None:
-        self._prefix = prefix
-        self._nodes = dict(re.findall(r"^!(\d+) = (?:distinct )?!DI(.*)", code, re.MULTILINE))
+        self._code, self._prefix = code, prefix
         self._files: dict[str, int] = {}
+
+    @cached_property
+    def _nodes(self) -> dict[str, str]:
+        return dict(re.findall(r"^!(\d+) = (?:distinct )?!DI(.*)", self._code, re.MULTILINE))
 
     def _field(self, node: str, name: str) -> str:
         match = re.search(rf'\b{name}: (?:"([^"]*)"|!?(\d+))', self._nodes.get(node, ""))

@@ -13,10 +13,7 @@ __attribute__((cold, noinline)) uint64_t divided_by_zero(Site site) {
     Core& core = *running;
     core.findings.add(core.sites.intern(site), {"division_by_zero"}, "block %u makes an integer division by zero",
                       core.task.block);
-    const WhatIf& what_if = core.what_if;
-    const bool is_asked =
-        what_if.kind == WhatIf::kOtherQuotient && what_if.line == site.line && what_if.file == site.file;
-    return is_asked ? 0 : kResultOfDividingByZero;
+    return core.what_if.is_for(WhatIf::kOtherQuotient, site.file, site.line) ? 0 : kResultOfDividingByZero;
 }
 
 }  // namespace

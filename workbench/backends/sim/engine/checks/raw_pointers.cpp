@@ -10,8 +10,6 @@ namespace {
 
 constexpr const char* kCall = "A raw pointer";
 
-bool is_in_ub(Core& core, const uint8_t* pointer) { return uintptr_t(pointer - core.ub().data()) < 2 * core.ub().size; }
-
 // The compiler's automatic synchronisation does not see raw pointers.
 class WithoutAutoSync {
   public:
@@ -25,11 +23,11 @@ class WithoutAutoSync {
 
 // Where the bytes really are: GM's are in the scalar cache.
 uint8_t* reach(uint8_t* pointer, uint8_t* base, uint32_t bytes, bool writes, Site site) {
-    if (running->is_in_vector_function && is_in_ub(*running, base))
+    if (running->is_in_vector_function && running->is_near_ub(base))
         return reg::scalar_access({pointer, base}, bytes, writes, site), pointer;
     Core& core = at(site);
     const WithoutAutoSync unseen(core);
-    if (!is_in_ub(core, base)) return cached_bytes(core, kCall, {pointer, base}, bytes, writes);
+    if (!core.is_near_ub(base)) return cached_bytes(core, kCall, {pointer, base}, bytes, writes);
     const uint32_t address = uint32_t(std::min<uint64_t>(uintptr_t(pointer - core.ub().data()), UINT32_MAX - bytes));
     scalar_access(core, kCall, {address, span_at(uintptr_t(base)).ref.buffer}, bytes, writes);
     return pointer;
@@ -46,7 +44,7 @@ void for_each_word(const uint8_t* first, uint64_t bytes, Visit visit) {
     }
 }
 
-bool is_watched(const uint8_t* base) { return running && (is_in_ub(*running, base) || running->gm.is_near(base)); }
+bool is_watched(const uint8_t* base) { return running && (running->is_near_ub(base) || running->gm.is_near(base)); }
 
 }  // namespace
 }  // namespace wbsim

@@ -49,9 +49,7 @@ inline Core& at(Site site) {
 
 // Whether the job asks what the time would be with the line of this call changed.
 inline bool is_supposed(const Core& core, WhatIf::Kind kind) {
-    const WhatIf& what_if = core.what_if;
-    return what_if.kind == kind && what_if.line == core.sites[core.site].line &&
-           what_if.file == core.sites[core.site].file;
+    return core.what_if.is_for(kind, core.sites[core.site].file, core.sites[core.site].line);
 }
 
 }  // namespace wbsim

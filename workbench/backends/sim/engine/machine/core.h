@@ -69,6 +69,8 @@ struct Core : Shared {
     void end();
 
     LocalMemory& ub() { return memories[kUb]; }
+    // Also a pointer that has run past UB's end.
+    bool is_near_ub(const void* pointer) { return uintptr_t(pointer) - uintptr_t(ub().data()) < 2 * ub().size; }
     bool orders_vectors() const { return task.auto_sync || chip.architecture.orders_vectors; }
     // Any handle may be given: one that names no memory is taken for UB's, where it names no buffer.
     static Memory memory_of(uint32_t handle) { return memory_in(handle) < kMemories ? memory_in(handle) : kUb; }

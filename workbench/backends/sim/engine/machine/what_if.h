@@ -12,6 +12,10 @@ struct WhatIf {
     int line = 0;
     std::string file;
     PipePairs flags;  // that replace the barrier
+
+    bool is_for(Kind asked, const char* in_file, int64_t at_line) const {
+        return kind == asked && line == at_line && file == in_file;
+    }
 };
 
 }  // namespace wbsim

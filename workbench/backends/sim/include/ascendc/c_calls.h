@@ -85,7 +85,6 @@ WB_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, T* src, uint32_t bytes, WB_SI
     asc_copy_ub2gm_align(dst, src, 1, bytes, 0, 0, 0, site);
 }
 
-using vector_bool = AscendC::Reg::MaskReg;
 #define WB_REGISTER(T) using vector_##T = AscendC::Reg::RegTensor<T>;
 WB_REGISTER(float)
 WB_REGISTER(half)

@@ -58,15 +58,7 @@ void Accesses::end(Instruction& job) {
                           tail.count);
     }
     while (retired_ < load_count) retire_load();
-    for (const Stretch& one : stretches_) {
-        core.site = one.site;
-        job.check_stretch(one.ref, one.end - one.ref.address, 1, one.writes);
-    }
-    job.start();
-    for (const Stretch& one : stretches_) {
-        core.site = one.site;
-        job.mark_stretch(one.ref, one.end - one.ref.address, one.writes);
-    }
+    job.start_with(stretches_);
 }
 
 __attribute__((noinline)) uint32_t Accesses::buffer_of(const char* call, const void* origin) const {

@@ -47,13 +47,6 @@ class Accesses {
     std::vector<Tail> tails;
 
   private:
-    // Accesses of one line that join up are checked against other pipes as one.
-    struct Stretch {
-        LocalRef ref;
-        uint32_t end;
-        SiteId site;
-        bool writes;
-    };
     struct Load {
         Place place;
         uint32_t bytes;
@@ -75,8 +68,8 @@ class Accesses {
 
     static constexpr unsigned kRecent = 16;
 
-    Touches touches_[2];  // loads and stores
-    std::vector<Stretch> stretches_;
+    Touches touches_[2];              // loads and stores
+    std::vector<Stretch> stretches_;  // Accesses of one line that join up are checked against other pipes as one.
     Load loads_[LoadUse::kKept] = {};
     uint64_t retired_ = 0;
     size_t recent_stretches_[kRecent] = {};

@@ -13,14 +13,10 @@ namespace {
 constexpr const char* kThread = "A thread";
 constexpr uint32_t kWidestBytes = 32;
 
-bool is_in_ub(Core& core, const void* pointer) {
-    return uintptr_t(pointer) - uintptr_t(core.ub().data()) < 2 * core.ub().size;
-}
-
 // False for the thread's own variables.
 __attribute__((noinline)) bool aim(Block& in, Target& target, uint8_t* base, const Access& access) {
     Core& core = in.core;
-    const bool is_local = is_in_ub(core, base);
+    const bool is_local = core.is_near_ub(base);
     const SiteId site = core.site = target.site ?: core.sites.intern(Site(access.file, access.line));
     target.site = site;
     if (!is_local && !core.gm.is_near(base)) return target.own_base = base, false;
@@ -46,6 +42,10 @@ __attribute__((noinline)) bool aim(Block& in, Target& target, uint8_t* base, con
     return true;
 }
 
+BufferName buffer_name(Block& in, const Target& target) {
+    return target.buffer ? BufferName{0, target.buffer->index} : in.core.buffer(target.ub_buffer).name;
+}
+
 // The access goes to garbage instead.
 __attribute__((cold, noinline)) uint8_t* out_of_bounds(Block& in, const Target& target, int64_t offset,
                                                        const Access& access) {
@@ -53,8 +53,7 @@ __attribute__((cold, noinline)) uint8_t* out_of_bounds(Block& in, const Target& 
     const bool writes = access.flags & Access::kWrites;
     const char* kinds[2][2] = {{"ub_read_out_of_bounds", "ub_write_out_of_bounds"},
                                {"gm_read_out_of_bounds", "gm_write_out_of_bounds"}};
-    const BufferName name = target.buffer ? BufferName{0, target.buffer->index} : in.core.buffer(target.ub_buffer).name;
-    in.core.findings.add(target.site, {kinds[bool(target.buffer)][writes], name},
+    in.core.findings.add(target.site, {kinds[bool(target.buffer)][writes], buffer_name(in, target)},
                          "thread %u of block %u %s bytes %ld to %ld of {buffer}, which holds %lu B", in.number,
                          in.core.task.block, writes ? "writes" : "reads", offset, offset + access.bytes, target.bytes);
     return static_cast<uint8_t*>(std::memset(garbage, kPoison, sizeof garbage));
@@ -62,9 +61,9 @@ __attribute__((cold, noinline)) uint8_t* out_of_bounds(Block& in, const Target& 
 
 [[noreturn]] __attribute__((cold, noinline)) void misaligned(Block& in, const Target& target, uint64_t offset,
                                                              const Access& access) {
-    const BufferName name = target.buffer ? BufferName{0, target.buffer->index} : in.core.buffer(target.ub_buffer).name;
-    report({"misaligned", name}, "thread %u of block %u uses byte %lu of {buffer} as a type that is aligned to %u B",
-           in.number, in.core.task.block, offset, access.alignment);
+    report({"misaligned", buffer_name(in, target)},
+           "thread %u of block %u uses byte %lu of {buffer} as a type that is aligned to %u B", in.number,
+           in.core.task.block, offset, access.alignment);
     stop();
 }
 
@@ -72,7 +71,7 @@ __attribute__((cold, noinline)) uint8_t* out_of_bounds(Block& in, const Target& 
 __attribute__((noinline)) void before_volatile(Block& in, const uint8_t* pointer, const Access& access) {
     in.core.site = in.core.sites.intern(Site(access.file, access.line));
     if (access.flags & Access::kReads) in.note_poll(pointer);
-    if (is_in_ub(in.core, pointer))
+    if (in.core.is_near_ub(pointer))
         in.meet({uint64_t(access.position) << 32 | 1u << 31, Exchange::kMeet, Type::kOther, 0, 0, 0, 0});
 }
 
@@ -186,7 +185,7 @@ uint64_t updated(Update update, Type type, uint32_t elements, uint64_t old, uint
 }  // namespace
 
 Space space_of(const void* pointer) {
-    return is_in_ub(*running, pointer)                                 ? Space::kUb
+    return running->is_near_ub(pointer)                                ? Space::kUb
            : running->gm.is_near(static_cast<const uint8_t*>(pointer)) ? Space::kGlobal
                                                                        : Space::kLocal;
 }

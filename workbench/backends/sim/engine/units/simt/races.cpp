@@ -7,8 +7,6 @@
 namespace wbsim::simt {
 namespace {
 
-constexpr uint64_t kHugePageBytes = 2 << 20;
-
 History& history_of(GlobalMemory& gm) {
     if (!gm.thread_history) gm.thread_history = std::make_shared<History>();
     return *gm.thread_history;

@@ -5,12 +5,6 @@
 namespace wbsim::simt {
 
 void UbUse::end(Instruction& job) {
-    struct Stretch {
-        LocalRef ref;
-        uint32_t end;
-        SiteId site;
-        bool writes;
-    };
     std::vector<Stretch> stretches;
     std::sort(touched_.begin(), touched_.end());
     for (const uint32_t index : touched_) {
@@ -35,15 +29,7 @@ void UbUse::end(Instruction& job) {
     for (const Stretch& one : stretches) {
         if (one.writes) job.core.ub().shadow.note_written(one.ref.address, one.end);
     }
-    for (const Stretch& one : stretches) {
-        job.core.site = one.site;
-        job.check_stretch(one.ref, one.end - one.ref.address, 1, one.writes);
-    }
-    job.start();
-    for (const Stretch& one : stretches) {
-        job.core.site = one.site;
-        job.mark_stretch(one.ref, one.end - one.ref.address, one.writes);
-    }
+    job.start_with(stretches);
 }
 
 }  // namespace wbsim::simt

@@ -179,6 +179,18 @@ void Instruction::mark_stretch(LocalRef ref, uint32_t bytes, bool writes) {
     note_use(ref, writes);
 }
 
+void Instruction::start_with(const std::vector<Stretch>& stretches) {
+    for (const Stretch& one : stretches) {
+        core.site = one.site;
+        check_stretch(one.ref, one.end - one.ref.address, 1, one.writes);
+    }
+    start();
+    for (const Stretch& one : stretches) {
+        core.site = one.site;
+        mark_stretch(one.ref, one.end - one.ref.address, one.writes);
+    }
+}
+
 WB_HOT void Instruction::finish(double repeats, uint32_t element_bytes, double conflict) {
     start();
     for (unsigned i = 0; i < count_; ++i) mark_spans(*accesses_[i].footprint, accesses_[i].writes);

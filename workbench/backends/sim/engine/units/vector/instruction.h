@@ -7,6 +7,14 @@
 
 namespace wbsim {
 
+// Bytes of UB that one line of a vector function, or of threads, has touched.
+struct Stretch {
+    LocalRef ref;
+    uint32_t end;
+    SiteId site;
+    bool writes;
+};
+
 class Instruction {
   public:
     Instruction(Core& on, Op op) : core(on), primitive(primitive_of(op)), ub(on.ub().data()) {}
@@ -27,6 +35,7 @@ class Instruction {
     void start();
     void mark_spans(const Footprint& footprint, bool writes);
     void mark_stretch(LocalRef ref, uint32_t bytes, bool writes);
+    void start_with(const std::vector<Stretch>& stretches);  // checks, starts and marks, each at its own line
     void charge(double repeats, uint32_t element_bytes, double conflict);
     // For work that has its own account of time.
     void charge_cycles(double cycles, double latency_cycles = 0);

@@ -39,19 +39,18 @@ inline void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, cons
                       BroadcastTiling* tiling, WB_SITE) {
     using namespace wbsim::reg;
     using Bits = wbsim::Unsigned<sizeof(T)>;
-    constexpr uint32_t kLanes = kBytes / sizeof(T);
     const wbsim::Composite composite(site);
     const Scope scope;
     Bits *to = (Bits*)dst.GetPhyAddr(), *from = (Bits*)src.GetPhyAddr();
     uint32_t count = 1;
     for (uint32_t axis = 0; axis < tiling->rank; ++axis) count *= tiling->sizes[axis];
     const uint32_t row = tiling->sizes[0];
-    const bool gathers = sizeof(T) > 1 && 2 * row <= kLanes && tiling->source_of(count - 1) <= UINT16_MAX;
+    const bool gathers = sizeof(T) > 1 && 2 * row <= kLanesOf<T> && tiling->source_of(count - 1) <= UINT16_MAX;
     RegTensor<Bits> values, indices;
     UnalignReg loaded, stored;
     for (uint32_t done = 0, lanes; done < count; done += lanes) {
         const uint32_t left = gathers ? count - done : row - done % row;
-        lanes = left < kLanes ? left : kLanes;
+        lanes = left < kLanesOf<T> ? left : kLanesOf<T>;
         const Address start = address_of(from, tiling->source_of(done) * sizeof(T));
         if (gathers) {
             MaskReg mask;

@@ -24,8 +24,7 @@ WB_INLINE void asc_dump_ubuf(T* values, uint32_t tag, uint32_t count) {
 }
 template <class T>
 WB_INLINE void asc_dump_reg(const AscendC::Reg::RegTensor<T>& lanes, uint32_t tag, uint32_t count) {
-    constexpr uint32_t kLanes = wbsim::reg::kBytes / sizeof(T);
-    wbsim::reg::dump_lanes("register", tag, count < kLanes ? count : kLanes,
+    wbsim::reg::dump_lanes("register", tag, count < wbsim::reg::kLanesOf<T> ? count : wbsim::reg::kLanesOf<T>,
                            [&](uint32_t i) { return reinterpret_cast<const T*>(lanes.reg->bytes)[i]; });
 }
 template <class T>

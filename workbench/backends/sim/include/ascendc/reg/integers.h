@@ -10,13 +10,12 @@ void reduce_integers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTen
                      bool with_index, Site site) {
     using Index = Unsigned<sizeof(T)>;
     constexpr Op kOp = kType == ReduceType::SUM ? Op::kAdd : kType == ReduceType::MAX ? Op::kMax : Op::kMin;
-    constexpr uint32_t kLanes = kBytes / sizeof(T);
     const Composite composite(site);
     const Scope scope;
     Source<AscendC::LocalTensor<T>> source(src, site);
     RegTensor<T> total;
     MaskReg mask, all = CreateMask<T>(site);
-    for (uint32_t done = 0; done < count; done += kLanes) {
+    for (uint32_t done = 0; done < count; done += kLanesOf<T>) {
         set_lanes(&mask, sizeof(T), count - done, 1, site);
         RegTensor<T>& x = source.at(done, sizeof(T), site);
         done ? compute(code_of<kOp, RegTensor<T>>(Code::kMerges), total.reg, total.reg, x.reg, 0, &mask, site)
@@ -28,7 +27,7 @@ void reduce_integers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTen
     if (!with_index) return;
     RegTensor<Index> first, places;
     Duplicate(total, total, all, site), Duplicate(first, ~Index(0), site);
-    for (uint32_t done = 0; done < count; done += kLanes) {
+    for (uint32_t done = 0; done < count; done += kLanesOf<T>) {
         set_lanes(&mask, sizeof(T), count - done, 1, site);
         Compare(mask, source.at(done, sizeof(T), site), total, mask, site);
         Arange(places, done, site);
@@ -41,18 +40,17 @@ void reduce_integers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTen
 template <class T, class Other>
 void compare_integers(uint8_t* bits, const AscendC::LocalTensor<T>& a, const Other& b, uint8_t mode, uint32_t count,
                       Site site) {
-    constexpr uint32_t kLanes = kBytes / sizeof(T);
     const Composite composite(site);
     const Scope scope;
     Source<AscendC::LocalTensor<T>> left(a, site);
     Source<Other> right(b, site);
     MaskReg mask;
     UnalignReg carry;
-    for (uint32_t done = 0; done < count; done += kLanes) {
+    for (uint32_t done = 0; done < count; done += kLanesOf<T>) {
         set_lanes(&mask, sizeof(T), count - done, 1, site);
         compare(code_of<Op::kCompare, RegTensor<T>>(0, mode), &mask, left.at(done, sizeof(T), site).reg,
                 right.at(done, sizeof(T), site).reg, 0, &mask, site);
-        store_mask(&mask, address_of(bits, done / 8), kLanes / 8, &carry, site);
+        store_mask(&mask, address_of(bits, done / 8), kLanesOf<T> / 8, &carry, site);
     }
     finish_unaligned_store(&carry, site);
 }

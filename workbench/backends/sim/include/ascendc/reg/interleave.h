@@ -5,9 +5,6 @@
 
 namespace wbsim::reg {
 
-template <class T>
-constexpr uint32_t kLanesOf = kBytes / sizeof(T);
-
 // `count` elements of dst, taken in turn from a and b. Those may start inside a block.
 template <class T>
 WB_INLINE void interleave(T* dst, T* a, T* b, uint32_t count, Site site) {

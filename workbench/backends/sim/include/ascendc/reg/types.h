@@ -133,6 +133,8 @@ using ElementOf = typename Register::ActualT;
 template <class Register>
 constexpr Format kFormat = {kElement<ElementOf<Register>>, Register::REG_NUM == 2};
 // How many bits of a mask each lane has.
+template <class T>
+constexpr uint32_t kLanesOf = kBytes / sizeof(T);
 template <class T, int kRegisters>
 constexpr uint32_t kMaskBits = sizeof(T) / kRegisters;
 

@@ -11,11 +11,6 @@
 #define __simt_vf__ __aicore__ __attribute__((noinline, annotate("wb_threads")))
 #define __simt_callee__ __aicore__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
-#ifdef WB_STRICT
-#define __host__ __attribute__((host))
-#else
-#define __host__
-#endif
 
 struct dim3 {
     uint32_t x, y, z;
