@@ -17,6 +17,7 @@ async function render({ model, el }) {
   let drawn = "";
   let drawnAxes = "";
   let drawing = false;
+  let observedWidth = 0;
   let readerHasMoved = false;
   const removed = new AbortController();
   for (const type of ["wheel", "keydown", "pointerdown"]) {
@@ -28,9 +29,11 @@ async function render({ model, el }) {
     if (drawing) return;
     drawing = true;
     try {
-      for (;;) {
+      while (!removed.signal.aborted) {
         await new Promise((resolve) => setTimeout(resolve, 30));
         const [json, width, color] = [feed.get("text"), el.clientWidth, getComputedStyle(el).color];
+        // A change of theme hides the page between two frames. The observer sees nothing of that, and would not call.
+        if (!width && observedWidth) continue;
         const wanted = [width, color, json].join();
         if (!json || !width || wanted === drawn) return;
         Plotly = await (globalThis.workbenchPlotly ??= loadPlotly(model));
@@ -54,7 +57,10 @@ async function render({ model, el }) {
     }
   }
 
-  const resized = new ResizeObserver(draw);
+  const resized = new ResizeObserver(() => {
+    observedWidth = el.clientWidth;
+    draw();
+  });
   resized.observe(el);
   const themed = new MutationObserver(draw);
   themed.observe(document.body, { attributeFilter: ["data-jp-theme-name", "class"] });
