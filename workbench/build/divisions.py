@@ -4,9 +4,9 @@ import re
 
 from workbench.build.raw_pointers import Places
 
-_DIVISION = re.compile(
+DIVISION = re.compile(
     r"^  (?P<result>%[\w.$-]+) = (?P<sign>[us])(?P<part>div|rem) (?:exact )?(?P<type>i(?:8|16|32|64)) "
-    r"(?P<dividend>[%\w.$-]+), (?P<divisor>%[\w.$-]+), !dbg !(?P<place>\d+).*",
+    r"(?P<dividend>[%\w.$-]+), (?P<divisor>%[\w.$-]+)(?:, !dbg !(?P<place>\d+))?.*",
     re.MULTILINE,
 )
 _DECLARATION = "\ndeclare i64 @wb_divide(i64, i64, i32, i32, ptr, i32)\n"
@@ -15,13 +15,16 @@ _DECLARATION = "\ndeclare i64 @wb_divide(i64, i64, i32, i32, ptr, i32)\n"
 def with_checks(code: str) -> str:
     """`code` was compiled with raw_pointers.FLAGS."""
     places = Places(code, "wb.division.file")
-    return _DIVISION.sub(lambda one: _checked(one, places), code) + _DECLARATION + "".join(places.definitions())
+
+    def at_its_line(division: re.Match[str]) -> str:
+        place = division["place"] and places.arguments(division["place"])
+        return checked(division, place) if place else division[0]
+
+    return DIVISION.sub(at_its_line, code) + _DECLARATION + "".join(places.definitions())
 
 
-def _checked(division: re.Match[str], places: Places) -> str:
-    if not (place := places.arguments(division["place"])):
-        return division[0]
-    name, narrow, is_signed = f"%wb.division.{division.start()}", division["type"], division["sign"] == "s"
+def checked(division: re.Match[str], place: str) -> str:
+    name, narrow, is_signed = f"%wb.division.{division['result'][1:]}", division["type"], division["sign"] == "s"
     widen, shorten = ("bitcast", "bitcast") if narrow == "i64" else ("sext" if is_signed else "zext", "trunc")
     how = f"i32 {is_signed:d}, i32 {division['part'] == 'rem':d}"
     return (

@@ -1,14 +1,14 @@
 """Showing the engine what SIMT threads do, in clang's optimised LLVM code.
 
-Each thread function gets its own copy of all that it calls. There, every basic block counts itself, every load, store
-and atomic goes through the engine, and every warp call says where it lies in the code. wbsim/simt.h has the tables.
+Each thread function gets its own copy of all that it calls. There, every basic block counts itself, every load, store,
+atomic and division goes through the engine, and every warp call says where it lies. wbsim/simt.h has the tables.
 """
 
 import re
 from collections.abc import Iterable, Mapping
 from enum import IntFlag
 
-from workbench.build import ub_arrays
+from workbench.build import divisions, ub_arrays
 from workbench.build.control_flow import flow_of
 from workbench.build.raw_pointers import Places, Pointers
 from workbench.build.thread_work import Rounds, instructions_in
@@ -197,6 +197,9 @@ class _Copy:
                 self._place = place
             if number in shared:
                 result += self._checked(shared[number], pointers, rounds[number], body)
+                continue
+            if division := divisions.DIVISION.match(line):
+                result.append(divisions.checked(division, self._place))
                 continue
             if _WARP_CALL.search(line):
                 self._position += 1

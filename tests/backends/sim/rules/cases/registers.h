@@ -246,3 +246,9 @@ REGISTER_CASE(tail_after_many_loads_into_one_sum) {  // chip = "950PR"
         Reg::StoreAlign(pc, sum, ALL);
     }
 }
+
+CASE(vector_after_scalar_by_a_data_barrier_in_c) {  // chip = "950PR", auto_sync = false
+    b.SetValue(0, 7.0f);                            // <- other
+    asc_sync_data_barrier(faulty ? DSB_DDR : DSB_UB);
+    Adds(c, b, 1.0f, 8);  // <- pipe_race bBuf
+}

@@ -46,6 +46,22 @@ THREAD_CASE(thread_overwrites_what_another_reads) {  // chip = "950PR"
     asc_vf_call<Shift>(dim3(N), g);
 }
 
+__simt_vf__ void UnusedQuotient(Given g) {
+    const uint32_t rows = uint32_t(g.zeros[T]) + !g.faulty;
+    [[maybe_unused]] volatile uint32_t row = (T + 7) / rows;  // <- division_by_zero
+}
+THREAD_CASE(thread_divides_by_zero_for_nothing) {  // chip = "950PR"
+    asc_vf_call<UnusedQuotient>(dim3(N), g);
+}
+
+__simt_vf__ void StoredQuotient(Given g) {
+    const int64_t rows = int64_t(g.zeros[T]) + !g.faulty;
+    g.zeros[T] = float((T + 7) % rows);  // <- crash
+}
+THREAD_CASE(thread_stores_a_remainder_by_zero) {  // chip = "950PR"
+    asc_vf_call<StoredQuotient>(dim3(N), g);
+}
+
 __simt_vf__ void SecondReader(Given g) {
     const float first = g.b[0];  // <- other
     g.faulty ? void(asc_activemask()) : asc_syncthreads();

@@ -1,6 +1,7 @@
 // The part of the 950's C API that goes with SIMT code: copies, synchronisation, and plain work on registers.
 #pragma once
 
+#include "ascendc/cache.h"
 #include "ascendc/intrinsics/copies.h"
 #include "ascendc/reg/reg.h"
 #include "ascendc/sync.h"
@@ -23,7 +24,9 @@ WB_INLINE void asc_sync_wait(pipe_t from, pipe_t to, int id, WB_SITE) { wait_fla
 WB_INLINE void asc_lock(pipe_t pipe, uint8_t id, WB_SITE) { wbsim::lock_mutex(wbsim::Pipe(pipe), id, site); }
 WB_INLINE void asc_unlock(pipe_t pipe, uint8_t id, WB_SITE) { wbsim::unlock_mutex(wbsim::Pipe(pipe), id, site); }
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
-WB_INLINE void asc_sync_data_barrier(mem_dsb_t, WB_SITE) { AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(site); }
+WB_INLINE void asc_sync_data_barrier(mem_dsb_t which, WB_SITE) {
+    AscendC::wb_data_barrier(AscendC::MemDsbT(which), site);
+}
 
 enum class asc_load_l2_cache_mode : uint8_t {
     NORMAL_FIRST_VICTIM,
