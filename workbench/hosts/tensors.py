@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-import ml_dtypes  # noqa: F401 (it teaches NumPy the names of bfloat16 and the 8-bit floats)
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,11 +25,15 @@ _TYPES = {
     "float8_e4m3fn": "fp8_e4m3fn float8_e4m3",
     "float8_e5m2": "fp8_e5m2",
     "float8_e8m0fnu": "fp8_e8m0 float8_e8m0",
+    "float4_e2m1fn": "fp4_e2m1 float4_e2m1 fp4x2_e2m1",
+    "int4": "int4b",
     "int32": "int",
     **dict.fromkeys(("int8", "int16", "int64", "uint8", "uint16", "uint32", "uint64", "bool"), ""),
     **dict.fromkeys(("complex64", "complex128"), ""),
 }
 _SPELLINGS = {spelling: name for name, others in _TYPES.items() for spelling in (name, *others.split())}
+_NOT_IN_NUMPY = ("hifloat8", "float4_e1m2", "complex32", "uint1")
+_NARROW_RANGES = {"bool": (0, 2), "int4": (-8, 8), "int8": (-128, 128), "uint8": (0, 256)}
 _FORM = re.compile(
     r"(?P<type>[\w.]+)\s*[\[(](?P<shape>[^\])]*)[\])]\s*"
     r"(?:=(?P<values>.+)|in\s*\[(?P<low>[^,]+),(?P<high>[^\])]+)(?P<end>[\])]))?",
@@ -40,9 +44,15 @@ _EXAMPLES = "`float16[32,5120]`, `int32[64] in [0, 8)`, `int64[2] = [3, 4]`, `we
 
 def dtype_named(name: str) -> np.dtype[Any]:
     spelling = re.sub(r"^(dt_|torch\.|np\.|numpy\.)|_t$", "", name.strip().lower())
+    if spelling in _NOT_IN_NUMPY:
+        raise WorkbenchError(f"A tensor cannot be of {spelling}, which NumPy lacks. Tune on another of the types.")
     if spelling not in _SPELLINGS:
         raise unknown_name("type", name, _TYPES)
     return np.dtype(_SPELLINGS[spelling])
+
+
+def _is_whole(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind in "iub" or dtype == ml_dtypes.int4
 
 
 @dataclass(frozen=True)
@@ -83,10 +93,10 @@ class Generated:
         if self.values is not None:
             given = np.array(self.values, self.dtype)
             return given.reshape(self.shape) if given.ndim else np.full(self.shape, given)
-        if self.dtype.kind in "iub":
-            whole = (np.iinfo(self.dtype).min, np.iinfo(self.dtype).max + 1) if self.dtype.kind != "b" else (0, 2)
-            low, high = self.bounds or (whole if self.dtype.itemsize == 1 else (0, index_limit))
-            return np.asarray(rng.integers(int(low), int(high), self.shape, self.dtype))
+        if _is_whole(self.dtype):
+            low, high = self.bounds or _NARROW_RANGES.get(self.dtype.name, (0, index_limit))
+            drawn = np.dtype(np.int8) if self.dtype == ml_dtypes.int4 else self.dtype
+            return np.asarray(rng.integers(int(low), int(high), self.shape, drawn), self.dtype)
         bounds = self.bounds or ((0.25, 4.0) if self.dtype.name == "float8_e8m0fnu" else None)  # It has no sign.
         parts = [
             rng.uniform(*bounds, self.shape) if bounds else rng.standard_normal(self.shape, np.float32)
@@ -157,7 +167,7 @@ def literal(text: str) -> Any:
 
 def _with_values(tensor: Generated, values: Any) -> Generated:
     array = np.array(values, tensor.dtype)
-    if tensor.dtype.kind in "iub" and not np.array_equal(array, values):
+    if _is_whole(tensor.dtype) and not np.array_equal(array, values):
         raise ValueError(f"{tensor.dtype} cannot hold them")
     if array.ndim and array.size != math.prod(tensor.shape):
         raise ValueError(f"give one value for all, or {math.prod(tensor.shape)}")
@@ -165,7 +175,7 @@ def _with_values(tensor: Generated, values: Any) -> Generated:
 
 
 def _bounded(tensor: Generated, low: float, high: float, bracket: str) -> Generated:
-    if tensor.dtype.kind in "iub":
+    if _is_whole(tensor.dtype):
         high += bracket == "]"
         _with_values(replace(tensor, shape=(2,)), [low, high - 1])
     if not low < high or not math.isfinite(high - low):

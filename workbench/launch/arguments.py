@@ -24,7 +24,7 @@ CPP_TYPES: Mapping[np.dtype[Any], str] = {
     np.dtype(ml_dtypes.float8_e5m2): "fp8_e5m2_t",
     np.dtype(ml_dtypes.float8_e8m0fnu): "fp8_e8m0_t",
 }
-_FOUR_BIT = tuple(map(np.dtype, (ml_dtypes.float4_e2m1fn, ml_dtypes.int4, ml_dtypes.uint4)))
+FOUR_BIT = tuple(map(np.dtype, (ml_dtypes.float4_e2m1fn, ml_dtypes.int4, ml_dtypes.uint4)))
 
 
 def checked_dtype(dtype: DTypeLike) -> np.dtype[Any]:
@@ -34,7 +34,7 @@ def checked_dtype(dtype: DTypeLike) -> np.dtype[Any]:
         raise WorkbenchError(f"{error}. Use a NumPy type such as np.float32.") from None
     if checked.hasobject or checked.kind in "SU" or not checked.isnative:
         raise WorkbenchError(f"A kernel cannot be given an array of {checked}. Use numbers in native byte order.")
-    if checked in _FOUR_BIT:
+    if checked in FOUR_BIT:
         raise WorkbenchError(
             f"NumPy gives each {checked} a byte, and the device packs two into one. Use uint8, with the even elements "
             "in the low bits: `bits = array.view(np.uint8) & 15`, and then `bits[..., ::2] | bits[..., 1::2] << 4`."

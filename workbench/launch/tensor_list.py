@@ -15,6 +15,8 @@ ADDRESS_BYTES = 8
 @dataclass(frozen=True, eq=False)
 class TensorList:
     members: Sequence[NDArray[Any] | Out]
+    shapes: Sequence[tuple[int, ...]] = ()
+    """What the kernel is told, where that is not the members' own: those of 4-bit types are given as bytes."""
 
     @property
     def header(self) -> bytes:
@@ -23,7 +25,6 @@ class TensorList:
         After each rank stands the length of the list, where Ascend C's `ListTensorDesc` looks for it.
         """
         count = len(self.members)
-        shapes = b"".join(
-            struct.pack(f"<II{len(one.shape)}q", len(one.shape), count, *one.shape) for one in self.members
-        )
+        told = self.shapes or [one.shape for one in self.members]
+        shapes = b"".join(struct.pack(f"<II{len(shape)}q", len(shape), count, *shape) for shape in told)
         return struct.pack("<Q", 8 + len(shapes)) + shapes

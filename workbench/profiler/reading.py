@@ -18,6 +18,7 @@ _COLUMNS = {
     "core_type": ("acceleratorcore", "coretype", "tasktype"),
     "input_shapes": ("inputshapes",),
     "input_types": ("inputdatatypes",),
+    "input_formats": ("inputformats",),
     "duration": ("durationus", "taskdurationus", "totaltimeus"),
     "start": ("starttimeus", "taskstarttimeus"),
     "count": ("count",),
@@ -45,6 +46,7 @@ class Row:
     input_shapes: str = ""
     """As the profiler writes them: `4,8;2`."""
     input_types: str = ""
+    input_formats: str = ""
 
 
 def read_profile(path: Path) -> list[Row]:
@@ -120,4 +122,5 @@ def _row(table: Table, record: Record) -> Row:
         text("type"),
         text("input_shapes").strip('"'),
         text("input_types"),
+        text("input_formats"),
     )

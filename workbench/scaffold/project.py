@@ -11,6 +11,7 @@ from typing import Any
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.project import Definition, Port, Project
+from workbench.hosts.project.formats import PLAIN, checked_formats, format_named
 from workbench.hosts.tensors import Function, Generated, Saved, dtype_named, literal, parse_tensor
 from workbench.profiler.reading import Row, read_profile
 from workbench.scaffold.native import NewSpace, draft, free_path, named_from, platform_knobs, proved_space
@@ -34,6 +35,7 @@ class ProjectRequest:
     name: str | None = None
     """Of the operator, where the folder has several."""
     defines: Mapping[str, str] = field(default_factory=dict)
+    formats: Mapping[str, str] = field(default_factory=dict)
 
 
 def project_space_path(project: Project, request: ProjectRequest, out: Path) -> Path:
@@ -62,6 +64,7 @@ def project_space(
         "inputs": _tensors(path, f"input of {definition.name}", definition.inputs, request.inputs),
         "attrs": _attrs(definition, request.attrs),
         "outputs": _tensors(path, f"output of {definition.name}", definition.outputs, request.outputs),
+        "formats": checked_formats(definition, request.formats),
         "defines": dict(request.defines),
     }
     if request.profile:
@@ -73,8 +76,8 @@ def project_space(
             f"--input '{port.name}={port.dtypes[0]}[SHAPE]'" for port in definition.inputs if not port.optional
         )
         raise WorkbenchError(f"Give the shapes to tune for: {needed}, or --profile kernel_details.csv.")
-    shared = {key: given[key] for key in ("attrs", "outputs", "defines") if given[key]}
-    head["workloads"] = [one | shared for one in workloads]
+    shared = [key for key in ("attrs", "outputs", "formats", "defines") if given[key]]
+    head["workloads"] = [one | {key: one.get(key, {}) | given[key] for key in shared} for one in workloads]
     if written := _written_inputs(draft(path, head, chip)):
         head["workloads"] = [one | {"writes": written} for one in head["workloads"]]
     return proved_space(path, head, platform_knobs(chip), chip, say)
@@ -133,17 +136,17 @@ def _profiled(definition: Definition, rows: Sequence[Row], given: Mapping[str, A
     if not own:
         types = sorted({row.type if row.type not in ("", "N/A") else row.name for row in rows})
         raise WorkbenchError(f"In the profile: {unknown_name('operator', definition.name, types[:200])}")
-    times: dict[tuple[str, str], float] = defaultdict(float)
+    times: dict[tuple[str, str, str], float] = defaultdict(float)
     for row in own:
         if row.duration_us and row.input_types not in ("", "N/A") and row.input_shapes != "N/A":
-            times[row.input_shapes, row.input_types] += row.duration_us
+            times[row.input_shapes, row.input_types, row.input_formats] += row.duration_us
     if not times:
         raise WorkbenchError(
             f"The profile has no Input Shapes for {definition.name}. Record it at profiler level 1 or above."
         )
     workloads: dict[str, dict[str, Any]] = {}
     for rank, key in enumerate(sorted(times, key=times.__getitem__, reverse=True)[:MOST_WORKLOADS]):
-        inputs = _inputs_in(definition, *key)
+        inputs, formats = _inputs_in(definition, *key)
         first = next(iter(inputs.values()))
         name = re.sub(r"\W+", "_", (first[0] if isinstance(first, list) else first).replace(",", "x")).strip("_")
         name += f"_{rank + 1}" * (name in workloads)
@@ -156,33 +159,37 @@ def _profiled(definition: Definition, rows: Sequence[Row], given: Mapping[str, A
             "name": name,
             **role,
             "inputs": inputs | {port: _over(inputs.get(port), text) for port, text in given.items()},
+            **({"formats": formats} if formats else {}),
         }
     return list(workloads.values())
 
 
-def _inputs_in(definition: Definition, shapes: str, types: str) -> dict[str, Any]:
-    """An optional input that was left out has an undefined type, or is missing from the end."""
-    pairs = list(zip(shapes.split(";") + [""] * types.count(";"), types.split(";"), strict=False))
+def _inputs_in(definition: Definition, shapes: str, types: str, formats: str) -> tuple[dict[str, Any], dict[str, str]]:
+    """And their formats. An optional input that was left out has an undefined type, or is missing from the end."""
+    blanks = [""] * types.count(";")
+    listed = list(zip(shapes.split(";") + blanks, types.split(";"), formats.split(";") + blanks, strict=False))
     lists = sum(port.dynamic for port in definition.inputs)
     members, extra = (
-        divmod(len(pairs) - len(definition.inputs) + lists, lists)
+        divmod(len(listed) - len(definition.inputs) + lists, lists)
         if lists
-        else (0, len(pairs) > len(definition.inputs))
+        else (0, len(listed) > len(definition.inputs))
     )
     if extra:
         names = ", ".join(port.name for port in definition.inputs)
         raise WorkbenchError(f"The profile gives {definition.name} the inputs {shapes!r}, which do not match {names}.")
-    inputs: dict[str, Any] = {}
+    inputs, named = dict[str, Any](), {}
     for port in definition.inputs:
-        taken, pairs = pairs[: members if port.dynamic else 1], pairs[members if port.dynamic else 1 :]
+        taken, listed = listed[: members if port.dynamic else 1], listed[members if port.dynamic else 1 :]
         texts = [
             f"{dtype_named(dtype)}[{shape.strip()}]"
-            for shape, dtype in taken
+            for shape, dtype, _ in taken
             if not re.search("UNDEFINED|^\\s*$", dtype.upper())
         ]
         if texts:
             inputs[port.name] = texts if port.dynamic else texts[0]
-    return inputs
+            if (name := format_named(taken[0][2])) not in (PLAIN, "", "N/A", "NULL"):
+                named[port.name] = name
+    return inputs, named
 
 
 def _over(profiled: Any, given: Any) -> Any:

@@ -29,6 +29,10 @@ def command(
     outputs: Annotated[
         Repeated, typer.Option("--output", metavar="NAME=TYPE[SHAPE]", help="An output that it does not infer.")
     ] = None,
+    formats: Annotated[
+        Repeated,
+        typer.Option("--tensor-format", metavar="NAME=FORMAT", help="The format of a folder's tensor: x=NHWC."),
+    ] = None,
     profile: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Take a folder's shapes from a profiler's kernel_details.csv.")
     ] = None,
@@ -54,7 +58,7 @@ def command(
     target = chips.chip(chip or chips.DEFAULT_CHIP)
     chip_text = str(Path(chip).resolve()) if chip and Path(chip).is_file() else target.name
     for_folder: dict[str, object] = {"--input": inputs, "--attr": attrs, "--output": outputs, "--profile": profile}
-    for_folder |= {"--reference": reference, "--op-type": op_type}
+    for_folder |= {"--reference": reference, "--op-type": op_type, "--tensor-format": formats}
     for_program = {"--args": args, "--cwd": cwd, "--source": sources, "--expect": expect}
     folder, kernel, whole = "an operator's folder", "a kernel's file", "a program (--program)"
     takers: dict[tuple[str, ...], Mapping[str, object]] = {
@@ -94,6 +98,7 @@ def command(
             reference,
             op_type,
             macros(defines),
+            assignments("--tensor-format", formats),
         )
         with console(stderr=True).status("Starting") as status:
             new = project_space(request, out, target, chip_text, lambda step: status.update(Text(step))).save()

@@ -12,7 +12,8 @@ from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.project.attributes import attribute_words, checked_attrs
 from workbench.hosts.project.definition import Definition, Port
 from workbench.hosts.project.dtypes import DATA_TYPES, NAMES, UNDEFINED
-from workbench.launch.arguments import checked_dtype, whole_number
+from workbench.hosts.project.formats import checked_formats, doubt, fitting_columns, likeliest, not_allowed
+from workbench.launch.arguments import FOUR_BIT, checked_dtype, whole_number
 
 MOST_AXES = 25  # gert::Shape::kMaxDimNum
 
@@ -26,7 +27,7 @@ class TensorSpec:
 
     def __init__(self, shape: Sequence[int], dtype: DTypeLike) -> None:
         object.__setattr__(self, "shape", tuple(whole_number(size, "A size in a shape") for size in shape))
-        object.__setattr__(self, "dtype", checked_dtype(dtype))
+        object.__setattr__(self, "dtype", _checked_dtype(dtype))
 
     @property
     def nbytes(self) -> int:
@@ -53,11 +54,13 @@ class OperatorCall:
     outputs: Members
     """Until `with_outputs`, only those that were given or are in place."""
     columns: tuple[int, ...]
-    """The OpDef's columns that fit the types, those of plain formats first."""
+    """The OpDef's columns that fit the types and the given formats, the likeliest first."""
     shared: Mapping[str, str]
     """For each output that is an input's memory, that input."""
     written: frozenset[str]
     """The inputs that the kernel may write."""
+    formats: Mapping[str, str]
+    """Those that were given."""
 
     @classmethod
     def of(
@@ -67,6 +70,7 @@ class OperatorCall:
         attrs: Mapping[str, Any],
         outputs: Outputs,
         written: Iterable[str] = (),
+        formats: Mapping[str, object] | None = None,
     ) -> "OperatorCall":
         given = _members(definition, "input", definition.inputs, inputs)
         if missing := [port.name for port in definition.inputs if not port.optional and port.name not in given]:
@@ -87,14 +91,15 @@ class OperatorCall:
             raise unknown_name(f"output of {definition.name}", name, names)
         known = _members(definition, "output", definition.outputs, apart)
         known |= {name: taken[source] for name, source in shared.items()}
-        columns = _columns(definition, taken, known)
-        return cls(definition, taken, checked_attrs(definition, attrs), known, columns, shared, written)
+        named = checked_formats(definition, formats or {})
+        columns = _columns(definition, taken, known, named)
+        return cls(definition, taken, checked_attrs(definition, attrs), known, columns, shared, written, named)
 
     @classmethod
     def empty(cls, definition: Definition) -> "OperatorCall":
         """Every tensor absent, which leaves the types to the first column."""
         inputs, outputs = ({port.name: () for port in ports} for ports in (definition.inputs, definition.outputs))
-        return cls(definition, inputs, {}, outputs, _columns(definition, {}, {}), {}, frozenset())
+        return cls(definition, inputs, {}, outputs, _columns(definition, {}, {}, {}), {}, frozenset(), {})
 
     def with_outputs(self, infer: Callable[[list[object]], Inferred]) -> "OperatorCall":
         """Outputs that were not given follow the OpDef where it settles them, and otherwise the project's inference."""
@@ -118,7 +123,7 @@ class OperatorCall:
             else tuple(self._spec(*slot) for slot in slots if slot[0] is port)
             for port in self.definition.outputs
         }
-        return replace(self, outputs=outputs, columns=_columns(self.definition, self.inputs, outputs))
+        return replace(self, outputs=outputs, columns=_columns(self.definition, self.inputs, outputs, self.formats))
 
     def words(self, output_words: Sequence[object] | None = None) -> Iterator[object]:
         """The node, for a request."""
@@ -128,7 +133,7 @@ class OperatorCall:
         yield from attribute_words(self.definition, self.attrs)
 
     def format_of(self, port: Port) -> str:
-        return _format(port, self.columns[0])
+        return self.formats.get(port.name) or likeliest(port, self.columns[0], _ranks(port, self.inputs, self.outputs))
 
     def _settled(self, port: Port) -> list[tuple[str | None, Sequence[int] | None]]:
         """The type and the shape of each of an output's members, as far as they are known without inference."""
@@ -182,6 +187,11 @@ class OperatorCall:
         return [number, self.format_of(port), len(shape), *shape, "-" if data is None else f"x{data.hex()}"]
 
 
+def _checked_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    """The launch packs a 4-bit type."""
+    return np.dtype(dtype) if dtype in FOUR_BIT else checked_dtype(dtype)
+
+
 def _members(definition: Definition, side: str, ports: Sequence[Port], given: Given) -> dict[str, tuple[Tensor, ...]]:
     by_name = {port.name: port for port in ports}
     members: dict[str, tuple[Any, ...]] = {}
@@ -200,11 +210,11 @@ def _members(definition: Definition, side: str, ports: Sequence[Port], given: Gi
                 raise WorkbenchError(f"{what} takes NumPy arrays, not {type(one).__name__}.")
             if len(one.shape) > MOST_AXES:
                 raise WorkbenchError(f"{what} has {len(one.shape)} axes, and CANN allows {MOST_AXES}.")
-            checked_dtype(one.dtype)
+            _checked_dtype(one.dtype)
     return members
 
 
-def _columns(definition: Definition, inputs: Members, outputs: Members) -> tuple[int, ...]:
+def _columns(definition: Definition, inputs: Members, outputs: Members, formats: Mapping[str, str]) -> tuple[int, ...]:
     """Each tensor narrows the choice in turn, so that an error can say which one ended it."""
     columns = list(range(definition.columns))
     narrowing: list[str] = []
@@ -222,8 +232,20 @@ def _columns(definition: Definition, inputs: Members, outputs: Members) -> tuple
                 narrowing += [f"{port.name} as {dtype}"] if fitting != columns else []
                 columns = fitting
     ports = definition.inputs + definition.outputs
-    return tuple(sorted(columns, key=lambda column: sum(_format(port, column) != "ND" for port in ports)))
+    for port in (port for port in ports if port.name in formats):
+        if not (fitting := fitting_columns(port, formats[port.name], columns)):
+            raise not_allowed(definition, port, formats[port.name], columns, f" with {' and '.join(narrowing)}")
+        narrowing += [f"{port.name} as {formats[port.name]}"] if fitting != columns else []
+        columns = fitting
+
+    def doubts(column: int) -> list[int]:
+        ranked = ((port, _ranks(port, inputs, outputs)) for port in ports)
+        return list(
+            map(sum, zip(*(doubt(likeliest(port, column, ranks), ranks) for port, ranks in ranked), strict=True))
+        )
+
+    return tuple(sorted(columns, key=doubts))
 
 
-def _format(port: Port, column: int) -> str:
-    return port.formats[min(column, len(port.formats) - 1)]
+def _ranks(port: Port, inputs: Members, outputs: Members) -> list[int]:
+    return [len(member.shape) for member in inputs.get(port.name) or outputs.get(port.name, ())]

@@ -32,6 +32,8 @@ class Port:
     value_dependent: bool = False
     """The host code reads this input's values."""
     in_columns: bool = True
+    has_any_format: bool = False
+    """Each of its formats goes with any column."""
     type_of: str | None = None
     """The input that it follows in type, and in shape with `shape_of`."""
     shape_of: str | None = None
@@ -42,6 +44,9 @@ class Port:
 
     def dtypes_in(self, column: int) -> tuple[str, ...]:
         return self.dtypes[column : column + 1] if self.in_columns else self.dtypes
+
+    def formats_in(self, column: int) -> tuple[str, ...]:
+        return self.formats if self.has_any_format else (self.formats[min(column, len(self.formats) - 1)],)
 
 
 @dataclass(frozen=True)
@@ -103,15 +108,17 @@ def _merged(general: list[Record], special: list[Record]) -> dict[str, dict[str,
 
 def _port(record: Record, inputs: Mapping[str, Record], in_place: bool) -> Port:
     typed = inputs.get(record.get("type_of", ""), record)
+    laid_out = record if record.get("formats") else typed
     return Port(
         record["name"],
         tuple(NAMES.get(number, f"type {number}") for number in typed.get("types") or typed.get("any_types", ())),
-        tuple(record.get("formats") or typed.get("formats") or ["ND"]),
+        tuple(laid_out.get("formats") or ["ND"]),
         optional=record.get("option") == _OPTIONAL,
         dynamic=record.get("option") == _DYNAMIC,
         in_place=in_place,
         value_dependent=record.get("value_dependent", False),
         in_columns="types" in typed,
+        has_any_format=laid_out.get("has_any_format", False),
         type_of=record.get("type_of"),
         shape_of=record.get("shape_of"),
         initial=tuple(record.get("initial", ())),

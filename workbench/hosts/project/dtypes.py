@@ -11,7 +11,7 @@ class DataType(NamedTuple):
     """What the operator build sets a `DTYPE_` macro to."""
 
 
-# NumPy holds no packed 4-bit type, and no complex32 or hifloat8. An OpDef may list them, and no array can match.
+# NumPy has no uint1, complex32, hifloat8 or float4_e1m2. An OpDef may list them, and no array can match.
 DATA_TYPES: Mapping[str, DataType] = {
     "float32": DataType(0, "float"),
     "float16": DataType(1, "half"),
@@ -28,15 +28,15 @@ DATA_TYPES: Mapping[str, DataType] = {
     "complex64": DataType(16, "complex64"),
     "complex128": DataType(17, "unknown"),
     "bfloat16": DataType(27, "bfloat16_t"),
-    "packed int4": DataType(29, "int4b_t"),
-    "packed uint1": DataType(30, "uint1b_t"),
+    "int4": DataType(29, "int4b_t"),
+    "uint1": DataType(30, "uint1b_t"),
     "complex32": DataType(33, "complex32"),
     "hifloat8": DataType(34, "hifloat8_t"),
     "float8_e5m2": DataType(35, "fp8_e5m2_t"),
     "float8_e4m3fn": DataType(36, "fp8_e4m3fn_t"),
     "float8_e8m0fnu": DataType(37, "fp8_e8m0_t"),
-    "packed float4_e2m1": DataType(40, "fp4x2_e2m1_t"),
-    "packed float4_e1m2": DataType(41, "fp4x2_e1m2_t"),
+    "float4_e2m1fn": DataType(40, "fp4x2_e2m1_t"),
+    "float4_e1m2": DataType(41, "fp4x2_e1m2_t"),
 }
 UNDEFINED = 28
 NAMES: Mapping[int, str] = {row.number: name for name, row in DATA_TYPES.items()}

@@ -1,14 +1,16 @@
 """The launch that the operator framework would make of a tiled call."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.hosts.four_bits import packed, packed_shape
 from workbench.hosts.project.call import OperatorCall, Tensor, TensorSpec
 from workbench.hosts.project.definition import Port
 from workbench.hosts.project.dtypes import DATA_TYPES
-from workbench.launch.arguments import Argument, InOut, Out, Workspace
+from workbench.launch.arguments import FOUR_BIT, Argument, InOut, Out, Workspace
 from workbench.launch.tensor_list import TensorList
 
 _SHAPE_REPORT_BYTES = 9 * 8  # a rank and eight sizes
@@ -42,8 +44,8 @@ def arguments(call: OperatorCall, workspace_bytes: int) -> tuple[list[Argument |
         else [_output(call, port, member) for member in call.outputs[port.name]]
         for port in definition.outputs
     }
-    listed = [_argument(port, inputs[port.name]) for port in definition.inputs]
-    listed += [_argument(port, outputs[port.name]) for port in definition.outputs]
+    listed = [_argument(port, inputs[port.name], call.inputs[port.name]) for port in definition.inputs]
+    listed += [_argument(port, outputs[port.name], call.outputs[port.name]) for port in definition.outputs]
     if reports := sum(port.reports_shape for port in definition.outputs):
         listed.append(Workspace(reports * _SHAPE_REPORT_BYTES))
     written = (
@@ -56,17 +58,18 @@ def _input(call: OperatorCall, port: Port, member: Tensor) -> Any:
     if isinstance(member, TensorSpec):
         raise WorkbenchError(f"A launch needs the values of the input {port.name}. Give an array.")
     # A view, so that one array which is given for two inputs is two tensors.
-    return InOut(member) if port.name in call.written else member.view()
+    return InOut(packed(member)) if port.name in call.written else packed(member).view()
 
 
 def _output(call: OperatorCall, port: Port, member: Tensor) -> Out:
     if isinstance(member, np.ndarray):
-        return InOut(member)
+        return InOut(packed(member))
     if port.initial:
         value = port.initial[min(call.columns[0], len(port.initial) - 1)]
-        return InOut(np.full(member.shape, value, member.dtype))
-    return Out(member.shape, member.dtype)
+        return InOut(packed(np.full(member.shape, value, member.dtype)))
+    return Out(packed_shape(member.shape), np.uint8) if member.dtype in FOUR_BIT else Out(member.shape, member.dtype)
 
 
-def _argument(port: Port, members: list[Any]) -> Argument | TensorList:
-    return TensorList(members) if port.dynamic and members else next(iter(members), None)
+def _argument(port: Port, members: list[Any], tensors: Sequence[Tensor]) -> Argument | TensorList:
+    shapes = [tensor.shape for tensor in tensors]
+    return TensorList(members, shapes) if port.dynamic and members else next(iter(members), None)

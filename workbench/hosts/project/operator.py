@@ -10,22 +10,24 @@ from numpy.typing import NDArray
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.config import Config
+from workbench.hosts.four_bits import packed
 from workbench.hosts.functions import UserFunction
 from workbench.hosts.native import UNTOUCHED, HostConstant, NativeHost
 from workbench.hosts.precision import Rule
 from workbench.hosts.project import further, platform_edits
 from workbench.hosts.project.attributes import checked_attrs
 from workbench.hosts.project.call import TensorSpec
+from workbench.hosts.project.formats import checked_formats
 from workbench.hosts.project.project import Project, Tiled
 from workbench.hosts.project.workloads import each, table_of, tensors_of
 from workbench.hosts.tensors import Function, Generated, SameAs, Saved, TensorSource
 from workbench.hosts.workload import Workload
 from workbench.launch.plan import Launch
 
-# Among the inputs and attributes, under names that no OpDef can use: three of the workload's keys.
-OUTPUTS, WRITES, DEFINES = "(outputs)", "(writes)", "(defines)"
-_TABLES = ("inputs", "attrs", "outputs")
-_MISSPELT = {*_TABLES, "input", "attr", "attribute", "attributes", "output"}
+# Among the inputs and attributes, under names that no OpDef can use: four of the workload's keys.
+OUTPUTS, FORMATS, WRITES, DEFINES = "(outputs)", "(formats)", "(writes)", "(defines)"
+_TABLES = ("inputs", "attrs", "outputs", "formats")
+_MISSPELT = {*_TABLES, "input", "attr", "attribute", "attributes", "output", "format"}
 _MOST_INDEX = 8
 
 
@@ -82,6 +84,7 @@ class ProjectOperator(NativeHost):
         made[OUTPUTS] = {
             name: list(map(output, one)) if isinstance(one, list) else output(one) for name, one in outputs.items()
         }
+        made[FORMATS] = table_of(workload, "formats")
         made[WRITES] = tuple(workload.get("writes", ()))
         made[DEFINES] = table_of(workload, "defines")
         return made
@@ -106,7 +109,7 @@ class ProjectOperator(NativeHost):
         )
         if answer is None:
             raise WorkbenchError(f"The reference {self._reference.name} returned nothing. Return an array, or a list.")
-        return list(_flattened(answer))
+        return [packed(one) if isinstance(one, np.ndarray) else one for one in _flattened(answer)]
 
     def precision(self, inputs: dict[str, Any]) -> Rule:
         return self._rule
@@ -137,6 +140,7 @@ class ProjectOperator(NativeHost):
             "inputs": {name: one for name, one in inputs.items() if name not in attributes and name.isidentifier()},
             "attrs": {name: one for name, one in inputs.items() if name in attributes},
             "outputs": inputs.get(OUTPUTS),
+            "formats": inputs.get(FORMATS),
             "constants": self.changed_constants(config),
             "ub_bytes": chip.ub_bytes,
             "cores": chip.vector_cores,
@@ -154,6 +158,7 @@ class ProjectOperator(NativeHost):
                 for name in table_of(workload, key).keys() - set(names):
                     raise unknown_name(f"{key[:-1]} of {definition.name}", name, names)
             checked_attrs(definition, table_of(workload, "attrs"))
+            checked_formats(definition, table_of(workload, "formats"))
             if not isinstance(workload.get("writes", []), list):
                 raise WorkbenchError('`writes` is a list of inputs, such as ["cache"].')
         except WorkbenchError as error:

@@ -118,6 +118,7 @@ class Project:
         *,
         constants: Mapping[str, Any] | None = None,
         outputs: Outputs | None = None,
+        formats: Mapping[str, object] | None = None,
         ub_bytes: int | None = None,
         cores: int | None = None,
     ) -> Tiled:
@@ -126,7 +127,7 @@ class Project:
         `outputs` take the place of inference. `ub_bytes` and `cores` tell the tiling of less than the chip has.
         """
         program = self._program(constants or {})
-        call = OperatorCall.of(self._definition(program), inputs, attrs or {}, outputs or {})
+        call = OperatorCall.of(self._definition(program), inputs, attrs or {}, outputs or {}, formats=formats)
         return self._tile(program, call, ub_bytes, cores)[1]
 
     def launch(
@@ -136,6 +137,7 @@ class Project:
         *,
         constants: Mapping[str, Any] | None = None,
         outputs: Outputs | None = None,
+        formats: Mapping[str, object] | None = None,
         ub_bytes: int | None = None,
         cores: int | None = None,
         written: Iterable[str] = (),
@@ -147,7 +149,7 @@ class Project:
         `defines` are macros for the kernel, over those that its CMake files set.
         """
         program = self._program(constants or {})
-        call = OperatorCall.of(self._definition(program), inputs, attrs or {}, outputs or {}, written)
+        call = OperatorCall.of(self._definition(program), inputs, attrs or {}, outputs or {}, written, formats)
         call, tiled = self._tile(program, call, ub_bytes, cores)
         # The entry is given the workspace from where the system's part ends.
         user_bytes = max(0, tiled.workspace_bytes - self.layout.soc.system_workspace_bytes)

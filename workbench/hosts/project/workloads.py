@@ -1,4 +1,4 @@
-"""What a workload of an operator project says: its `inputs`, `attrs` and `outputs`."""
+"""What a workload of an operator project says: its `inputs`, `attrs`, `outputs` and `formats`."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

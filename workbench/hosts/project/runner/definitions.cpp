@@ -127,11 +127,11 @@ OpParamDef& OpParamDef::DataTypeList(std::vector<ge::DataType> types) { return n
 OpParamDef& OpParamDef::Format(std::vector<ge::Format> formats) {
     std::vector<std::string> names;
     for (ge::Format format : formats) names.push_back(ge::TypeUtils::FormatToSerialString(format));
+    note(this, "has_any_format", false);
     return note(this, "formats", names);
 }
 OpParamDef& OpParamDef::FormatList(std::vector<ge::Format> formats) {
-    const bool has_plain = formats.empty() || std::count(formats.begin(), formats.end(), ge::FORMAT_ND);
-    return Format({has_plain ? ge::FORMAT_ND : formats[0]});
+    return note(&Format(formats), "has_any_format", true);
 }
 OpParamDef& OpParamDef::ValueDepend(Option option, DependScope) {
     return note(this, "value_dependent", option != IGNORE);
