@@ -109,6 +109,21 @@ def test_with_no_reference_a_candidate_is_held_to_the_untouched_project(tmp_path
 
 
 @pytest.mark.slow
+def test_a_project_that_takes_all_of_ub_is_tuned_as_it_stands(tmp_path):
+    rest = "196608 - (3 * BUFFER_NUM * sizeof(T) + 8) * tileElements - 4 * tiling.columns + (BUFFER_NUM - 1) * 32"
+    copy_of_example(
+        tmp_path, kernel=("scaleBuf_, tiling.tileRows * BLOCK_FLOATS * sizeof(float)", f"scaleBuf_, {rest}")
+    )
+    space = wb.Space.load(write_space(tmp_path, reference=GOLDEN, knobs=KNOBS))
+    assert space.run("small").status == "ub_overflow"
+    space = space.for_study()
+    run = space.run("small")
+    assert (run.status, run.ub_bytes) == ("ok", 196_608)
+    assert [(one.kind, one.waived) for one in run.findings if one.severity != "advice"] == [("reserved_ub", True)]
+    assert space.run("small", buffers=2).status == "ub_overflow"
+
+
+@pytest.mark.slow
 def test_a_macro_that_the_kernel_lacks_is_given_as_the_message_says(tmp_path, cli, monkeypatch):
     [kernel] = (copy_of_example(tmp_path) / "op_kernel").glob("*.cpp")
     kernel.write_text(kernel.read_text().replace("BLOCK_FLOATS = 8", "BLOCK_FLOATS = LANES"))

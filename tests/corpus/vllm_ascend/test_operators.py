@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from tests.corpus.launching import WHOLE_UB
 from tests.corpus.vllm_ascend import cube_cases, dense_cases, routing_cases  # noqa: F401
 from tests.corpus.vllm_ascend.case import CASES
 from tests.corpus.vllm_ascend.download import sources
@@ -47,7 +46,7 @@ FAULTS = {
 # With the unit flag they never set the event ids that they use for L0C, so the finding depends on what the stack held.
 WAIVED = {"moe/chunk_fwd_o": {"event_misuse"}, "moe/chunk_gated_delta_rule_fwd_h": {"event_misuse"}}
 # It declares all 192 KiB of UB, which is 256 B more than a host is told of.
-CHIPS = {"moe/transpose_kv_cache_by_block": WHOLE_UB}
+WAIVED["moe/transpose_kv_cache_by_block"] = {"reserved_ub"}
 
 
 def test_there_is_a_case_for_every_a2_vector_operator():
@@ -67,7 +66,7 @@ def test_an_operator_gives_what_numpy_does(folder):
     case = CASES[folder](np.random.default_rng(0))
     project = Project.open(sources() / folder, [sources() / library for library in case.libraries])
     launch = project.launch(case.inputs, case.attrs, **case.options)
-    run = run_plan(launch, chip=CHIPS.get(folder, "910B3"), advice=False, waive=WAIVED.get(folder, ()))
+    run = run_plan(launch, advice=False, waive=WAIVED.get(folder, ()))
     errors = [one for one in run.findings if one.severity == "error"]
     assert {one.kind for one in errors} == FAULTS.get(folder, set()), "\n".join(map(str, errors))
     for actual, expected in zip(run.outputs, case.expected, strict=True):

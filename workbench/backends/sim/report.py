@@ -170,7 +170,7 @@ class EngineReport:
         if memory == "UB" and needed <= physical_bytes and not select:
             fix += (
                 f" The last {physical_bytes - self._chip.ub_bytes} B exist, but the host query does not report them:"
-                f' to use them, pass chip=wb.chip("{self._chip.name}", ub_bytes={physical_bytes}).'
+                f' to use them, waive reserved_ub or pass chip=wb.chip("{self._chip.name}", ub_bytes={physical_bytes}).'
             )
         largest = ranked[0].name if ranked else None
         return finding(kind, message, file=site.file, line=site.line, buffer=largest, fix=fix)

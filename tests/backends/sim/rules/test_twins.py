@@ -30,7 +30,7 @@ STATUSES = {
         "wrong_mem_bar",
         "repeated_store",
     },
-    "ub_overflow": {"ub_overflow", "cube_overflow", "simt_cache"},
+    "ub_overflow": {"ub_overflow", "reserved_ub", "cube_overflow", "simt_cache"},
     "compile_error": {"unsupported_call"},
     "race": {"pipe_race", "core_race", "cache_line_conflict", "stale_cache", "register_race", "thread_race"},
     "deadlock": {
@@ -107,8 +107,8 @@ def test_every_kind_that_the_engine_reports_has_a_twin(cases):
     reported = {word for word in re.findall(r'"(\w+)"', source) if word in KINDS}
     assert set(re.findall(r'report\(\s*\{"(\w+)"', source)) <= set(KINDS)
     covered = {kind for case in cases.values() for kind, _, _ in case.marks}
-    # These need a deadline, an entry of their own, or values=False.
-    assert reported - covered == {"timeout", "missing_scheduler", "computed_value"}
+    # These need a deadline, an entry of their own, values=False, or a waiver.
+    assert reported - covered == {"timeout", "missing_scheduler", "computed_value", "reserved_ub"}
     before_or_after_the_run = {"infeasible", "compile_error", "tiling_field_unset", "wrong_result", "missing_file"}
     before_or_after_the_run |= {"unused_constant"}
     assert {name for name, kind in KINDS.items() if kind.severity != "advice"} - reported - {

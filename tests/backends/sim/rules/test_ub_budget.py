@@ -77,6 +77,21 @@ def test_the_bytes_that_the_host_query_holds_back_are_offered_only_where_they_su
     assert "wb.chip" not in declare(196_640).findings[0].fix + declare(196_608, SELECT).findings[0].fix
 
 
+def test_a_waiver_gives_those_bytes_and_no_more():
+    run = declare(196_608, waive="reserved_ub")
+    [found] = run.findings
+    assert (run.status, run.ub_bytes, run.outputs[0].tolist()) == ("ok", 196_608, [1] * 8)
+    assert (found.kind, found.waived, found.buffer, found.line) == (
+        "reserved_ub",
+        True,
+        "restBuf",
+        line_of("last buffer"),
+    )
+    assert declare(196_352, waive="reserved_ub").findings == ()
+    for total_bytes, call in ((196_640, PLAIN), (196_608, REDUCE), (196_608, SELECT)):
+        assert declare(total_bytes, call, waive="reserved_ub").status == "ub_overflow"
+
+
 def test_each_block_has_its_own_ub():
     assert declare(196_352, blocks=50, waive="core_race").ub_bytes == 196_352
 

@@ -26,9 +26,23 @@ Core& declare_at(Site site) {
     return core;
 }
 
+// The last bytes of UB, which the host keeps from a tiling, hold messages to a cube core. Shipped kernels that have
+// none declare them, so that is a fault which can be waived.
+void grant_reserved_bytes(Core& core) {
+    LocalMemory& ub = core.ub();
+    const uint64_t declared = ub.buffers.declared_bytes();
+    if (declared <= ub.buffers.capacity || declared > ub.size || ub.buffers.capacity != ub.capacity() ||
+        core.task.is_mixed || !core.findings.is_waived("reserved_ub"))
+        return;
+    ub.buffers.capacity = ub.size;
+    report({"reserved_ub", core.declared.newest}, "{buffer} ends at %lu B of UB, and the platform reports only %u B",
+           declared, ub.capacity());
+}
+
 void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
     Buffers& buffers = memory.buffers;
     if (!memory.size || buffers.is_claimed_whole) return;
+    if (memory.id == kUb) grant_reserved_bytes(core);
     const uint64_t declared = buffers.declared_bytes();
     const bool fits = declared <= buffers.capacity && (!scratch_bytes || declared + scratch_bytes <= memory.capacity());
     // Buffers declared after a composite call reuse its scratch, so the peak is the largest sum at any one time.
