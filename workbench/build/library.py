@@ -4,7 +4,16 @@ import os
 import tempfile
 from pathlib import Path
 
-from workbench.build import divisions, raw_pointers, scalar_weights, stack_arrays, threads, ub_arrays, vector_functions
+from workbench.build import (
+    callers,
+    divisions,
+    raw_pointers,
+    scalar_weights,
+    stack_arrays,
+    threads,
+    ub_arrays,
+    vector_functions,
+)
 from workbench.build.unit import source_lines
 from workbench.chips import Chip
 from workbench.launch.binding import Binding
@@ -59,7 +68,7 @@ def instrumented(module: str, debug: bool = False) -> str:
     """Clang's LLVM code, with the calls that show the engine what it does."""
     module = ub_arrays.in_ub(module)
     if not debug:  # In this order, so that the checks do not count as the kernel's work.
-        module, of_threads = threads.split(module)
+        module, of_threads = threads.split(callers.with_lines(module))
         module = raw_pointers.with_checks(stack_arrays.with_touches(scalar_weights.count_blocks(module))) + of_threads
         module = divisions.with_checks(module)
     return vector_functions.with_scopes(threads.with_built_ins(module))

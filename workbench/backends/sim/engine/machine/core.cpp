@@ -148,3 +148,8 @@ void enter_reduction(Site site) { enter_composite(site), running->is_reducing = 
 void leave_composite() { --running->composite_depth, running->is_reducing = false; }
 
 }  // namespace wbsim
+
+extern "C" __attribute__((visibility("default"))) const char* wb_caller_file(const char* otherwise) {
+    return otherwise;
+}
+extern "C" __attribute__((visibility("default"))) int wb_caller_line(int otherwise) { return otherwise; }

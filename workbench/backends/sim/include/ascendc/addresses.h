@@ -4,16 +4,21 @@
 #include "ascendc/composite/composites.h"
 #include "ascendc/elementwise.h"
 
+// build/callers.py replaces these with the kernel's own file and line. Where it cannot, they give their arguments.
+extern "C" __attribute__((nomerge)) const char* wb_caller_file(const char* otherwise);
+extern "C" __attribute__((nomerge)) int wb_caller_line(int otherwise);
+
 // Our calls have one more parameter than Huawei's, for the caller's line, so none has the type that such code asks for.
 // This overload has any type. Only taking its address can deduce `Result`, so an ordinary call never chooses it.
-#define WB_ADDRESSABLE(Name)                                                       \
-    template <class T = void, auto... kOptions, class... Parameters, class Result> \
-    inline Result Name(Parameters... arguments) {                                  \
-        if constexpr (std::is_void_v<T>) {                                         \
-            return Name(arguments...);                                             \
-        } else {                                                                   \
-            return Name<T, kOptions...>(arguments...);                             \
-        }                                                                          \
+#define WB_ADDRESSABLE(Name)                                                        \
+    template <class T = void, auto... kOptions, class... Parameters, class Result>  \
+    WB_INLINE Result Name(Parameters... arguments) {                                \
+        const wbsim::Site site(wb_caller_file(__FILE__), wb_caller_line(__LINE__)); \
+        if constexpr (std::is_void_v<T>) {                                          \
+            return Name(arguments..., site);                                        \
+        } else {                                                                    \
+            return Name<T, kOptions...>(arguments..., site);                        \
+        }                                                                           \
     }
 
 namespace AscendC {
