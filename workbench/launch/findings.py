@@ -155,7 +155,7 @@ KINDS: Mapping[str, Kind] = {
                              "Set the same event and id first, also where a loop runs zero times."),
     "no_free_buffer": _fatal("deadlock", "AllocTensor with every buffer in use",
                              "Call FreeTensor first, or give the queue more buffers in InitBuffer."),
-    "too_many_queue_buffers": _error("deadlock", "More than 8 queue buffers in use at one position",
+    "too_many_queue_buffers": _error("deadlock", "Over 8 queue buffers in use at one position, or 28 in all on the 950",
                                      "Merge queues, or use a TBuf for what needs no queue."),
     "event_ids_exhausted": _fatal("deadlock", "All 8 ids of an event are taken",
                                   "Release ids with ReleaseEventID, or use fewer queue buffers."),

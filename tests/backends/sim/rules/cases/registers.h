@@ -252,3 +252,27 @@ CASE(vector_after_scalar_by_a_data_barrier_in_c) {  // chip = "950PR", auto_sync
     asc_sync_data_barrier(faulty ? DSB_DDR : DSB_UB);
     Adds(c, b, 1.0f, 8);  // <- pipe_race bBuf
 }
+
+CASE(every_buffer_of_a_queue_takes_a_mutex) {  // chip = "950PR"
+    TQue<TPosition::VECIN, 1> inQueue;
+    pipe.InitBuffer(inQueue, faulty ? 29 : 28, 32);  // <- too_many_queue_buffers inQueue
+    for (int turn = 0; turn < 60; ++turn) {
+        LocalTensor<float> in = inQueue.AllocTensor<float>();
+        DataCopy(in, x, 8);
+        inQueue.EnQue(in);
+        Adds(c, inQueue.DeQue<float>(), 1.0f, 8);
+        inQueue.FreeTensor(in);
+        SetFlag<HardEvent::V_MTE2>(0), WaitFlag<HardEvent::V_MTE2>(0);
+    }
+}
+
+CASE(a_mutex_orders_only_the_pipe_that_takes_it) {  // chip = "950PR"
+    TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> bothQueue;
+    pipe.InitBuffer(bothQueue, 1, 32);
+    LocalTensor<float> tile = bothQueue.AllocTensor<float>();
+    DataCopy(tile, x, 8);  // <- other
+    bothQueue.EnQue<TPosition::GM, TPosition::VECIN>(tile);
+    faulty ? bothQueue.DeQue<TPosition::GM, TPosition::VECIN, float>() : bothQueue.DeQue<float>();
+    DataCopy(y, tile, 8);  // <- pipe_race bothQueue
+    bothQueue.FreeTensor(tile);
+}

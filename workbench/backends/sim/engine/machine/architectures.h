@@ -265,6 +265,7 @@ struct Architecture {
     bool promises_empty_calls;  // A count of 0 does nothing
     bool orders_vectors;  // Vector calls keep their order, and PipeBarrier<PIPE_V> is empty
     bool compares_any_count;  // The count of Compare need not fill a repeat
+    bool queue_mutexes;  // The queues of a vector core take a mutex for each buffer, and no event ids
     bool registers;  // The register API, and vector functions
     bool threads;  // SIMT threads, and dynamic UB
     bool newer_cube;  // L0A holds Nz, tables load in half the unit, and the cube lacks int4, sparsity, GM to L0 and L1 to GM
@@ -295,6 +296,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* orders_vectors */ false,
         /* compares_any_count */ false,
+        /* queue_mutexes */ false,
         /* registers */ false,
         /* threads */ false,
         /* newer_cube */ false,
@@ -323,6 +325,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ false,
         /* orders_vectors */ true,
         /* compares_any_count */ true,
+        /* queue_mutexes */ true,
         /* registers */ true,
         /* threads */ true,
         /* newer_cube */ true,
@@ -350,6 +353,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* orders_vectors */ false,
         /* compares_any_count */ false,
+        /* queue_mutexes */ false,
         /* registers */ false,
         /* threads */ false,
         /* newer_cube */ false,
@@ -377,6 +381,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* orders_vectors */ true,
         /* compares_any_count */ false,
+        /* queue_mutexes */ false,
         /* registers */ false,
         /* threads */ false,
         /* newer_cube */ false,

@@ -130,6 +130,15 @@ void empty_pipe(Core& core) {
     if (core.cube && core.cube->holds_pipe_flags) core.events.reserved[kM][kMte1] = uint8_t(low_bits(kPipeFlags));
 }
 
+void check_queue_mutexes(Core& core) {
+    size_t count = 0;
+    for (const Queue& queue : core.queues) count += queue.is_live ? queue.mutexes.size() : 0;
+    if (count <= kMutexIds) return;
+    report({"too_many_queue_buffers", core.declared.newest},
+           "{buffer} brings the buffers of all queues to %zu, but each takes a mutex, and there are only %d", count,
+           kMutexIds);
+}
+
 // A queue of depth 0 takes an id for each buffer at once. Other queues take one only while a flag is set.
 void check_queue_buffers(Core& core, const Queue& added) {
     if (added.depth) return;
@@ -265,7 +274,8 @@ uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots
     }
     queues[id] = {pair, pool, depth, queues[id].first_slot, slots, 0, {}, true};
     for (uint32_t slot = 0; slot < slots; ++slot) core.buffer(queues[id].first_slot + slot).state = LocalBuffer::kFree;
-    check_queue_buffers(core, queues[id]);
+    if (core.chip.architecture.queue_mutexes && !core.cube && memory.id == kUb) queues[id].mutexes.resize(slots);
+    queues[id].mutexes.empty() ? check_queue_buffers(core, queues[id]) : check_queue_mutexes(core);
     return id;
 }
 

@@ -117,6 +117,18 @@ void consume_flag(Core& core, PipePair pair, int id) {
     if (--flag.sets) take_next_set(core, flag);
 }
 
+void await_mutex(Core& core, const Events::Mutex& mutex, Pipe pipe) {
+    if (!mutex.was_released) return;
+    core.order.learn(pipe, mutex.released.clock);
+    time_wait(core, {mutex.pipe, pipe}, mutex.released.ordinal);
+}
+
+void pass_on_mutex(Core& core, Events::Mutex& mutex, Pipe pipe) {
+    mutex.released.clock.merge(core.order.signal(pipe));
+    mutex.released.ordinal = time_set(core, pipe), mutex.released.site = core.site;
+    mutex.pipe = pipe, mutex.is_held = false, mutex.was_released = true;
+}
+
 void order_pipe(Core& core, Pipe pipe) {
     core.order.learn(pipe, core.order.signal(pipe));
     emit(core, Record::kBarrier, pipe);
@@ -209,10 +221,7 @@ void lock_mutex(Pipe pipe, uint8_t id, Site site) {
                kPipeNames[pipe], id);
         stop();
     }
-    if (mutex.was_released) {
-        core.order.learn(pipe, mutex.released.clock);
-        time_wait(core, {mutex.pipe, pipe}, mutex.released.ordinal);
-    }
+    await_mutex(core, mutex, pipe);
     mutex.pipe = pipe, mutex.is_held = true, mutex.released.site = core.site;
 }
 
@@ -222,8 +231,7 @@ void unlock_mutex(Pipe pipe, uint8_t id, Site site) {
     Events::Mutex& mutex = mutex_of(core, id);
     if (!mutex.is_held || mutex.pipe != pipe)
         return report({"event_misuse"}, "%s unlocks mutex %d, which it does not hold", kPipeNames[pipe], id);
-    mutex.released = {core.order.signal(pipe), time_set(core, pipe), core.site};
-    mutex.is_held = false, mutex.was_released = true;
+    pass_on_mutex(core, mutex, pipe);
 }
 
 uint8_t reserve_mutex(Site site) {

@@ -48,6 +48,9 @@ int reserve_event(Core& core, PipePair pair);
 void release_all_events(Core& core);
 void raise_flag(Core& core, PipePair pair, int id);
 void consume_flag(Core& core, PipePair pair, int id);
+// The two halves of a mutex. A release passes on all that earlier ones did.
+void await_mutex(Core& core, const Events::Mutex& mutex, Pipe pipe);
+void pass_on_mutex(Core& core, Events::Mutex& mutex, Pipe pipe);
 // A pipe finishes its work before it starts more.
 void order_pipe(Core& core, Pipe pipe);
 // The scalar pipe waits for all the others.

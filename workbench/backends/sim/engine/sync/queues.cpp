@@ -27,13 +27,20 @@ LocalBuffer* slot_of(Core& core, const Queue& queue, LocalRef tensor, const char
     return nullptr;
 }
 
-void raise(Core& core, PendingEvent& event, PipePair pair) {
+// Null where the queue works with flags.
+Events::Mutex* mutex_of(Queue& queue, uint32_t slot_id) {
+    return queue.mutexes.empty() ? nullptr : &queue.mutexes[slot_id - queue.first_slot];
+}
+
+void raise(Core& core, PendingEvent& event, PipePair pair, Events::Mutex* mutex) {
+    if (mutex) return event = {pair, 0}, pass_on_mutex(core, *mutex, pair.from);
     event = {pair, reserve_event(core, pair)};
     raise_flag(core, pair, event.id);
 }
 
-void consume(Core& core, PendingEvent& event) {
+void consume(Core& core, PendingEvent& event, const Events::Mutex* mutex) {
     if (event.id < 0) return;
+    if (mutex) return event.id = -1, await_mutex(core, *mutex, event.pair.to);
     consume_flag(core, event.pair, event.id);
     release_event(event.pair, event.id);
     event.id = -1;
@@ -46,7 +53,7 @@ LocalSpan hand_out(Core& core, uint32_t id) {
 
 // The device checks nothing: at depth 0 it just waits for the flag, and at other depths it reads a stale handle.
 __attribute__((cold, noinline)) LocalSpan dequeue_nothing(Core& core, const Queue& queue) {
-    if (queue.depth == 0) {
+    if (queue.depth == 0 && queue.mutexes.empty()) {
         report({"unmatched_wait", name_of(core, queue)}, "DeQue on {buffer} waits for a flag that no EnQue has set");
         stop();
     }
@@ -65,7 +72,7 @@ WB_HOT LocalSpan alloc_tensor(uint32_t id, Site site) {
         if (++queue.next_slot == queue.slots) queue.next_slot = 0;
         LocalBuffer& slot = core.buffer(slot_id);
         if (slot.state != LocalBuffer::kFree) continue;
-        consume(core, slot.freed);
+        consume(core, slot.freed, mutex_of(queue, slot_id));
         slot.allocated_at = core.site;
         return hand_out(core, slot_id);
     }
@@ -86,7 +93,8 @@ WB_HOT void free_tensor(uint32_t id, LocalRef tensor, Site site) {
     slot->state = LocalBuffer::kFree;
     slot->freed_at = core.site;
     const PipePair back{queue.pair.to, queue.pair.from};
-    if (has_free_event(core, back)) return raise(core, slot->freed, back);
+    Events::Mutex* mutex = mutex_of(queue, tensor.buffer);
+    if (mutex || has_free_event(core, back)) return raise(core, slot->freed, back, mutex);
     report({"too_many_queue_buffers", name_of(core, queue)},
            "FreeTensor on {buffer} needs an event id of %s_%s, and freed buffers hold all %d", kPipeNames[back.from],
            kPipeNames[back.to], kEventIds);
@@ -110,7 +118,7 @@ WB_HOT void enqueue(uint32_t id, LocalRef tensor, PipePair pair, Site site) {
     }
     slot->state = LocalBuffer::kEnqueued;
     queue.enqueued.push_back(queue.last_enqueued = tensor.buffer);
-    raise(core, slot->ready, pair);
+    raise(core, slot->ready, pair, mutex_of(queue, tensor.buffer));
 }
 
 WB_HOT LocalSpan dequeue(uint32_t id, LocalRef in_place, PipePair pair, Site site) {
@@ -124,19 +132,22 @@ WB_HOT LocalSpan dequeue(uint32_t id, LocalRef in_place, PipePair pair, Site sit
     enqueued.erase(taken);
     PendingEvent& ready = core.buffer(slot_id).ready;
     if (ready.id < 0) return core.span_of(slot_id);  // EnQue has gone past the depth
+    const Events::Mutex* mutex = mutex_of(queue, slot_id);
+    if (mutex) ready.pair = pair;  // Any pipe may be the next to take it.
     if (ready.pair.from != pair.from || ready.pair.to != pair.to) {
         report({"unmatched_wait", name_of(core, queue)}, "DeQue on {buffer} waits for %s_%s, but EnQue set %s_%s",
                kPipeNames[pair.from], kPipeNames[pair.to], kPipeNames[ready.pair.from], kPipeNames[ready.pair.to]);
         stop();
     }
-    consume(core, ready);
+    consume(core, ready, mutex);
     return hand_out(core, slot_id);
 }
 
 void wait_for_frees(uint32_t id, Site site) {
     Core& core = at(site);
-    const Queue& queue = queue_at(core, id, "FreeAllEvent");
-    for (uint32_t slot = 0; slot < queue.slots; ++slot) consume(core, core.buffer(queue.first_slot + slot).freed);
+    Queue& queue = queue_at(core, id, "FreeAllEvent");
+    for (uint32_t slot = queue.first_slot; slot < queue.first_slot + queue.slots; ++slot)
+        consume(core, core.buffer(slot).freed, mutex_of(queue, slot));
 }
 
 QueueState queue_state(uint32_t id) {
@@ -156,7 +167,7 @@ void retire_queue(Core& core, Queue& queue) {
             core.findings.add(slot.allocated_at, {"leaked_tensor", slot.name},
                               "this tensor of {buffer} is never freed");
         make_room(core);
-        consume(core, slot.freed);
+        consume(core, slot.freed, mutex_of(queue, queue.first_slot + i));
     }
     queue.is_live = false;
 }

@@ -1,9 +1,11 @@
-// TQue. Its calls are nothing more than flags on a fixed pair of pipes, and never block the scalar pipe.
+// TQue. Its calls are nothing more than flags on a fixed pair of pipes, and never block the scalar pipe. On the
+// 950's vector cores each buffer has a mutex instead (asc-devkit, dav_3510/kernel_tpipe_impl_c310_vec.h).
 #pragma once
 
 #include <vector>
 
 #include "machine/types.h"
+#include "sync/flags.h"
 
 namespace wbsim {
 
@@ -14,6 +16,7 @@ struct Queue {
     std::vector<uint32_t> enqueued = {};
     bool is_live = false;
     uint32_t last_enqueued = 0;
+    std::vector<Events::Mutex> mutexes = {};  // by slot, or none
 };
 
 struct Core;
