@@ -182,3 +182,29 @@ def test_an_operator_folder_is_measured_and_patched_in_both_themes(tmp_path, mac
             expect(view.panel).to_contain_text("Latency (µs, measured)")
         view.open_tab("Export")
         expect(view.panel.locator(".wb-diff .added").first).to_be_visible()
+
+
+# As on a busy machine: JupyterLab's wait for an output's widget sleeps until all widgets are there, and its time is up.
+OVERSLEEP = """{
+  const [sleep, now] = [setTimeout, Date.now];
+  globalThis.setTimeout = (wake, ms, ...rest) => {
+    if (ms !== 100 || !new Error().stack.includes("get_model")) return sleep(wake, ms, ...rest);
+    globalThis.setTimeout = sleep;
+    const [output] = jupyterapp.shell.currentWidget.content.widgets[0].outputArea.widgets;
+    const late = () => sleep(() => ((Date.now = () => now() + 2000), wake()));
+    output.widgets[1]._manager.promise.then((manager) => manager.restored.connect(late));
+  };
+}"""
+
+
+def test_a_view_comes_back_though_jupyterlab_has_given_up_on_it(home):
+    write_notebook(home, IMPORT + 'wb.Workbench("../double.toml")')
+    with server(home) as address, browser_page() as page:
+        page.goto(address)
+        run_all(page)
+        view = View(page)
+        expect(view.button("Start")).to_be_enabled()
+        page.add_init_script(OVERSLEEP)
+        view.reload()
+        expect(view.button("Start")).to_be_enabled()
+        expect(view.whole).to_have_count(1)

@@ -39,8 +39,16 @@ class _Library(ipywidgets.Widget):
     gzipped: Any = traitlets.Bytes().tag(sync=True)
 
 
+class _Rescue(AnyWidget):
+    """It is never shown. A reloaded page runs its script all the same."""
+
+    _esm = script("rescue.js")
+
+
 @cache
 def _plotly_js() -> _Library:
+    """Every view has a plot, so this is also where a page gets its one `_Rescue`."""
+    _Rescue()
     return _Library(gzipped=gzip.compress(get_plotlyjs().encode(), compresslevel=1))
 
 
