@@ -47,7 +47,7 @@ def arguments(call: OperatorCall, workspace_bytes: int) -> tuple[list[Argument |
     listed = [_argument(port, inputs[port.name], call.inputs[port.name]) for port in definition.inputs]
     listed += [_argument(port, outputs[port.name], call.outputs[port.name]) for port in definition.outputs]
     if reports := sum(port.reports_shape for port in definition.outputs):
-        listed.append(Workspace(reports * _SHAPE_REPORT_BYTES))
+        listed.append(Workspace(-(-reports * _SHAPE_REPORT_BYTES // 32) * 32))  # CANN rounds it up to 32 B.
     written = (
         one for side in (outputs, inputs) for members in side.values() for one in members if isinstance(one, Out)
     )

@@ -13,6 +13,8 @@ odd = np.resize(np.array([1.5, np.inf, np.nan, -np.inf, 0], np.float32), 100)
 small, other = (random_values(rng, np.int8) for _ in range(2))
 long = rng.integers(-(2**62), 2**62, 100)
 grid = x[:1024].reshape(32, 32)
+wide_offsets, byte_offsets = (rng.permutation(count).astype(np.uint32) for count in (100, 700))
+pairs = x[:256].astype(ml_dtypes.bfloat16).reshape(16, 16)
 ND = "static constexpr NdDmaConfig kConfig = {{{}}}; DataCopy<float, 2, kConfig>(d, global, {{{{{}}}, 7}})"
 BROADCAST = (
     "uint32_t to[] = {{{}}}, from[] = {{{}}}; BroadcastTiling t; GetBroadcastTilingInfo<float>(3, to, from, false, t); "
@@ -25,6 +27,17 @@ EXAMPLES = {
     "Divs(d, a, b, 100)": (x[:100] / y[0], x, y),
     "static constexpr BinaryConfig kFirst = {0}; Adds<float, true, kFirst>(d, a, b, 100)": (x[0] + y[:100], x, y),
     "Adds(d, a, 1, 100); Muls<float>(d, d, 2, 100)": (2 * (x[:100] + 1), x),
+    "Gather(d@int64_t, a@int64_t, b@uint32_t, 0, 100)": (long[wide_offsets], long, 8 * wide_offsets),
+    "Gather(d@int8_t, a@int8_t, b@uint32_t, 0, 700)": (small[byte_offsets], small, byte_offsets),
+    "Scatter(d@int64_t, a@int64_t, b@uint32_t, 0, 100)": (long[wide_offsets.argsort()], long, 8 * wide_offsets),
+    "Scatter(d@int8_t, a@int8_t, b@uint32_t, 0, 700)": (small[byte_offsets.argsort()], small, byte_offsets),
+    "Brcb(d@int64_t, a@int64_t, 2, {1, 8})": (long[:16].repeat(4), long),
+    "Brcb(d@int8_t, a@int8_t, 2, {1, 8})": (small[:16].repeat(32), small),
+    "GatherMask(d@int8_t, a@int8_t, 2, false, 0, {1, 2, 8, 8}, kept)": (small[1:512:2], small),
+    "LocalTensor<bfloat16_t> to[16], from[16]; for (int i = 0; i < 16; ++i) to[i] = d@bfloat16_t[16 * i], "
+    "from[i] = a@bfloat16_t[16 * i]; TransDataTo5HD(to, from, {false, false, 1, 0, 0})": (pairs.T, pairs),
+    "uint32_t to[] = {5, 7}, from[] = {1, 7}; Broadcast<float, 2, 0>(d, a, to, from)": (np.tile(x[:7], 5), x),
+    "uint32_t to[] = {5, 7}, from[] = {5, 1}; Broadcast<float, 2, 1>(d, a, to, from)": (x[:5].repeat(7), x),
     "Neg(d, a, 100)": (-x[:100], x),
     "Copy(d, a, 100)": (x[:100], x),
     "Select(d, b@uint8_t, 5.0f, a, SELMODE::VSEL_TENSOR_SCALAR_MODE, 100)": (

@@ -128,3 +128,26 @@ def test_a_pool_may_take_the_whole_of_ub(size, status):
         pipe.InitBufPool(pool, bytes);
     }"""
     assert wb.Kernel.from_source(source).run(np.uint32(size)).status == status
+
+
+RESIZED = """#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __aicore__ void k(uint32_t resizes, uint32_t count) {
+    constexpr uint32_t BYTES = 64 << 10;
+    for (uint32_t turn = 0; turn < 4; ++turn) {
+        LocalTensor<float> tile(TPosition::VECCALC, turn % 2 * BYTES, BYTES);
+        if (resizes) tile.SetBufferLen(BYTES / sizeof(float));
+        Duplicate(tile, 0.0f, count);
+    }
+}
+"""
+
+
+def test_a_static_tensor_whose_size_is_taken_back_uses_what_it_reaches():
+    def run(resizes, count):
+        return wb.Kernel.from_source(RESIZED).run(np.uint32(resizes), np.uint32(count))
+
+    fits = run(True, 16384)
+    assert (fits.status, fits.findings, fits.ub_bytes) == ("ok", (), 128 << 10)
+    assert run(False, 16384).status == "ub_overflow"
+    assert run(True, 40_000).status == "crash"

@@ -22,6 +22,7 @@
 #if __NPU_ARCH__ == 3510
 #include "ascendc/mutex.h"
 #include "ascendc/nested_copies.h"
+#include "ascendc/reg/axis.h"
 #include "ascendc/reg/broadcast.h"
 #include "ascendc/reg/dump.h"
 #include "ascendc/reg/integers.h"

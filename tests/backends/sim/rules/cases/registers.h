@@ -276,3 +276,13 @@ CASE(a_mutex_orders_only_the_pipe_that_takes_it) {  // chip = "950PR"
     DataCopy(y, tile, 8);  // <- pipe_race bothQueue
     bothQueue.FreeTensor(tile);
 }
+
+CASE(veccalc_names_the_vector_pipe) {  // chip = "950PR"
+    TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> bothQueue;
+    pipe.InitBuffer(bothQueue, 1, 32);
+    LocalTensor<float> tile = bothQueue.AllocTensor<float>();
+    Duplicate(tile, 1.0f, 8);  // <- other
+    faulty ? bothQueue.EnQue(tile) : bothQueue.EnQue<TPosition::VECCALC, TPosition::VECOUT>(tile);
+    DataCopy(y, bothQueue.DeQue<TPosition::VECCALC, TPosition::VECOUT, float>(), 8);  // <- pipe_race bothQueue
+    bothQueue.FreeTensor(tile);
+}

@@ -287,6 +287,7 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
     const uint64_t size = round_up(bytes, kBlockBytes);
     const LocalSpan span = plain_buffer(core, memory, address, size);
     if (buffers.list.size() > known) {
+        buffers.list.back().is_static = true;
         buffers.static_top = std::max(buffers.static_top, address + size);
         // The last bytes, which the host keeps from a tiling, hold messages to a cube core. With none, a kernel that
         // places every tensor itself may use them, as Huawei's add_high_performance does.
@@ -296,6 +297,21 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
         account(core, memory, 0);
     }
     return {span.ref, bytes};
+}
+
+// Nothing is allocated for a static tensor, so its size is only a statement. atvoss states bytes as elements, and then
+// elements as bytes. What such a kernel uses is as far as it reaches.
+void doubt_size(LocalRef tensor) {
+    Core& core = *running;
+    LocalMemory& ub = core.ub();
+    Buffers& buffers = ub.buffers;
+    const LocalBuffer& buffer = buffers.list[number_of(core, kUb, tensor)];
+    if (!buffer.is_static || buffers.pools[0].top) return;
+    buffers.is_claimed_whole = true;
+    if (buffers.peak.allocations.size() != buffers.allocations.size()) buffers.peak.allocations = buffers.allocations;
+    if (!std::exchange(buffers.overflowed, false)) return;
+    core.findings.withdraw("ub_overflow", buffer.site);
+    core.tally.memories[kUb].has_overflowed = false;
 }
 
 void* ub_array(const void* declaration, uint64_t bytes, const char* file, int line) {

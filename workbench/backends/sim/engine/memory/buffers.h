@@ -23,6 +23,7 @@ struct LocalBuffer {
     uint32_t begin = 0, end = 0;
     SiteId site = 0, freed_at = 0, allocated_at = 0;
     State state = kPlain;
+    bool is_static = false;  // placed by the kernel itself
     BufferName name = {};
     uint32_t queue = 0;
     BufferNotes notes = {kDefaultPosition, -1};

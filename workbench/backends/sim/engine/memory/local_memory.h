@@ -40,7 +40,8 @@ class LocalMemory {
     // For a kernel that has taken the whole memory as one buffer: how far into it the block has reached.
     MemoryUse touched_use() const {
         MemoryUse use{std::min<uint64_t>(poisoned_to_, buffers.capacity), 0, buffers.peak.allocations};
-        for (Allocation& made : use.allocations) made.slot_bytes = std::min(made.slot_bytes, use.declared_bytes);
+        for (Allocation& made : use.allocations)
+            made.slot_bytes = std::min(made.slot_bytes, use.declared_bytes - std::min(made.offset, use.declared_bytes));
         return use;
     }
     // For a new block.

@@ -26,6 +26,16 @@ constexpr PipePair pair_between(AscendC::TPosition from, AscendC::TPosition to) 
     return to == AscendC::TPosition::GM ? PipePair{kV, kMte3} : PipePair{kMte2, kMte3};
 }
 
+// The same for positions that EnQue and DeQue are given. Between two in UB, only the 950 tells them apart.
+constexpr PipePair pair_named(AscendC::TPosition from, AscendC::TPosition to) {
+    using AscendC::TPosition;
+    const auto pipe_of = [](TPosition at) {
+        return at == TPosition::VECIN ? kMte2 : at == TPosition::VECOUT ? kMte3 : kV;
+    };
+    return kIs950 && from != TPosition::GM && to != TPosition::GM ? PipePair{pipe_of(from), pipe_of(to)}
+                                                                  : pair_between(from, to);
+}
+
 // What a kernel's own pool knows of one of its buffers.
 struct BufferRecord {
     uint8_t slots;
@@ -108,21 +118,23 @@ class TQueBind {
 
     template <class T>
     WB_INLINE bool EnQue(const LocalTensor<T>& tensor, WB_SITE) {
-        return EnQue<kFrom, kTo>(tensor, site);
+        wbsim::enqueue(id, tensor.span.ref, kPair, site);
+        return true;
     }
     template <TPosition kUserFrom, TPosition kUserTo, class T>
     WB_INLINE bool EnQue(const LocalTensor<T>& tensor, WB_SITE) {
-        wbsim::enqueue(id, tensor.span.ref, wbsim::pair_between(kUserFrom, kUserTo), site);
+        wbsim::enqueue(id, tensor.span.ref, wbsim::pair_named(kUserFrom, kUserTo), site);
         return true;
     }
     template <class T = uint8_t>
     WB_INLINE LocalTensor<T> DeQue(WB_SITE) {
-        return DeQue<kFrom, kTo, T>(site);
+        static_assert(kDepth != 0 || !sizeof(T), "a queue of depth 0 needs DeQue(tensor)");
+        return LocalTensor<T>(wbsim::dequeue(id, {}, kPair, site));
     }
     template <TPosition kUserFrom, TPosition kUserTo, class T>
     WB_INLINE LocalTensor<T> DeQue(WB_SITE) {
         static_assert(kDepth != 0 || !sizeof(T), "a queue of depth 0 needs DeQue(tensor)");
-        return LocalTensor<T>(wbsim::dequeue(id, {}, wbsim::pair_between(kUserFrom, kUserTo), site));
+        return LocalTensor<T>(wbsim::dequeue(id, {}, wbsim::pair_named(kUserFrom, kUserTo), site));
     }
     template <class T>
     WB_INLINE void DeQue(LocalTensor<T>& tensor, WB_SITE) {

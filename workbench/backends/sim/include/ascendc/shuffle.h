@@ -62,10 +62,22 @@ struct MrgSort4Info {
 
 namespace wbsim {
 
+// What Gather, Scatter and Brcb take.
+constexpr unsigned kMoved = kWords | (kIs950 ? kAllIntegers : 0);
+
+// A repeat has at most 128 lanes, so one of bytes is four blocks.
+template <Op kOp, class T>
+WB_INLINE void move_by_offsets(LocalSpan dst, LocalSpan src, LocalSpan offsets, uint32_t base, uint32_t count,
+                               Site site) {
+    constexpr uint8_t kBlocks = sizeof(T) == 1 ? 4 : 8;
+    binary(opcode<kOp, kMoved, T>(), {Lanes::kCount, 0, count, 0}, dst, src, offsets, {1, 1, 1, kBlocks, kBlocks, 8},
+           site, {}, base);
+}
+
 template <class T>
 WB_INLINE uint64_t gather_mask(LocalSpan dst, LocalSpan src, uint8_t pattern, LocalSpan bits, bool is_counted,
                                uint32_t count, const AscendC::GatherMaskParams& p, Site site) {
-    return vector({opcode<Op::kGatherMask, kWords, T>(pattern),
+    return vector({opcode<Op::kGatherMask, kWords | (kIs950 ? kTypes<int8_t, uint8_t> : 0), T>(pattern),
                    {is_counted ? Lanes::kCount : Lanes::kBits, p.repeatTimes, count, 0},
                    {dst.ref, 1, 8},
                    {src.ref, p.src0BlockStride, p.src0RepeatStride},
@@ -99,8 +111,7 @@ WB_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, cons
                       uint32_t base, uint32_t count, WB_SITE) {
     constexpr uint32_t kLanes = ONE_REPEAT_BYTE_SIZE / sizeof(T);
     if constexpr (wbsim::kIs950) {
-        wbsim::binary(wbsim::opcode<wbsim::Op::kGather, wbsim::kWords, T>(), {wbsim::Lanes::kCount, 0, count, 0}, dst,
-                      src, offsets, {}, site, {}, base);
+        wbsim::move_by_offsets<wbsim::Op::kGather, T>(dst, src, offsets, base, count, site);
     } else {
         const uint32_t whole = count / kLanes, tail = count % kLanes;
         if (whole > MAX_REPEAT_TIMES) wbsim::report_wrapped(whole, uint8_t(whole), 8, site);
@@ -112,7 +123,7 @@ WB_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, cons
 template <class T>
 WB_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
                        wbsim::Repeats repeats, const GatherRepeatParams& p, WB_SITE) {
-    wbsim::vector({wbsim::opcode<wbsim::Op::kGatherb, wbsim::kWords, T>(),
+    wbsim::vector({wbsim::opcode<wbsim::Op::kGatherb, wbsim::kMoved, T>(),
                    {wbsim::Lanes::kState, repeats, 0, 0},
                    {dst.span.ref, p.dstBlkStride, p.dstRepStride},
                    {src.span.ref, 1, 8},
@@ -132,8 +143,7 @@ WB_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, con
 template <class T>
 WB_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
                        uint32_t base, uint32_t count, WB_SITE) {
-    wbsim::binary(wbsim::opcode<wbsim::Op::kScatter, wbsim::kWords, T>(), {wbsim::Lanes::kCount, 0, count, 0}, dst, src,
-                  offsets, {}, site, {}, base);
+    wbsim::move_by_offsets<wbsim::Op::kScatter, T>(dst, src, offsets, base, count, site);
 }
 
 template <class T, class U, GatherMaskMode kMode = GatherMaskMode::VERSION_V2>
@@ -157,7 +167,7 @@ WB_INLINE int64_t GetGatherMaskRemainCount(WB_SITE) {
 template <class T>
 WB_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, wbsim::Repeats repeats,
                     const BrcbRepeatParams& p, WB_SITE) {
-    wbsim::vector({wbsim::opcode<wbsim::Op::kBrcb, wbsim::kWords, T>(),
+    wbsim::vector({wbsim::opcode<wbsim::Op::kBrcb, wbsim::kMoved, T>(),
                    {wbsim::Lanes::kState, repeats, 0, 0},
                    {dst.span.ref, p.dstBlkStride, p.dstRepStride},
                    {src.span.ref, 1, 1},

@@ -98,7 +98,10 @@ class LocalTensor : public wbsim::Shaped {
     WB_INLINE uint32_t GetSize() const { return wbsim::elements_in<T>(span.bytes); }
     WB_INLINE uint32_t GetLength() const { return span.bytes; }
     WB_INLINE void SetSize(uint32_t elements) { span.bytes = wbsim::bytes_in<T>(elements); }
-    WB_INLINE void SetBufferLen(uint32_t bytes) { span.bytes = bytes; }
+    WB_INLINE void SetBufferLen(uint32_t bytes) {
+        if (bytes < span.bytes) wbsim::doubt_size(span.ref);
+        span.bytes = bytes;
+    }
     WB_INLINE void SetAddr(wbsim::LocalSpan other) { span = other; }
     template <class U>
     WB_INLINE void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t offset) {

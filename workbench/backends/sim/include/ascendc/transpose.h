@@ -55,7 +55,7 @@ namespace wbsim {
 // `dst(i)` and `source(i)` give the sixteen rows.
 template <class T, class Dst, class Source>
 WB_INLINE void turn_rows(const AscendC::TransDataTo5HDParams& p, Site site, Dst dst, Source source) {
-    static_assert(is_in<T>(kReals | kIntegers | kTypes<int8_t, uint8_t>),
+    static_assert(is_in<T>(kReals | kIntegers | kTypes<int8_t, uint8_t> | (kIs950 ? kTypes<bfloat16_t> : 0)),
                   "TransDataTo5HD does not take this element type");
     TileCall call{kType<T>, p.dstHighHalf, p.srcHighHalf, p.repeatTimes, p.dstRepStride, p.srcRepStride, {}, {}};
     for (uint32_t i = 0; i < 16; ++i) call.dst[i] = dst(i).ref, call.sources[i] = source(i).ref;

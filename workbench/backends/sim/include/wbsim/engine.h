@@ -87,6 +87,8 @@ void move_pool_top(uint32_t pool, uint32_t address);
 LocalSpan init_buffer(uint32_t pool, uint32_t bytes, Site site);
 uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots, uint32_t bytes, Site site);
 LocalSpan static_buffer(Memory memory, uint32_t address, uint32_t bytes, Site site);
+// The kernel takes back the size that it gave a tensor.
+void doubt_size(LocalRef tensor);
 // A `__ubuf__` array, which is the launch's dynamic UB if it has no size. workbench/build/ub_arrays.py writes the call.
 void* ub_array(const void* declaration, uint64_t bytes, const char* file, int line) asm("wb_ub_array");
 // What a kernel can ask about a tensor's buffer.

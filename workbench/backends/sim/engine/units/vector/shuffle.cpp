@@ -15,7 +15,7 @@ struct Offsets {
     Footprint list, reach;
 
     Offsets(Instruction& instruction, const VectorCall& call, const Shape& shape, LocalRef indexed, uint32_t size) {
-        list = {call.b.ref, 4, kBlockBytes, kRepeatBytes / size * 4, shape};
+        list = {call.b.ref, 4, kBlockBytes, std::min(kRepeatBytes / size, 128u) * 4, shape};
         instruction.reads(list);
         instruction.steered_by(list);
         uint64_t lowest = ~uint64_t(0), highest = 0, all_bits = call.scalar;
@@ -46,7 +46,9 @@ struct Offsets {
 };
 
 void move_element(uint8_t* to, const uint8_t* from, uint32_t size) {
-    size == 4 ? store(to, load<uint32_t>(from)) : store(to, load<uint16_t>(from));
+    size == 4   ? store(to, load<uint32_t>(from))
+    : size == 2 ? store(to, load<uint16_t>(from))
+                : void(std::memmove(to, from, size));
 }
 
 // As ResetMask, which leaves counter mode as it is.
@@ -190,11 +192,12 @@ uint64_t execute_brcb(Instruction& instruction, const VectorCall& call) {
     forbid_overlap(instruction, dst, source);
     if (instruction.core.chip.architecture.brcb_in_scratch) use_select_scratch(instruction.core);
 
+    const uint64_t ones = low_bits(8 * size), in_every_lane = ~uint64_t(0) / ones;
     for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-        alignas(64) uint32_t blocks[8][8];
+        alignas(64) uint64_t blocks[8][4];
         for (uint32_t block = 0; block < 8; ++block) {
             const uint8_t* element = instruction.ub + source.ref.address + (8 * repeat + block) * size;
-            std::fill_n(blocks[block], 8, size == 4 ? load<uint32_t>(element) : load<uint16_t>(element) * 0x10001u);
+            std::fill_n(blocks[block], 4, (load<uint64_t>(element) & ones) * in_every_lane);
         }
         dst.write(instruction.ub, repeat, blocks);
     }

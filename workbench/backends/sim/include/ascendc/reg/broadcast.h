@@ -72,3 +72,12 @@ inline void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, cons
 }
 
 }  // namespace AscendC
+
+// The form with one axis, which needs no scratch here, nor aligned rows.
+template <class T>
+void wbsim::reg::broadcast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, uint32_t rank,
+                           const uint32_t* to, const uint32_t* from, Site site) {
+    AscendC::BroadcastTiling tiling;
+    AscendC::GetBroadcastTilingInfo<T>(rank, to, from, false, tiling, site);
+    AscendC::Broadcast(dst, src, to, from, &tiling, site);
+}

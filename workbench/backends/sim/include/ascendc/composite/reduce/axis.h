@@ -1,4 +1,4 @@
-// Reductions over one axis of a {rows, columns} tensor whose rows are padded to 32 B.
+// Reductions over one axis of a {rows, columns} tensor whose rows are padded to 32 B. The 950's are in reg/axis.h.
 #pragma once
 
 #include "ascendc/composite/sizes/reduce.h"
@@ -8,6 +8,12 @@ namespace AscendC::Pattern::Reduce {
 struct RA {};  // one value for each column
 struct AR {};  // one value for each row
 }  // namespace AscendC::Pattern::Reduce
+
+namespace wbsim::reg {
+template <wbsim::Op kPair, class T>
+void reduce_axis(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, bool is_by_column,
+                 uint32_t rows, uint32_t columns, float factor, Site site);
+}
 
 namespace wbsim::steps {
 
@@ -148,16 +154,9 @@ inline void reduce_truths(Reduction how, bool is_by_column, const Bytes& dst, co
     convert(dst, wide, rows);
 }
 
-template <Fold kFold, class Axes, bool kReuses, bool kIsMean = false, class T>
-inline void reduce_axis(Reduction how, Local<T> dst, Local<T> src, LocalSpan given, const uint32_t shape[],
-                        bool is_padded, Site site) {
-    constexpr bool kByColumn = std::is_same_v<Axes, Pattern::Reduce::RA>;
-    static_assert(kByColumn || std::is_same_v<Axes, Pattern::Reduce::AR>, "the pattern is RA or AR");
-    const Call call(site);
-    const uint32_t rows = shape[0], columns = shape[1], results = kByColumn ? columns : rows;
-    if (__NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002) report_unsupported("Reducing by Pattern", site);
-    is_allowed(is_padded || kIs950, "srcInnerPad must be true on this chip");
-    if (rows == 0 || columns == 0) return;
+template <Fold kFold, bool kByColumn, bool kReuses, bool kIsMean, class T>
+inline void reduce_padded(Reduction how, Local<T> dst, Local<T> src, LocalSpan given, uint32_t rows, uint32_t columns) {
+    const uint32_t results = kByColumn ? columns : rows;
     const uint32_t least = axis_reduce_bytes(kFold, kByColumn, rows, columns, sizeof(T), kReuses);
     const Bytes tmp = least ? scratch(given, least) : Bytes();
     const LocalSpan all_of_src = first(src, rows * round_up(columns, kInBlock<T>));
@@ -179,24 +178,43 @@ inline void reduce_axis(Reduction how, Local<T> dst, Local<T> src, LocalSpan giv
     }
 }
 
+template <Fold kFold, Op kPair, class Axes, bool kReuses, bool kIsMean, class T>
+inline void reduce_axis(Reduction how, Local<T> dst, Local<T> src, LocalSpan given, const uint32_t shape[],
+                        bool is_padded, Site site) {
+    constexpr bool kByColumn = std::is_same_v<Axes, Pattern::Reduce::RA>;
+    static_assert(kByColumn || std::is_same_v<Axes, Pattern::Reduce::AR>, "the pattern is RA or AR");
+    const Call call(site);
+    const uint32_t rows = shape[0], columns = shape[1];
+    if (__NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002) report_unsupported("Reducing by Pattern", site);
+    is_allowed(is_padded || kIs950, "srcInnerPad must be true on this chip");
+    if (rows == 0 || columns == 0) return;
+    if constexpr (kIs950) {
+        keep_apart(first(src, rows * columns), first(dst, kByColumn ? columns : rows));
+        reg::reduce_axis<kPair>(dst, src, kByColumn, rows, columns, kIsMean ? 1.f / shape[!kByColumn] : 1, site);
+    } else {
+        reduce_padded<kFold, kByColumn, kReuses, kIsMean>(how, dst, src, given, rows, columns);
+    }
+}
+
 }  // namespace wbsim::steps
 
-#define WB_AXIS_REDUCE(Name, fold, how, is_mean, ...)                                                        \
-    WB_WITH_SCRATCH_OR_NOT(                                                                                  \
-        (template <class T, class Axes, bool kIsReuseSource = false> WB_INLINE void Name),                   \
-        (wbsim::Local<T> dst, wbsim::Local<T> src), (const uint32_t shape[], bool is_padded, WB_SITE),       \
-        static_assert(wbsim::is_in<T>(wbsim::kTypes<__VA_ARGS__>), #Name " by pattern takes " #__VA_ARGS__); \
-        wbsim::steps::reduce_axis<wbsim::sizes::Fold::fold, Axes, kIsReuseSource, is_mean>(                  \
+#define WB_AXIS_REDUCE(Name, fold, how, is_mean, on_950, ...)                                                       \
+    WB_WITH_SCRATCH_OR_NOT(                                                                                         \
+        (template <class T, class Axes, bool kIsReuseSource = false> WB_INLINE void Name),                          \
+        (wbsim::Local<T> dst, wbsim::Local<T> src), (const uint32_t shape[], bool is_padded, WB_SITE),              \
+        static_assert(wbsim::is_in<T>(wbsim::kTypes<__VA_ARGS__> | (wbsim::kIs950 ? on_950 : 0)),                   \
+                      #Name " by pattern does not take this type on this chip");                                    \
+        wbsim::steps::reduce_axis<wbsim::sizes::Fold::fold, wbsim::steps::how.pair, Axes, kIsReuseSource, is_mean>( \
             wbsim::steps::how, dst, src, tmp, shape, is_padded, site))
 
 namespace AscendC {
 
-WB_AXIS_REDUCE(ReduceMax, kExtreme, kLargest, false, half, float)
-WB_AXIS_REDUCE(ReduceMin, kExtreme, kSmallest, false, half, float)
-WB_AXIS_REDUCE(ReduceAny, kExtreme, kLargest, false, uint8_t, float)
-WB_AXIS_REDUCE(ReduceAll, kExtreme, kSmallest, false, uint8_t, float)
-WB_AXIS_REDUCE(ReduceSum, kSum, kSum, false, float)
-WB_AXIS_REDUCE(ReduceMean, kSum, kSum, true, float)
-WB_AXIS_REDUCE(ReduceProd, kProduct, kProduct, false, float)
+WB_AXIS_REDUCE(ReduceMax, kExtreme, kLargest, false, wbsim::kNumbers, half, float)
+WB_AXIS_REDUCE(ReduceMin, kExtreme, kSmallest, false, wbsim::kNumbers, half, float)
+WB_AXIS_REDUCE(ReduceAny, kExtreme, kLargest, false, 0, uint8_t, float)
+WB_AXIS_REDUCE(ReduceAll, kExtreme, kSmallest, false, 0, uint8_t, float)
+WB_AXIS_REDUCE(ReduceSum, kSum, kSum, false, (wbsim::kTypes<int32_t, uint32_t, int64_t, uint64_t>), float)
+WB_AXIS_REDUCE(ReduceMean, kSum, kSum, true, 0, float)
+WB_AXIS_REDUCE(ReduceProd, kProduct, kProduct, false, 0, float)
 
 }  // namespace AscendC

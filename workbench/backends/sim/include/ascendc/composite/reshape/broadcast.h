@@ -26,6 +26,12 @@ struct PadParams {
 
 }  // namespace AscendC
 
+namespace wbsim::reg {
+template <class T>
+void broadcast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, uint32_t rank,
+               const uint32_t* to, const uint32_t* from, Site site);
+}
+
 namespace wbsim::steps {
 
 template <class T>
@@ -59,7 +65,6 @@ inline void repeat_row(Local<T> dst, Local<T> src, LocalSpan given, uint32_t row
 template <class T>
 inline void broadcast(Local<T> dst, Local<T> src, LocalSpan tmp, uint32_t rows, uint32_t columns, uint32_t given,
                       int axis) {
-    static_assert(sizeof(T) <= 4, "Broadcast takes 8-, 16- and 32-bit types");
     const uint32_t count = rows * columns;
     keep_apart(first(src, given), first(dst, count));
     if constexpr (sizeof(T) == 1) {
@@ -86,13 +91,20 @@ template <int32_t kDimensions, int32_t kAxis, class T>
 inline void broadcast(Local<T> dst, Local<T> src, const uint32_t to[], const uint32_t from[], LocalSpan tmp,
                       Site site) {
     static_assert(kAxis >= 0 && kAxis < kDimensions && kDimensions <= 2, "Broadcast takes one or two dimensions");
+    static_assert(sizeof(T) <= 4, "Broadcast takes 8-, 16- and 32-bit types");
     const Call call(site);
     constexpr bool kIsFlat = kDimensions == 1;
     const uint32_t columns = kIsFlat ? 1 : to[1], given = from[0] * (kIsFlat ? 1 : from[1]);
     if (to[0] * columns == 0) return;
-    if (is_allowed(given == 1 || given == to[0] * columns || (!kIsFlat && from[kAxis] == 1 && given == to[!kAxis]),
-                   "Broadcast needs shapes that differ only along its axis, where src has 1"))
+    if (!is_allowed(given == 1 || given == to[0] * columns || (!kIsFlat && from[kAxis] == 1 && given == to[!kAxis]),
+                    "Broadcast needs shapes that differ only along its axis, where src has 1"))
+        return;
+    if constexpr (kIs950) {
+        keep_apart(first(src, given), first(dst, to[0] * columns));
+        reg::broadcast(dst, src, kDimensions, to, from, site);
+    } else {
         broadcast(dst, src, tmp, to[0], columns, given, kAxis);
+    }
 }
 
 // Rows that are not aligned can only be moved in blocks. So each element is spread over a block, the blocks of a row
