@@ -63,8 +63,10 @@ extern "C" __global__ __aicore__ void negate(GM_ADDR x, GM_ADDR mask, GM_ADDR y,
     Cast(bits.ReinterpretCast<DTYPE_Y>(), halves, RoundMode::CAST_RINT, data.count);
     PipeBarrier<PIPE_ALL>();
     DataCopy(to, bits, data.count / 2);
+#elif defined(ORIG_DTYPE_MASK)
+    for (int i = 0; i < data.count; ++i) ((__gm__ float*)y)[i] = -1;
 #else
-    for (int i = 0; i < data.count; ++i) ((__gm__ float*)y)[i] = FORMAT_X;
+    for (int i = 0; i < data.count; ++i) ((__gm__ float*)y)[i] = FORMAT_X * sizeof(DTYPE_MASK);
 #endif
 }
 """
@@ -104,6 +106,11 @@ def test_the_tiling_is_told_the_given_format_or_one_that_fits(home, x, formats, 
 def test_the_kernel_is_built_for_the_workloads_format(home):
     run = load(home, "float32[1,2,2,4]", formats={"x": "NHWC"}).run("one")
     assert (run.status, set(run.outputs[0].ravel())) == ("ok", {NUMBERS["NHWC"]})
+
+
+def test_a_macro_that_the_kernel_tests_is_defined_only_with_its_tensor(home):
+    run = load(home, None, inputs={"x": "float32[1,2,2,4]", "mask": "bool[4]"}).run("one")
+    assert (run.status, set(run.outputs[0].ravel())) == ("ok", {-1})
 
 
 @pytest.mark.parametrize(

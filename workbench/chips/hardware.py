@@ -50,6 +50,7 @@ class Architecture(_Row):
     atomic_types: tuple[str, ...]
     features: tuple[str, ...]
     cores: dict[str, CoreKind]
+    spill_bytes: int = 0
 
 
 class Hardware(_Row):

@@ -133,6 +133,8 @@ def bind(launch: Launch, chip: Chip) -> Binding:
 
 def _dtype_macros(tree: SourceTree, entry: Entry, launch: Launch) -> dict[str, str]:
     """The operator build defines DTYPE_<PARAMETER> for each tensor. The kernel's own defines come before those."""
+    if launch.kernel.has_all_macros:
+        return dict(launch.kernel.defines)
     macros = {
         macro: CPP_TYPES[argument.dtype]
         for parameter, argument in zip(entry.parameters, launch.args, strict=False)

@@ -57,8 +57,8 @@ KINDS: Mapping[str, Kind] = {
 
     "ub_overflow": _fatal("ub_overflow", "Buffers and hidden scratch need more UB than the chip has",
                           "Shrink the largest buffers, or use fewer copies of them."),
-    "reserved_ub": _error("ub_overflow", "Buffers take the last 256 B of UB. Unless waived, it is ub_overflow",
-                          "Size the buffers from GetCoreMemSize. A kernel with no cube part may accept it."),
+    "reserved_ub": _error("ub_overflow", "Buffers take the reserved top of UB. Unless waived, it is ub_overflow",
+                          "Size the buffers from GetCoreMemSize. Accept it only if nothing else uses those bytes."),
     "cube_overflow": _fatal("ub_overflow", "Buffers need more of L1, L0A, L0B, L0C or a table than the chip has",
                             "Shrink the tile, or use fewer copies of it."),
     "pool_overflow": _error("illegal", "A TBufPool's buffers need more than the pool has",

@@ -28,6 +28,8 @@ class Program:
     _text: bytes | None = None
     prelude = ""
     """C++ that a host puts before the main file, such as the tiling structs of an operator project."""
+    has_all_macros = False
+    """Its host has given it every DTYPE_ macro that it should have, so none is taken from its arguments."""
 
     def __init__(
         self,

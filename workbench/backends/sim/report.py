@@ -166,7 +166,7 @@ class EngineReport:
         ) + ", ".join(text for _, text in sorted(parts, key=lambda part: -part[0]))
         kind = "ub_overflow" if memory == "UB" else "cube_overflow"
         fix = KINDS[kind].fix
-        physical_bytes = -(-self._chip.ub_bytes // 1024) * 1024
+        physical_bytes = -(-self._chip.ub_bytes // 1024) * 1024 + self._chip.architecture.spill_bytes
         if memory == "UB" and needed <= physical_bytes and not select:
             fix += (
                 f" The last {physical_bytes - self._chip.ub_bytes} B exist, but the host query does not report them:"

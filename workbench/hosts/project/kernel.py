@@ -20,6 +20,8 @@ _OPERATOR_BUILD = "#undef __CCE_KT_TEST__\n#define __tiling_data_ptr__ const\n"
 
 
 class ProjectKernel(Kernel):
+    has_all_macros = True
+
     def __init__(
         self,
         sources: KernelSources,

@@ -1,6 +1,6 @@
 """The launch that the operator framework would make of a tiled call."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,19 +16,25 @@ from workbench.launch.tensor_list import TensorList
 _SHAPE_REPORT_BYTES = 9 * 8  # a rank and eight sizes
 
 
-def type_macros(call: OperatorCall) -> dict[str, str]:
-    """DTYPE_X, ORIG_DTYPE_X and FORMAT_X. The kernel is built for a whole column, so an absent tensor has them too."""
+def type_macros(call: OperatorCall, tested: Container[str]) -> dict[str, str]:
+    """DTYPE_X, ORIG_DTYPE_X and FORMAT_X.
+
+    Most kernels are built for a whole column, so an absent tensor has them too. One that tests whether they are defined
+    is built for each choice of optional tensors.
+    """
     macros: dict[str, str] = {}
     for ports, members in ((call.definition.inputs, call.inputs), (call.definition.outputs, call.outputs)):
         for port in ports:
             dtypes = [member.dtype.name for member in members.get(port.name, ())] or port.dtypes_in(call.columns[0])
             if dtypes and dtypes[0] in DATA_TYPES:
                 name, row = port.name.upper() + "_REF" * port.in_place, DATA_TYPES[dtypes[0]]
-                macros |= {
+                own = {
                     f"DTYPE_{name}": row.cpp,
                     f"ORIG_DTYPE_{name}": str(row.number),
                     f"FORMAT_{name}": f"FORMAT_{call.format_of(port)}",
                 }
+                is_absent = port.optional and not members.get(port.name)
+                macros |= {macro: value for macro, value in own.items() if not (is_absent and macro in tested)}
     return macros
 
 

@@ -39,6 +39,11 @@ class KernelSources:
         everything = "\n".join(map(code_of, self.files.values())) if registered else ""
         return {name for name in registered if re.search(rf"\b(?:struct|class)\b[^;{{]*\b{name}\s*\{{", everything)}
 
+    def tested_macros(self) -> set[str]:
+        """Those of which the kernel asks whether they are defined."""
+        tested = r"(?:\bdefined[\s(]*|#\s*ifn?def\s+)(\w+)"
+        return {name for text in self.files.values() for name in re.findall(tested, code_of(text))}
+
     def include_dirs(self) -> list[Path]:
         """From an empty folder beside the links, "../name/" leads through the link of that name."""
         if not self.links:

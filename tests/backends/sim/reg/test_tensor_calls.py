@@ -38,6 +38,7 @@ EXAMPLES = {
     "from[i] = a@bfloat16_t[16 * i]; TransDataTo5HD(to, from, {false, false, 1, 0, 0})": (pairs.T, pairs),
     "uint32_t to[] = {5, 7}, from[] = {1, 7}; Broadcast<float, 2, 0>(d, a, to, from)": (np.tile(x[:7], 5), x),
     "uint32_t to[] = {5, 7}, from[] = {5, 1}; Broadcast<float, 2, 1>(d, a, to, from)": (x[:5].repeat(7), x),
+    ND.format("", "{1, 32}, {1, 8}, {8, 3}"): (grid[:3, :8], x),
     "Neg(d, a, 100)": (-x[:100], x),
     "Copy(d, a, 100)": (x[:100], x),
     "Select(d, b@uint8_t, 5.0f, a, SELMODE::VSEL_TENSOR_SCALAR_MODE, 100)": (

@@ -92,6 +92,12 @@ def test_a_waiver_gives_those_bytes_and_no_more():
         assert declare(total_bytes, call, waive="reserved_ub").status == "ub_overflow"
 
 
+def test_on_the_950_those_are_the_8_kib_for_spills():
+    statuses = [declare(size, chip="950PR", waive="reserved_ub").status for size in (256 << 10, (256 << 10) + 32)]
+    assert statuses == ["ok", "ub_overflow"]
+    assert "waive reserved_ub" in declare((248 << 10) + 32, chip="950PR").findings[0].fix
+
+
 def test_each_block_has_its_own_ub():
     assert declare(196_352, blocks=50, waive="core_race").ub_bytes == 196_352
 

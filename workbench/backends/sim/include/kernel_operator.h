@@ -29,6 +29,7 @@
 #include "ascendc/reg/interleave.h"
 #include "ascendc/reg/library.h"
 #include "ascendc/reg/maths.h"
+#include "ascendc/reg/norms.h"
 #endif
 #include "ascendc/scalar.h"
 #include "ascendc/shuffle.h"

@@ -183,6 +183,8 @@ class TilingContext : public ExtendedKernelContext {
     // Every tensor is contiguous, and a tensor that is no view has no strides.
     bool InputIsView(size_t) const { return false; }
     bool OptionalInputIsView(size_t) const { return false; }
+    bool RequiredInputIsView(size_t) const { return false; }
+    bool DynamicInputIsView(size_t, size_t) const { return false; }
     bool OutputIsView(size_t) const { return false; }
     const Stride* GetInputStride(size_t) const { return nullptr; }
     const Stride* GetOptionalInputStride(size_t) const { return nullptr; }

@@ -65,8 +65,10 @@ Core::Core(const Shared& shared, unsigned core_index, const CoreKind& core_kind)
     : Shared(shared),
       index(core_index),
       kind(core_kind),
-      memories(array_of<kMemories>(
-          [&](size_t memory) { return LocalMemory(Memory(memory), chip.capacity_of(kind, Memory(memory))); })),
+      memories(array_of<kMemories>([&](size_t memory) {
+          return LocalMemory(Memory(memory), chip.capacity_of(kind, Memory(memory)),
+                             memory == kUb ? chip.architecture.spill_bytes : 0);
+      })),
       cube(kind.pipes & bit(kM) ? std::make_unique<cube::State>() : nullptr) {}
 
 void Core::start(const Task& next) {

@@ -26,13 +26,13 @@ Core& declare_at(Site site) {
     return core;
 }
 
-// The last bytes of UB, which the host keeps from a tiling, hold messages to a cube core. Shipped kernels that have
-// none declare them, so that is a fault which can be waived.
+// The last bytes of UB, which the host keeps from a tiling, hold messages to a cube core or spilt registers.
+// Shipped kernels that have neither declare them, so that is a fault which can be waived.
 void grant_reserved_bytes(Core& core) {
     LocalMemory& ub = core.ub();
     const uint64_t declared = ub.buffers.declared_bytes();
     if (declared <= ub.buffers.capacity || declared > ub.size || ub.buffers.capacity != ub.capacity() ||
-        core.task.is_mixed || !core.findings.is_waived("reserved_ub"))
+        (core.task.is_mixed && ub.size == ub.whole_bytes) || !core.findings.is_waived("reserved_ub"))
         return;
     ub.buffers.capacity = ub.size;
     report({"reserved_ub", core.declared.newest}, "{buffer} ends at %lu B of UB, and the platform reports only %u B",
@@ -72,7 +72,7 @@ uint64_t carve(Core& core, uint32_t from_pool, uint32_t slots, uint64_t slot_byt
         // Libraries for the cube, such as CATLASS, take each memory whole and divide it themselves.
         // They declare L1 even in a kernel that has only vector cores.
         const bool knows_cube = core.cube || core.task.is_mixed || !core.memories[kL1].buffers.allocations.empty();
-        const bool is_whole = address == 0 && pool.top == memory.size && slots == 1 && knows_cube;
+        const bool is_whole = address == 0 && pool.top == memory.whole_bytes && slots == 1 && knows_cube;
         if (is_whole) memory.buffers.peak.allocations = memory.buffers.allocations;
         memory.buffers.is_claimed_whole = is_whole;
         account(core, memory, 0);
@@ -169,7 +169,7 @@ LocalSpan reserved_scratch(Site site) {
     Core& core = at(site);
     LocalMemory& ub = core.ub();
     use_select_scratch(core);
-    const uint32_t begin = std::min(uint32_t(core.chip.ub_bytes_with_select), ub.size - kReservedBytes);
+    const uint32_t begin = std::min(uint32_t(core.chip.ub_bytes_with_select), ub.whole_bytes - kReservedBytes);
     const LocalSpan span = plain_buffer(core, ub, begin, kReservedBytes);
     core.buffer(span.ref.buffer).name = {0, BufferName::kHiddenScratch};
     return span;
@@ -220,8 +220,8 @@ uint32_t init_pool(uint32_t parent, uint32_t bytes, uint32_t shared_with, uint32
     const Pool shared = pool_of(core, shared_with);
     // Huawei's example of TBufPool gives a pool all of UB, with the last bytes that the host keeps from a tiling.
     if (LocalMemory& all = core.holder_of(parent);
-        !number_in(parent) && all.buffers.capacity == all.capacity() && top_of(all.buffers) + size == all.size)
-        all.buffers.capacity = all.size;
+        !number_in(parent) && all.buffers.capacity == all.capacity() && top_of(all.buffers) + size == all.whole_bytes)
+        all.buffers.capacity = all.whole_bytes;
     const uint64_t begin = shared_with ? shared.begin : carve(core, parent, 1, size, 0);
     if (shared_with && begin + size > shared.end) {
         report({"pool_overflow", core.declared.newest, shared.site},
@@ -292,7 +292,7 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
         // The last bytes, which the host keeps from a tiling, hold messages to a cube core. With none, a kernel that
         // places every tensor itself may use them, as Huawei's add_high_performance does.
         const bool is_alone = !core.task.is_mixed && !buffers.pools[0].top && buffers.capacity == memory.capacity();
-        if (is_alone && buffers.static_top > buffers.capacity) buffers.capacity = memory.size;
+        if (is_alone && buffers.static_top > buffers.capacity) buffers.capacity = memory.whole_bytes;
         buffers.allocations.push_back({core.site, address, size, 1});
         account(core, memory, 0);
     }
@@ -341,7 +341,7 @@ void* ub_array(const void* declaration, uint64_t bytes, const char* file, int li
 
 LocalSpan rest_of_ub(uint32_t address, Site site) {
     Core& core = declare_at(site);
-    return plain_buffer(core, core.ub(), address, core.ub().size - std::min(address, core.ub().size));
+    return plain_buffer(core, core.ub(), address, core.ub().whole_bytes - std::min(address, core.ub().whole_bytes));
 }
 
 LocalSpan view_buffer(LocalSpan whole, uint64_t offset, uint64_t bytes, Site site) {

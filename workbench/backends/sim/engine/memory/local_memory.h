@@ -13,10 +13,11 @@ class LocalMemory {
     // Kernels cut a pointer to 32 bits to get its address in the memory.
     static constexpr uintptr_t kAlignment = uintptr_t(1) << 32;
 
-    // The hardware has whole KiB, of which a kernel may use `capacity_bytes`.
-    LocalMemory(Memory which, uint32_t capacity_bytes)
+    // The hardware has whole KiB, of which a kernel may use `capacity_bytes`, and may have more above them.
+    LocalMemory(Memory which, uint32_t capacity_bytes, uint32_t spill_bytes = 0)
         : id(which),
-          size(uint32_t(round_up(capacity_bytes, 1024))),
+          whole_bytes(uint32_t(round_up(capacity_bytes, 1024))),
+          size(whole_bytes ? whole_bytes + spill_bytes : 0),
           capacity_(capacity_bytes),
           bytes_(size ? size + kRepeatBytes : 0, kAlignment),
           shadow(kMemoryPaths[which], size) {}
@@ -52,7 +53,7 @@ class LocalMemory {
     }
 
     const Memory id;
-    const uint32_t size;
+    const uint32_t whole_bytes, size;  // without the room for spills, and with it
 
   private:
     const uint32_t capacity_;

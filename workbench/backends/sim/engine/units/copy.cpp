@@ -79,10 +79,10 @@ void move_burst(Core& core, const CopyCall& call, GmBuffer& buffer, int64_t offs
         use == GmUse::kRead ? load_known(core, buffer, uint64_t(begin), uint64_t(end), local)
                             : store_known(core, buffer, uint64_t(begin), uint64_t(end), local);
     } else if (use == GmUse::kRead) {
-        // A debug build does not show what a raw pointer reads.
+        // A debug build does not show what a raw pointer reads. NDDMA fetches into a buffer of its own.
         const bool can_wait = buffer.is_input && bytes <= LateLoads::kMostBytes && bytes % kBlockBytes == 0 &&
                               !call.left_padding && !call.right_padding && bytes == call.burst_bytes && !core.cube &&
-                              !core.ub().buffers.pointers_taken;
+                              !core.ub().buffers.pointers_taken && core.is_near_ub(local);
         can_wait ? core.late_loads.add(core.ub().data(), uint32_t(local - core.ub().data()), gm, uint32_t(bytes))
                  : void(std::memcpy(local, gm, bytes));
     } else if (use == GmUse::kWrite) {

@@ -245,6 +245,17 @@ inline void layer_norm(Local<T> dst, const Floats& means, const Floats& rstds, L
 
 }  // namespace wbsim::steps
 
+namespace wbsim::reg {  // in reg/norms.h
+template <class U, class T>
+void normalise(Local<T> dst, Local<float> rstds, Local<float> means, Local<float> variances, Local<T> src,
+               Local<U> gamma, Local<U> beta, LocalSpan, float epsilon, AscendC::NormalizePara p,
+               AscendC::NormalizeConfig config, Site site);
+template <class U, class T>
+void layer_norm(Local<T> dst, Local<float> means, Local<float> spreads, Local<T> src, Local<U> gamma, Local<U> beta,
+                LocalSpan, float epsilon, AscendC::LayerNormPara p, const LayerNormSeparateTiling&,
+                AscendC::LayerNormConfig config, Site site);
+}  // namespace wbsim::reg
+
 namespace AscendC {
 
 WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false> WB_INLINE void LayerNorm),
@@ -260,8 +271,8 @@ WB_WITH_SCRATCH_OR_NOT(
     (wbsim::Local<T> dst, wbsim::Local<float> means, wbsim::Local<float> rstds, wbsim::Local<T> src,
      wbsim::Local<U> gamma, wbsim::Local<U> beta, float epsilon),
     (const LayerNormPara& shape, const LayerNormSeparateTiling& tiling, WB_SITE),
-    wbsim::steps::layer_norm(dst, means, rstds, src, gamma, beta, tmp, epsilon, shape, tiling, WB_CONSTANT(kConfig),
-                             site))
+    wbsim::of_chip::layer_norm(dst, means, rstds, src, gamma, beta, tmp, epsilon, shape, tiling, WB_CONSTANT(kConfig),
+                               site))
 
 WB_WITH_SCRATCH_OR_NOT(
     (template <class U, class T, bool kIsReuseSource = false, const NormalizeConfig& kConfig = NLCFG_NORM>
@@ -269,8 +280,8 @@ WB_WITH_SCRATCH_OR_NOT(
     (wbsim::Local<T> dst, wbsim::Local<float> rstds, wbsim::Local<float> means, wbsim::Local<float> variances,
      wbsim::Local<T> src, wbsim::Local<U> gamma, wbsim::Local<U> beta),
     (float epsilon, const NormalizePara& shape, WB_SITE),
-    wbsim::steps::normalise(dst, rstds, means, variances, src, gamma, beta, tmp, epsilon, shape, WB_CONSTANT(kConfig),
-                            site))
+    wbsim::of_chip::normalise(dst, rstds, means, variances, src, gamma, beta, tmp, epsilon, shape, WB_CONSTANT(kConfig),
+                              site))
 
 WB_WITH_SCRATCH_OR_NOT((template <class T, bool kIsReuseSource = false, bool kIsBasicBlock = false>
                         WB_INLINE void DeepNorm),

@@ -4,6 +4,16 @@
 #include "ascendc/composite/reduce/sums.h"
 #include "ascendc/composite/sizes/tilings.h"
 
+namespace wbsim {
+// For the calls that the 950 makes in registers.
+namespace reg {}
+#if __NPU_ARCH__ == 3510
+namespace of_chip = reg;
+#else
+namespace of_chip = steps;
+#endif
+}  // namespace wbsim
+
 namespace wbsim::steps {
 
 // This pass's elements as floats: the caller's own, or a copy in `staged`.

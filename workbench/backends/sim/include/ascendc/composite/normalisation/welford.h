@@ -19,7 +19,14 @@ struct WelfordUpdateParam {
 struct WelfordFinalizePara {
     uint32_t rnLength, abLength, headCount, headCountLength, tailCount, tailCountLength;
     float abRec, rRec;
+#if __NPU_ARCH__ == 3510
+    float rRecWithCorrection;
+#endif
 };
+struct WelfordFinalizeConfig {
+    bool isCorrection;
+};
+constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG{false};
 
 }  // namespace AscendC
 
@@ -58,8 +65,10 @@ inline void welford_update(const Floats& means, const Floats& squares, const Flo
 // The lanes are weighed by `counts` or, without them, by the head and tail counts. The results fill a block, with
 // zeros.
 inline void welford_finalize(const Floats& mean, const Floats& variance, const Floats& means, const Floats& squares,
-                             const LocalTensor<int32_t>* counts, LocalSpan given, WelfordFinalizePara p, Site site) {
+                             const LocalTensor<int32_t>* counts, LocalSpan given, WelfordFinalizePara p,
+                             bool is_corrected, Site site) {
     const Call call(site);
+    if (is_corrected) report_unsupported("WelfordFinalize with isCorrection", site);
     const bool has_tail = !counts && p.tailCountLength && p.tailCount;
     if (!is_allowed(
             p.abLength && p.abLength % 8 == 0 && (!has_tail || p.headCountLength + p.tailCountLength == p.abLength),
@@ -108,6 +117,16 @@ inline void welford_finalize(const Floats& mean, const Floats& variance, const F
 
 }  // namespace wbsim::steps
 
+namespace wbsim::reg {  // in reg/norms.h
+template <bool, class T>
+void welford_update(Local<float> means, Local<float> squares, Local<float> old_means, Local<float> old_squares,
+                    Local<T> src, LocalSpan, AscendC::WelfordUpdateParam p, bool copies_rest, Site site);
+template <class = void>
+void welford_finalize(Local<float> mean_out, Local<float> variance_out, Local<float> means, Local<float> squares,
+                      const AscendC::LocalTensor<int32_t>* counts, LocalSpan, AscendC::WelfordFinalizePara p,
+                      bool is_corrected, Site site);
+}  // namespace wbsim::reg
+
 namespace AscendC {
 
 WB_WITH_SCRATCH_OR_NOT(
@@ -116,18 +135,23 @@ WB_WITH_SCRATCH_OR_NOT(
     (wbsim::Local<U> means, wbsim::Local<U> squares, wbsim::Local<U> old_means, wbsim::Local<U> old_squares,
      wbsim::Local<T> src),
     (const WelfordUpdateParam& p, WB_SITE),
-    wbsim::steps::welford_update<kIsReuseSource>(means, squares, old_means, old_squares, src, tmp, p,
-                                                 WB_CONSTANT(kConfig.isInplace), site))
+    wbsim::of_chip::welford_update<kIsReuseSource>(means, squares, old_means, old_squares, src, tmp, p,
+                                                   WB_CONSTANT(kConfig.isInplace), site))
 
-WB_WITH_SCRATCH_OR_NOT((template <bool kIsReuseSource = false> WB_INLINE void WelfordFinalize),
-                       (wbsim::Local<float> mean, wbsim::Local<float> variance, wbsim::Local<float> means,
-                        wbsim::Local<float> squares),
-                       (const WelfordFinalizePara& p, WB_SITE),
-                       wbsim::steps::welford_finalize(mean, variance, means, squares, nullptr, tmp, p, site))
-WB_WITH_SCRATCH_OR_NOT((template <bool kIsReuseSource = false> WB_INLINE void WelfordFinalize),
-                       (wbsim::Local<float> mean, wbsim::Local<float> variance, wbsim::Local<float> means,
-                        wbsim::Local<float> squares, wbsim::Local<int32_t> counts),
-                       (const WelfordFinalizePara& p, WB_SITE),
-                       wbsim::steps::welford_finalize(mean, variance, means, squares, &counts, tmp, p, site))
+WB_WITH_SCRATCH_OR_NOT(
+    (template <bool kIsReuseSource = false, const WelfordFinalizeConfig& kConfig = WFFINALIZE_DEFAULT_CFG>
+     WB_INLINE void WelfordFinalize),
+    (wbsim::Local<float> mean, wbsim::Local<float> variance, wbsim::Local<float> means, wbsim::Local<float> squares),
+    (const WelfordFinalizePara& p, WB_SITE),
+    wbsim::of_chip::welford_finalize(mean, variance, means, squares, nullptr, tmp, p, WB_CONSTANT(kConfig.isCorrection),
+                                     site))
+WB_WITH_SCRATCH_OR_NOT(
+    (template <bool kIsReuseSource = false, const WelfordFinalizeConfig& kConfig = WFFINALIZE_DEFAULT_CFG>
+     WB_INLINE void WelfordFinalize),
+    (wbsim::Local<float> mean, wbsim::Local<float> variance, wbsim::Local<float> means, wbsim::Local<float> squares,
+     wbsim::Local<int32_t> counts),
+    (const WelfordFinalizePara& p, WB_SITE),
+    wbsim::of_chip::welford_finalize(mean, variance, means, squares, &counts, tmp, p, WB_CONSTANT(kConfig.isCorrection),
+                                     site))
 
 }  // namespace AscendC
