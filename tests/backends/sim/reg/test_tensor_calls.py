@@ -39,6 +39,8 @@ EXAMPLES = {
     "uint32_t to[] = {5, 7}, from[] = {1, 7}; Broadcast<float, 2, 0>(d, a, to, from)": (np.tile(x[:7], 5), x),
     "uint32_t to[] = {5, 7}, from[] = {5, 1}; Broadcast<float, 2, 1>(d, a, to, from)": (x[:5].repeat(7), x),
     ND.format("", "{1, 32}, {1, 8}, {8, 3}"): (grid[:3, :8], x),
+    "DataCopyPad(d, global, {1, 12, 0, 0, 0}, {true, 0, 0, 7.f})": (np.r_[x[:3], [7] * 5].astype(x.dtype), x),
+    "DataCopyPad(d, global, {1, 12, 0, 0, 0}, {false, 0, 0, 7.f})": (np.r_[x[:3], [x[0]] * 5], x),
     "Neg(d, a, 100)": (-x[:100], x),
     "Copy(d, a, 100)": (x[:100], x),
     "Select(d, b@uint8_t, 5.0f, a, SELMODE::VSEL_TENSOR_SCALAR_MODE, 100)": (

@@ -266,6 +266,7 @@ struct Architecture {
     bool promises_empty_calls;  // A count of 0 does nothing
     bool orders_vectors;  // Vector calls keep their order, and PipeBarrier<PIPE_V> is empty
     bool compares_any_count;  // The count of Compare need not fill a repeat
+    bool pads_any_rest;  // isPad fills the rest of a block even with no left or right padding
     bool queue_mutexes;  // The queues of a vector core take a mutex for each buffer, and no event ids
     bool registers;  // The register API, and vector functions
     bool threads;  // SIMT threads, and dynamic UB
@@ -298,6 +299,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* orders_vectors */ false,
         /* compares_any_count */ false,
+        /* pads_any_rest */ false,
         /* queue_mutexes */ false,
         /* registers */ false,
         /* threads */ false,
@@ -328,6 +330,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ false,
         /* orders_vectors */ true,
         /* compares_any_count */ true,
+        /* pads_any_rest */ true,
         /* queue_mutexes */ true,
         /* registers */ true,
         /* threads */ true,
@@ -357,6 +360,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* orders_vectors */ false,
         /* compares_any_count */ false,
+        /* pads_any_rest */ false,
         /* queue_mutexes */ false,
         /* registers */ false,
         /* threads */ false,
@@ -386,6 +390,7 @@ constexpr Architecture kArchitectures[] = {
         /* promises_empty_calls */ true,
         /* orders_vectors */ true,
         /* compares_any_count */ false,
+        /* pads_any_rest */ false,
         /* queue_mutexes */ false,
         /* registers */ false,
         /* threads */ false,

@@ -37,10 +37,16 @@ void check_cleared(const GmBuffer& buffer, uint64_t begin, uint64_t end) {
            "this atomic copy combines with bytes %lu to %lu of {buffer}, which nothing has written", begin, end);
 }
 
+// The 950 takes isPad as the enable_constant_pad of asc_copy_gm2ub_align.
+bool pads_with_first(const Core& core, const CopyCall& call) {
+    return !call.left_padding && !call.right_padding && !(call.fill_padding && core.chip.architecture.pads_any_rest);
+}
+
 // Fills the rest of a burst's blocks, as DataCopyPad does.
-void pad(const CopyCall& call, uint64_t value, uint8_t* burst, uint32_t left_bytes, uint32_t total_bytes) {
+void pad(Core& core, const CopyCall& call, uint8_t* burst, uint32_t left_bytes, uint32_t total_bytes) {
     const uint32_t size = call.element_bytes;
-    if (!call.left_padding && !call.right_padding) std::memcpy(&value, burst, std::min(size, 8u));
+    uint64_t value = core.registers[Register::kPadValue];
+    if (pads_with_first(core, call)) std::memcpy(&value, burst, std::min(size, 8u));
     const auto* pattern = reinterpret_cast<const uint8_t*>(&value);
     const uint32_t mask = std::min(size, 8u) - 1;
     for (uint32_t i = 0; i < left_bytes; ++i) burst[i] = pattern[i & mask];
@@ -49,8 +55,7 @@ void pad(const CopyCall& call, uint64_t value, uint8_t* burst, uint32_t left_byt
 
 __attribute__((noinline)) void follow_padding(Core& core, const CopyCall& call, uint32_t burst, uint32_t left_bytes,
                                               uint32_t total_bytes) {
-    const bool is_unknown =
-        !call.left_padding && !call.right_padding && core.unknown.has_any(burst, burst + call.element_bytes);
+    const bool is_unknown = pads_with_first(core, call) && core.unknown.has_any(burst, burst + call.element_bytes);
     core.unknown.set(burst, burst + left_bytes, is_unknown);
     core.unknown.set(burst + left_bytes + call.burst_bytes, burst + total_bytes, is_unknown);
 }
@@ -185,7 +190,7 @@ WB_HOT void copy(const CopyCall& call, Site site) {
         uint8_t* local = core.memories[where].data() + call.local.address + burst * local_pitch;
         move_burst(core, call, buffer, offset + int64_t(burst * gm_pitch), local + left_bytes, use);
         if (!loads || padded == call.burst_bytes) continue;
-        pad(call, core.registers[Register::kPadValue], local, left_bytes, uint32_t(padded));
+        pad(core, call, local, left_bytes, uint32_t(padded));
         if (!core.has_values)
             follow_padding(core, call, uint32_t(local - core.ub().data()), left_bytes, uint32_t(padded));
     }

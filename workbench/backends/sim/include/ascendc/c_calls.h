@@ -69,10 +69,11 @@ WB_INLINE void copy_strided(T* ub, const __gm__ T* gm, uint32_t count, uint32_t 
 
 template <class T, class Mode>
 WB_INLINE void asc_copy_gm2ub_align(T* dst, const __gm__ T* src, uint16_t count, uint32_t bytes, uint8_t left,
-                                    uint8_t right, bool, Mode l2_mode, uint64_t src_stride, uint32_t dst_stride,
-                                    WB_SITE) {
-    wbsim::copy_strided<wbsim::kMte2>(dst, src, count, bytes, uint8_t(l2_mode), src_stride, dst_stride,
-                                      {false, left, right, 0}, site);
+                                    uint8_t right, bool is_constant, Mode l2_mode, uint64_t src_stride,
+                                    uint32_t dst_stride, WB_SITE) {
+    wbsim::copy_strided<wbsim::kMte2>(
+        dst, src, count, bytes, uint8_t(l2_mode), src_stride, dst_stride,
+        {is_constant, left, right, is_constant ? wbsim::read_register(wbsim::Register::kPadValue, site) : 0}, site);
 }
 template <class T, class Mode>
 WB_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, T* src, uint16_t count, uint32_t bytes, Mode l2_mode,
