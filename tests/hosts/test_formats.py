@@ -25,7 +25,8 @@ REGISTER_TILING_DATA_CLASS(Negate, NegateTiling)
 graphStatus Tile(gert::TilingContext* context) {
     NegateTiling data;
     data.set_count(context->GetInputShape(0)->GetStorageShape().GetShapeSize());
-    data.set_xFormat(context->GetInputDesc(0)->GetStorageFormat());
+    NegateTiling copy = data;  // It sets the bytes of `data`.
+    copy.set_xFormat(context->GetInputDesc(0)->GetStorageFormat());
     if (auto* mask = context->GetOptionalInputDesc(1)) data.set_maskFormat(mask->GetStorageFormat());
     data.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(data.GetDataSize());

@@ -35,7 +35,7 @@ namespace optiling {
 
 class TilingDef {
   public:
-    size_t GetDataSize() const { return own_.size(); }
+    size_t GetDataSize() const { return own_->size(); }
     const char* GetTilingClassName() const { return name_; }
     void SaveToBuffer(void* buffer, size_t capacity) const;
     // From here on, the setters write straight to `buffer`.
@@ -50,12 +50,13 @@ class TilingDef {
     size_t wb_add(const char* name, char kind, size_t element_bytes, size_t count);
     size_t wb_add(const char* name, const TilingDef& inner);
     void wb_finish(const char* name, void* buffer);
-    uint8_t* wb_bytes() { return outside_ ? outside_ : own_.data(); }
+    uint8_t* wb_bytes() { return outside_ ? outside_ : own_->data(); }
 
   private:
     const char* name_ = "";
     std::vector<wbhost::TilingField> fields_;
-    std::vector<uint8_t> own_;
+    // As in CANN, a copy sets the bytes of its original. Operators that borrow Transpose's tiling count on that.
+    std::shared_ptr<std::vector<uint8_t>> own_ = std::make_shared<std::vector<uint8_t>>();
     uint8_t* outside_ = nullptr;
 };
 

@@ -46,23 +46,23 @@ int64_t position_of(uint64_t value, const std::vector<uint64_t>& declared) {
 namespace optiling {
 
 size_t TilingDef::wb_add(const char* name, char kind, size_t element_bytes, size_t count) {
-    const size_t offset = aligned(own_.size(), element_bytes);
+    const size_t offset = aligned(own_->size(), element_bytes);
     fields_.push_back({name, kind, element_bytes, count, offset, 0});
-    own_.resize(offset + element_bytes * std::max<size_t>(count, 1));
+    own_->resize(offset + element_bytes * std::max<size_t>(count, 1));
     return offset;
 }
 
 size_t TilingDef::wb_add(const char* name, const TilingDef& inner) {
-    const size_t offset = aligned(own_.size(), kStructAlignment);
+    const size_t offset = aligned(own_->size(), kStructAlignment);
     const ptrdiff_t distance = reinterpret_cast<intptr_t>(&inner) - reinterpret_cast<intptr_t>(this);
     fields_.push_back({name, 'V', inner.GetDataSize(), 0, offset, distance});
-    own_.resize(offset + inner.GetDataSize());
+    own_->resize(offset + inner.GetDataSize());
     return offset;
 }
 
 void TilingDef::wb_finish(const char* name, void* buffer) {
     name_ = name;
-    own_.resize(aligned(own_.size(), kStructAlignment));
+    own_->resize(aligned(own_->size(), kStructAlignment));
     if (buffer) SetDataPtr(buffer);
 }
 
@@ -75,11 +75,11 @@ void TilingDef::SetDataPtr(void* buffer) {
 
 void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const {
     if (outside_) return;
-    if (capacity < own_.size()) {
-        return wbhost::print_error(nullptr, 0, "%s takes %zu B, and its buffer has %zu B.", name_, own_.size(),
+    if (capacity < own_->size()) {
+        return wbhost::print_error(nullptr, 0, "%s takes %zu B, and its buffer has %zu B.", name_, own_->size(),
                                    capacity);
     }
-    std::copy(own_.begin(), own_.end(), static_cast<uint8_t*>(buffer));
+    std::copy(own_->begin(), own_->end(), static_cast<uint8_t*>(buffer));
     for (const wbhost::TilingField& field : fields_) {
         if (field.kind == 'V')
             wb_inner(field).SaveToBuffer(static_cast<uint8_t*>(buffer) + field.offset, capacity - field.offset);
