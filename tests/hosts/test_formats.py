@@ -148,6 +148,12 @@ def test_an_int4_operator_is_held_to_a_reference_in_elements(home, reference, st
     assert (run.status, run.outputs[0].shape, run.outputs[0].dtype) == (status, (2, 32), np.uint8)
 
 
+def test_a_file_cannot_say_that_it_is_of_int4(home):
+    np.save(home / "x.npy", np.zeros((2, 64), ml_dtypes.int4))
+    with pytest.raises(wb.WorkbenchError, match="Give a function"):
+        load(home, "x.npy").run("one")
+
+
 def test_the_even_element_is_low_and_rows_are_not_padded():
     assert packed(np.array([[1, -2], [7, -8]], ml_dtypes.int4)).tolist() == [[0xE1], [0x87]]
     assert packed(np.array([[0.5], [-6], [1]], ml_dtypes.float4_e2m1fn)).tolist() == [0xF1, 0x02]

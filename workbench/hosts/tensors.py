@@ -114,6 +114,11 @@ class Saved:
             array: NDArray[Any] = np.load(folder / self.file, mmap_mode="r")
         except (OSError, ValueError, EOFError) as error:
             raise WorkbenchError(f"Cannot read {folder / self.file} as a NumPy array: {error}") from None
+        if array.dtype == "V1":
+            raise WorkbenchError(
+                f"{folder / self.file} holds 4- or 8-bit values whose type a .npy file cannot name. Give a function "
+                "that returns the array instead, such as `make.py:weights`."
+            )
         # A .npy file has no name for bfloat16, and NumPy saves it as pairs of bytes.
         return np.asarray(array.view("bfloat16") if array.dtype == "V2" else array)
 

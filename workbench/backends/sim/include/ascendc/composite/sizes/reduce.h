@@ -4,7 +4,24 @@
 #include "elementwise.h"
 
 namespace AscendC {
-enum class ReducePattern : uint32_t { AR, RA };
+enum class ReducePattern : uint32_t {
+    AR,
+    RA,
+    R,
+    ARA,
+    ARAR,
+    ARARA,
+    ARARAR,
+    ARARARA,
+    ARARARAR,
+    ARARARARA,
+    RAR,
+    RARA,
+    RARAR,
+    RARARA,
+    RARARAR,
+    RARARARA
+};
 enum class SortType { RADIX_SORT, MERGE_SORT };
 struct SortConfig {
     SortType type = SortType::RADIX_SORT;
