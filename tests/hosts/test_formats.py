@@ -7,9 +7,9 @@ import tomli_w
 
 import workbench as wb
 from tests.hosts.projects import write
-from workbench.hosts.four_bits import packed
 from workbench.hosts.project import Project, TensorSpec
 from workbench.hosts.tensors import parse_tensor
+from workbench.launch.four_bits import in_out_of, packed
 
 NUMBERS = {"NCHW": 0, "NHWC": 1, "ND": 2, "FRACTAL_NZ": 29, "NCDHW": 30}
 HOST = """#include "register/op_def_registry.h"
@@ -20,6 +20,7 @@ BEGIN_TILING_DATA_DEF(NegateTiling)
 TILING_DATA_FIELD_DEF(int32_t, count);
 TILING_DATA_FIELD_DEF(int32_t, xFormat);
 TILING_DATA_FIELD_DEF(int32_t, maskFormat);
+TILING_DATA_FIELD_DEF(int32_t, yFormat);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Negate, NegateTiling)
 graphStatus Tile(gert::TilingContext* context) {
@@ -27,6 +28,7 @@ graphStatus Tile(gert::TilingContext* context) {
     data.set_count(context->GetInputShape(0)->GetStorageShape().GetShapeSize());
     NegateTiling copy = data;  // It sets the bytes of `data`.
     copy.set_xFormat(context->GetInputDesc(0)->GetStorageFormat());
+    data.set_yFormat(context->GetOutputDesc(0)->GetStorageFormat());
     if (auto* mask = context->GetOptionalInputDesc(1)) data.set_maskFormat(mask->GetStorageFormat());
     data.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(data.GetDataSize());
@@ -45,6 +47,9 @@ struct Negate : ops::OpDef {
 OP_ADD(Negate);
 """
 KERNEL = """#include "kernel_operator.h"
+#ifndef DTYPE_MASK
+#error "This is built by the operator framework."
+#endif
 using namespace AscendC;
 extern "C" __global__ __aicore__ void negate(GM_ADDR x, GM_ADDR mask, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
     GET_TILING_DATA(data, tiling);
@@ -74,6 +79,8 @@ extern "C" __global__ __aicore__ void negate(GM_ADDR x, GM_ADDR mask, GM_ADDR y,
 GOLDEN = """import numpy as np
 def right(x): return (-np.maximum(x.astype(np.int8), -2)).astype(x.dtype)
 def wrong(x): return right(x)[..., ::-1]
+def one_more(x): return right(x).astype(np.int8) + 1
+def even_wrong(x): return np.where(np.arange(64) % 2, right(x).astype(np.int8), 4)
 """
 
 
@@ -83,8 +90,8 @@ def home(tmp_path_factory):
     return write(tmp_path_factory.mktemp("formats"), files)
 
 
-def load(home, x, reference=None, **workload):
-    space = {"operator": "negate", "workloads": [{"name": "one", "inputs": {"x": x}, **workload}]}
+def load(home, x, reference=None, keys=(), **workload):
+    space = {"operator": "negate", "workloads": [{"name": "one", "inputs": {"x": x}, **workload}], **dict(keys)}
     (home / "negate.toml").write_text(tomli_w.dumps(space | ({"reference": reference} if reference else {})))
     return wb.Space.load(home / "negate.toml")
 
@@ -102,6 +109,7 @@ def load(home, x, reference=None, **workload):
 def test_the_tiling_is_told_the_given_format_or_one_that_fits(home, x, formats, x_format, mask_format):
     tiled = Project.open(home / "negate").tile({"x": x, "mask": TensorSpec((4,), bool)}, formats=formats)
     assert (tiled.fields["xFormat"], tiled.fields["maskFormat"]) == (NUMBERS[x_format], NUMBERS[mask_format])
+    assert tiled.fields["yFormat"] == NUMBERS[x_format]
 
 
 def test_the_kernel_is_built_for_the_workloads_format(home):
@@ -135,17 +143,24 @@ def test_new_takes_formats_from_a_profile_and_from_the_command_line(home, tmp_pa
         "Name,Type,Duration(us),Input Shapes,Input Data Types,Input Formats\n"
         'n,Negate,9,"""1,2,2,4;4""",FLOAT;BOOL,FORMAT_NHWC;FORMAT_ND\n'
         'n,Negate,1,"""1,2,2,4;4""",FLOAT;BOOL,NCHW;ND\n'
+        'n,Negate,0.5,"""1,2,2,4;4""",FLOAT;BOOL,NDC1HWC0;ND\n'
     )
     given = "--profile", tmp_path / "kernel_details.csv", "--tensor-format", "mask=nz"
     space = wb.Space.load(cli("new", home / "negate", *given, "--out", tmp_path, "--json").json["space"])
     formats = [dict(workload["formats"]) for workload in space.workloads]
-    assert formats == [{"x": "NHWC", "mask": "FRACTAL_NZ"}, {"x": "NCHW", "mask": "FRACTAL_NZ"}]
+    assert formats == [{"x": "NHWC", "mask": "FRACTAL_NZ"}, {"x": "NCHW", "mask": "FRACTAL_NZ"}, {"mask": "FRACTAL_NZ"}]
 
 
 @pytest.mark.parametrize(("reference", "status"), [("right", "ok"), ("wrong", "wrong_result")])
 def test_an_int4_operator_is_held_to_a_reference_in_elements(home, reference, status):
     run = load(home, "int4[2,64]", f"golden.py:{reference}").run("one")
-    assert (run.status, run.outputs[0].shape, run.outputs[0].dtype) == (status, (2, 32), np.uint8)
+    assert (run.status, run.outputs[0].shape, run.outputs[0].dtype) == (status, (2, 64), np.int8)
+
+
+@pytest.mark.parametrize(("reference", "status"), [("one_more", "ok"), ("even_wrong", "wrong_result")])
+def test_a_tolerance_is_in_elements_too(home, reference, status):
+    space = load(home, "int4[2,64] in [1, 7]", f"golden.py:{reference}", {"tolerance": {"atol": 1, "rtol": 0.1}})
+    assert space.run("one").status == status
 
 
 def test_a_file_cannot_say_that_it_is_of_int4(home):
@@ -155,8 +170,10 @@ def test_a_file_cannot_say_that_it_is_of_int4(home):
 
 
 def test_the_even_element_is_low_and_rows_are_not_padded():
-    assert packed(np.array([[1, -2], [7, -8]], ml_dtypes.int4)).tolist() == [[0xE1], [0x87]]
+    assert packed(np.array([[1, -2], [7, -8]], ml_dtypes.int4)).tolist() == [0xE1, 0x87]
     assert packed(np.array([[0.5], [-6], [1]], ml_dtypes.float4_e2m1fn)).tolist() == [0xF1, 0x02]
+    out = in_out_of(np.array([[0.5], [-6], [1]], ml_dtypes.float4_e2m1fn))
+    assert out.unpacked(out.array).tolist() == [[0.5], [-6], [1]]
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,7 @@ class Architecture(_Row):
     features: tuple[str, ...]
     cores: dict[str, CoreKind]
     spill_bytes: int = 0
+    physical_ub_bytes: int = 0
 
 
 class Hardware(_Row):

@@ -1,13 +1,15 @@
 """Running kernels: one at a time with `Kernel.run`, or a plan of launches with `run_plan`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from workbench import chips
 from workbench.errors import MachineFault, WorkbenchError
 from workbench.launch import backends
-from workbench.launch.arguments import Argument
+from workbench.launch.arguments import Argument, Out
 from workbench.launch.findings import Waiver, finding
-from workbench.launch.plan import Launch, Options
+from workbench.launch.four_bits import PackedOut
+from workbench.launch.plan import Launch, Options, tensors_of
 from workbench.launch.program import Program
 from workbench.launch.run import Run
 
@@ -76,6 +78,11 @@ def run_plan(
     options = Options(chips.chip(chip), l2, timeout_s, waived, schedule_seed, explain, advice, debug, values)
     runner = backends.get(backend)
     try:
-        return runner.run(plan, options)
+        run = runner.run(plan, options)
     except MachineFault as fault:
         return Run("aborted", options.chip.name, backend, runner.measured, findings=(finding("aborted", str(fault)),))
+    outs = (one for one in tensors_of(plan) if isinstance(one, Out))
+    outputs = (
+        out.unpacked(data) if isinstance(out, PackedOut) else data for data, out in zip(run.outputs, outs, strict=False)
+    )
+    return replace(run, outputs=tuple(outputs))

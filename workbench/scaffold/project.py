@@ -1,5 +1,6 @@
 """A first space for an operator project, from shapes on the command line or in a profile."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.project import Definition, Port, Project
-from workbench.hosts.project.formats import PLAIN, checked_formats, format_named
+from workbench.hosts.project.formats import PLAIN, checked_formats, fitting_columns, format_named
 from workbench.hosts.tensors import Function, Generated, Saved, dtype_named, literal, parse_tensor
 from workbench.profiler.reading import Row, read_profile
 from workbench.scaffold.native import NewSpace, draft, free_path, named_from, platform_knobs, proved_space
@@ -19,6 +20,7 @@ from workbench.space.space import Space
 
 MOST_SEARCHED = 6
 MOST_WORKLOADS = 20
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -187,8 +189,14 @@ def _inputs_in(definition: Definition, shapes: str, types: str, formats: str) ->
         ]
         if texts:
             inputs[port.name] = texts if port.dynamic else texts[0]
-            if (name := format_named(taken[0][2])) not in (PLAIN, "", "N/A", "NULL"):
+            if (name := format_named(taken[0][2])) in (PLAIN, "", "N/A", "NULL"):
+                continue
+            if fitting_columns(port, name, range(definition.columns)):
                 named[port.name] = name
+            else:
+                _log.warning(
+                    "The profile gives %s the format %s, which the OpDef lacks. It is left out.", port.name, name
+                )
     return inputs, named
 
 

@@ -166,11 +166,14 @@ class EngineReport:
         ) + ", ".join(text for _, text in sorted(parts, key=lambda part: -part[0]))
         kind = "ub_overflow" if memory == "UB" else "cube_overflow"
         fix = KINDS[kind].fix
-        physical_bytes = -(-self._chip.ub_bytes // 1024) * 1024 + self._chip.architecture.spill_bytes
+        whole_bytes, architecture = -(-self._chip.ub_bytes // 1024) * 1024, self._chip.architecture
+        physical_bytes = max(whole_bytes, min(whole_bytes + architecture.spill_bytes, architecture.physical_ub_bytes))
+        can_waive = not use.scratch_bytes and (physical_bytes > whole_bytes or self.memories.keys() == {"UB"})
         if memory == "UB" and needed <= physical_bytes and not select:
             fix += (
                 f" The last {physical_bytes - self._chip.ub_bytes} B exist, but the host query does not report them:"
-                f' to use them, waive reserved_ub or pass chip=wb.chip("{self._chip.name}", ub_bytes={physical_bytes}).'
+                f" to use them, {'waive reserved_ub or ' * can_waive}"
+                f'pass chip=wb.chip("{self._chip.name}", ub_bytes={physical_bytes}).'
             )
         largest = ranked[0].name if ranked else None
         return finding(kind, message, file=site.file, line=site.line, buffer=largest, fix=fix)

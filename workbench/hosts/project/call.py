@@ -133,6 +133,8 @@ class OperatorCall:
         yield from attribute_words(self.definition, self.attrs)
 
     def format_of(self, port: Port) -> str:
+        if port.name not in self.formats:
+            port = next((one for one in self.definition.inputs if one.name == port.format_of), port)
         return self.formats.get(port.name) or likeliest(port, self.columns[0], _ranks(port, self.inputs, self.outputs))
 
     def _settled(self, port: Port) -> list[tuple[str | None, Sequence[int] | None]]:

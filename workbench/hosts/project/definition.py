@@ -35,8 +35,9 @@ class Port:
     has_any_format: bool = False
     """Each of its formats goes with any column."""
     type_of: str | None = None
-    """The input that it follows in type, and in shape with `shape_of`."""
+    """The input that it follows in type, and likewise in shape and in format."""
     shape_of: str | None = None
+    format_of: str | None = None
     initial: tuple[float, ...] = ()
     """What the output is filled with before the launch, by column."""
     reports_shape: bool = False
@@ -121,6 +122,7 @@ def _port(record: Record, inputs: Mapping[str, Record], in_place: bool) -> Port:
         has_any_format=laid_out.get("has_any_format", False),
         type_of=record.get("type_of"),
         shape_of=record.get("shape_of"),
+        format_of=record.get("format_of"),
         initial=tuple(record.get("initial", ())),
         reports_shape=record.get("reports_shape", False),
     )

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.hosts.four_bits import packed, packed_shape
 from workbench.hosts.project.call import OperatorCall, Tensor, TensorSpec
 from workbench.hosts.project.definition import Port
 from workbench.hosts.project.dtypes import DATA_TYPES
-from workbench.launch.arguments import FOUR_BIT, Argument, InOut, Out, Workspace
+from workbench.launch.arguments import Argument, Out, Workspace
+from workbench.launch.four_bits import in_out_of, out_of, packed
 from workbench.launch.tensor_list import TensorList
 
 _SHAPE_REPORT_BYTES = 9 * 8  # a rank and eight sizes
@@ -64,16 +64,16 @@ def _input(call: OperatorCall, port: Port, member: Tensor) -> Any:
     if isinstance(member, TensorSpec):
         raise WorkbenchError(f"A launch needs the values of the input {port.name}. Give an array.")
     # A view, so that one array which is given for two inputs is two tensors.
-    return InOut(packed(member)) if port.name in call.written else packed(member).view()
+    return in_out_of(member) if port.name in call.written else packed(member).view()
 
 
 def _output(call: OperatorCall, port: Port, member: Tensor) -> Out:
     if isinstance(member, np.ndarray):
-        return InOut(packed(member))
+        return in_out_of(member)
     if port.initial:
         value = port.initial[min(call.columns[0], len(port.initial) - 1)]
-        return InOut(packed(np.full(member.shape, value, member.dtype)))
-    return Out(packed_shape(member.shape), np.uint8) if member.dtype in FOUR_BIT else Out(member.shape, member.dtype)
+        return in_out_of(np.full(member.shape, value, member.dtype))
+    return out_of(member.shape, member.dtype)
 
 
 def _argument(port: Port, members: list[Any], tensors: Sequence[Tensor]) -> Argument | TensorList:

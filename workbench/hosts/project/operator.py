@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from workbench.chips import Chip
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.hosts.config import Config
-from workbench.hosts.four_bits import packed
 from workbench.hosts.functions import UserFunction
 from workbench.hosts.native import UNTOUCHED, HostConstant, NativeHost
 from workbench.hosts.precision import Rule
@@ -105,11 +104,13 @@ class ProjectOperator(NativeHost):
             return None
         absent = dict.fromkeys(port.name for port in self.project.definition.inputs)
         answer = self._functions[self._reference](
-            absent | {name: one for name, one in inputs.items() if name.isidentifier()}
+            {"formats": inputs.get(FORMATS, {})}
+            | absent
+            | {name: one for name, one in inputs.items() if name.isidentifier()}
         )
         if answer is None:
             raise WorkbenchError(f"The reference {self._reference.name} returned nothing. Return an array, or a list.")
-        return [packed(one) if isinstance(one, np.ndarray) else one for one in _flattened(answer)]
+        return list(_flattened(answer))
 
     def precision(self, inputs: dict[str, Any]) -> Rule:
         return self._rule

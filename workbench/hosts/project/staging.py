@@ -20,6 +20,7 @@ _STAGED = re.compile(r"((?:\.\./)+)([^/]+)/(.+)")
 _COMMON = ("common/include/kernel", "common/op_kernel", "common/inc", "utils/inc/kernel")
 # ops-nn stages these there too, for the operators of every category: matmul/common/cmct, conv/common/op_kernel.
 _OF_CATEGORY = ("common", "common/op_kernel")
+_CONDITION = re.compile(r"#[ \t]*(?:el)?if(?:\\\r?\n|.)*+(?!\s*#[ \t]*error)")
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,9 @@ class KernelSources:
         return {name for name in registered if re.search(rf"\b(?:struct|class)\b[^;{{]*\b{name}\s*\{{", everything)}
 
     def tested_macros(self) -> set[str]:
-        """Those of which the kernel asks whether they are defined."""
-        tested = r"(?:\bdefined[\s(]*|#\s*ifn?def\s+)(\w+)"
-        return {name for text in self.files.values() for name in re.findall(tested, code_of(text))}
+        """Those of which the kernel asks whether they are defined, other than to stop with an #error."""
+        conditions = (one for text in self.files.values() for one in _CONDITION.findall(code_of(text)))
+        return {name for condition in conditions for name in re.findall(r"(?:defined|ifn?def)[\s(]+(\w+)", condition)}
 
     def include_dirs(self) -> list[Path]:
         """From an empty folder beside the links, "../name/" leads through the link of that name."""

@@ -36,6 +36,8 @@ def bench_for(dtype):
 def test_each_type_and_shape_gives_what_numpy_does(dtype, kind, axes):
     rng, bench = np.random.default_rng(0), bench_for(dtype)
     for rows, columns in SHAPES:
+        if kind in ("Any", "All", "Prod"):
+            columns += -columns % (32 // np.dtype(dtype).itemsize)
         a = random_values(rng, dtype, rows * columns).reshape(rows, columns)
         if kind in ("Any", "All"):
             a = ((a > 240) == (kind == "Any")).astype(dtype)
@@ -57,3 +59,9 @@ def test_a_source_may_end_with_its_buffer_and_no_later(axes):
         return {one.kind for one in run.findings}
 
     assert (kinds(4096 - 72), kinds(4096 - 64)) == (set(), {"ub_read_out_of_bounds"})
+
+
+def test_a_source_that_may_be_reused_is_spoilt():
+    statement = "uint32_t shape[] = {8, 64}; ReduceSum<T, Pattern::Reduce::RA, %s>(a, d, shape, true)"
+    bench, ones = Bench({reuses: statement % reuses for reuses in ("true", "false")}), np.ones(512, np.float32)
+    assert [bench(reuses, np.float32, d=ones, chip="950PR")[0] for reuses in ("true", "false")] == [8, 1]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from tests.backends.sim.calls.bench import Bench, random_values
 
 pytestmark = pytest.mark.slow
-ROWS, COLUMNS, PITCH, LANES = 5, 139, 144, 136
+ROWS, COLUMNS, PITCH, LANES = 5, 139, 144, 144
 STATISTICS = 2048  # floats into `d`, past the results
 PRELUDE = f"""
 #define S(place) d.ReinterpretCast<float>()[{STATISTICS} + place]

@@ -98,6 +98,11 @@ def test_on_the_950_those_are_the_8_kib_for_spills():
     assert "waive reserved_ub" in declare((248 << 10) + 32, chip="950PR").findings[0].fix
 
 
+def test_a_profile_that_gives_those_bytes_has_no_more_above_them():
+    [found] = declare(260 << 10, chip=wb.chip("950PR", ub_bytes=256 << 10), waive="reserved_ub").findings
+    assert (found.kind, "wb.chip" in found.fix) == ("ub_overflow", False)
+
+
 def test_each_block_has_its_own_ub():
     assert declare(196_352, blocks=50, waive="core_race").ub_bytes == 196_352
 
@@ -138,7 +143,8 @@ def test_a_pool_may_take_the_whole_of_ub(size, status):
 
 RESIZED = """#include "kernel_operator.h"
 using namespace AscendC;
-extern "C" __global__ __aicore__ void k(uint32_t resizes, uint32_t count) {
+extern "C" __global__ __aicore__ void k(uint32_t resizes, uint32_t count, uint32_t other) {
+    if (other) LocalTensor<float> unused(TPosition::VECCALC, other, 8);
     constexpr uint32_t BYTES = 64 << 10;
     for (uint32_t turn = 0; turn < 4; ++turn) {
         LocalTensor<float> tile(TPosition::VECCALC, turn % 2 * BYTES, BYTES);
@@ -150,10 +156,12 @@ extern "C" __global__ __aicore__ void k(uint32_t resizes, uint32_t count) {
 
 
 def test_a_static_tensor_whose_size_is_taken_back_uses_what_it_reaches():
-    def run(resizes, count):
-        return wb.Kernel.from_source(RESIZED).run(np.uint32(resizes), np.uint32(count))
+    def run(resizes, count, other=0, **options):
+        return wb.Kernel.from_source(RESIZED).run(*map(np.uint32, (resizes, count, other)), **options)
 
     fits = run(True, 16384)
     assert (fits.status, fits.findings, fits.ub_bytes) == ("ok", (), 128 << 10)
     assert run(False, 16384).status == "ub_overflow"
     assert run(True, 40_000).status == "crash"
+    assert [one.line for one in run(True, 8, other=200 << 10).findings if one.kind == "ub_overflow"] == [4]
+    assert [run(True, kib << 8, chip="950PR").status for kib in (184, 186)] == ["ok", "ub_overflow"]

@@ -138,6 +138,7 @@ OpParamDef& OpParamDef::ValueDepend(Option option, DependScope) {
 }
 OpParamDef& OpParamDef::Follow(const char* input, FollowType what) {
     if (what == FollowType::ALL || what == FollowType::DTYPE) note(this, "type_of", input);
+    if (what == FollowType::ALL || what == FollowType::FORMAT) note(this, "format_of", input);
     if (what == FollowType::ALL || what == FollowType::SHAPE) note(this, "shape_of", input);
     return *this;
 }

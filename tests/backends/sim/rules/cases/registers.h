@@ -286,3 +286,38 @@ CASE(veccalc_names_the_vector_pipe) {  // chip = "950PR"
     DataCopy(y, bothQueue.DeQue<TPosition::VECCALC, TPosition::VECOUT, float>(), 8);  // <- pipe_race bothQueue
     bothQueue.FreeTensor(tile);
 }
+
+CASE(queues_and_the_kernel_share_the_mutexes) {  // chip = "950PR"
+    TQue<TPosition::VECIN, 1> inQueue;
+    AllocMutexID();
+    pipe.InitBuffer(inQueue, faulty ? 28 : 27, 32);  // <- too_many_queue_buffers inQueue
+}
+
+CASE(literal_mutex_collides_with_a_queue) {  // chip = "950PR"
+    TQue<TPosition::VECIN, 1> inQueue;
+    pipe.InitBuffer(inQueue, 1, 32);
+    const uint8_t id = faulty ? 0 : AllocMutexID();
+    Mutex::Lock<PIPE_MTE3>(id);                        // <- other
+    inQueue.FreeTensor(inQueue.AllocTensor<float>());  // <- unmatched_wait
+    Mutex::Unlock<PIPE_MTE3>(id);
+}
+
+CASE(reduce_by_pattern_needs_its_scratch) {  // chip = "950PR"
+    const uint32_t shape[] = {16, 16};
+    LocalTensor<uint8_t> tmp = b.ReinterpretCast<uint8_t>();
+    if (faulty) tmp.SetSize(32);
+    ReduceSum<float, Pattern::Reduce::RA>(c, a, tmp, shape, true);  // <- scratch_too_small bBuf
+}
+
+CASE(product_of_rows_that_are_not_whole_blocks) {  // chip = "950PR"
+    const uint32_t shape[] = {4, faulty ? 5u : 8u};
+    ReduceProd<float, Pattern::Reduce::RA>(c, a, shape, true);  // <- parameter_range
+}
+
+CASE(welford_of_two_rows) {  // chip = "950PR"
+    WelfordUpdate(b, c, a, a, a, {faulty ? 2u : 1u, 64, 64, 1.f});  // <- parameter_range
+}
+
+CASE(welford_lanes_that_do_not_add_up) {  // chip = "950PR"
+    WelfordFinalize(b, c, a, a, {2, 64, 3, 40, 2, faulty ? 40u : 24u, 1.f, 1.f});  // <- parameter_range
+}

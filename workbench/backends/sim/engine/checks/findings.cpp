@@ -30,11 +30,13 @@ void Findings::add(SiteId site, Fault fault, const char* format, ...) {
     va_end(arguments);
 }
 
-void Findings::withdraw(const char* kind, SiteId site) {
+bool Findings::withdraw(const char* kind, SiteId site) {
     const auto names_it = [&](const Finding& known) {
         return (known.site == site || known.other_site == site) && std::strcmp(known.kind, kind) == 0;
     };
+    const size_t before = all_.size();
     all_.erase(std::remove_if(all_.begin(), all_.end(), names_it), all_.end());
+    return all_.size() < before;
 }
 
 bool Findings::is_waived(const char* kind) const {

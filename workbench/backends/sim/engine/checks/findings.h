@@ -41,8 +41,8 @@ class Findings {
     __attribute__((format(printf, 4, 0))) void add_list(SiteId site, Fault fault, const char* format,
                                                         va_list arguments);
 
-    // Drops those of a kind that name a line, as either of their two.
-    void withdraw(const char* kind, SiteId site);
+    // Drops those of a kind that name a line, as either of their two. False if there was none.
+    bool withdraw(const char* kind, SiteId site);
 
     bool is_waived(const char* kind) const;
     const char* last_kind() const { return last_kind_; }

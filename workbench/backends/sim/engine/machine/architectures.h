@@ -248,7 +248,7 @@ struct Architecture {
     int arch;
     const OpCycles* cycles;
     unsigned atomic_types;  // a bit for each Type
-    uint32_t spill_bytes;
+    uint32_t spill_bytes, physical_ub_bytes;
     CoreKind cores[2];  // the vector core first
     bool copy_pad;  // DataCopyPad
     bool atomic_max;  // SetAtomicMax and SetAtomicMin
@@ -278,6 +278,7 @@ constexpr Architecture kArchitectures[] = {
         2201,
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kBf16) | bit(Type::kI8) | bit(Type::kI16) | bit(Type::kI32),
+        0,
         0,
         {
             {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
@@ -310,6 +311,7 @@ constexpr Architecture kArchitectures[] = {
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kBf16) | bit(Type::kI8) | bit(Type::kI16) | bit(Type::kI32),
         8192,
+        262144,
         {
             {"vector", 2, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
             {"cube", 1, false, bit(kS) | bit(kMte2) | bit(kMte3) | bit(kMte1) | bit(kM) | bit(kFix), {{0, nullptr}, {524288, nullptr}, {65536, nullptr}, {65536, nullptr}, {262144, nullptr}, {4096, nullptr}, {4096, nullptr}}},
@@ -341,6 +343,7 @@ constexpr Architecture kArchitectures[] = {
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kI16),
         0,
+        0,
         {
             {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},
         },
@@ -370,6 +373,7 @@ constexpr Architecture kArchitectures[] = {
         3002,
         kA2Cycles,
         bit(Type::kF32) | bit(Type::kF16) | bit(Type::kI16) | bit(Type::kI32),
+        0,
         0,
         {
             {"vector", 1, true, bit(kS) | bit(kV) | bit(kMte2) | bit(kMte3), {{0, &Parameters::ub_bytes}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}, {0, nullptr}}},

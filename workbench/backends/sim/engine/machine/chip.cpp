@@ -1,5 +1,6 @@
 #include "machine/chip.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace wbsim {
@@ -25,6 +26,11 @@ const CoreKind& Chip::kind_named(const std::string& name) const {
 
 unsigned Chip::count_of(const CoreKind& kind) const {
     return unsigned(vector_cores) * kind.in_group / architecture.cores[0].in_group;
+}
+
+uint32_t Chip::spill_bytes_of(Memory memory) const {
+    const int64_t left = int64_t(architecture.physical_ub_bytes) - int64_t(round_up(uint64_t(ub_bytes), 1024));
+    return memory == kUb ? uint32_t(std::clamp<int64_t>(left, 0, architecture.spill_bytes)) : 0;
 }
 
 uint32_t Chip::capacity_of(const CoreKind& kind, Memory memory) const {

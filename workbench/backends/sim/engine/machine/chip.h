@@ -14,6 +14,7 @@ struct Chip : Parameters {
     unsigned count_of(const CoreKind& kind) const;
     // What a kernel may use of a memory. 0 where such a core has none.
     uint32_t capacity_of(const CoreKind& kind, Memory memory) const;
+    uint32_t spill_bytes_of(Memory memory) const;
 
     const Architecture architecture;
 };

@@ -28,6 +28,7 @@ void check_ending(Core& core) {
 }
 
 void check_exit_state(Core& core) {
+    account_doubted(core);
     for (Queue& queue : core.queues) {
         if (queue.is_live) retire_queue(core, queue);
     }
@@ -67,7 +68,7 @@ Core::Core(const Shared& shared, unsigned core_index, const CoreKind& core_kind)
       kind(core_kind),
       memories(array_of<kMemories>([&](size_t memory) {
           return LocalMemory(Memory(memory), chip.capacity_of(kind, Memory(memory)),
-                             memory == kUb ? chip.architecture.spill_bytes : 0);
+                             chip.spill_bytes_of(Memory(memory)));
       })),
       cube(kind.pipes & bit(kM) ? std::make_unique<cube::State>() : nullptr) {}
 

@@ -55,6 +55,15 @@ void account(Core& core, LocalMemory& memory, uint64_t scratch_bytes) {
         report({memory.id == kUb ? "ub_overflow" : "cube_overflow"}, "%s", memory.name());
 }
 
+// The last bytes, which the host keeps from a tiling, hold messages to a cube core. With none, a kernel that places
+// every tensor itself may use them, as Huawei's add_high_performance does.
+void account_static(Core& core, LocalMemory& memory) {
+    Buffers& buffers = memory.buffers;
+    const bool is_alone = !core.task.is_mixed && !buffers.pools[0].top && buffers.capacity == memory.capacity();
+    if (is_alone && buffers.static_top > buffers.capacity) buffers.capacity = memory.whole_bytes;
+    account(core, memory, 0);
+}
+
 // Bump allocation, as TPipe does it. Returns the address of the first slot.
 uint64_t carve(Core& core, uint32_t from_pool, uint32_t slots, uint64_t slot_bytes, uint32_t counted) {
     Pool& pool = pool_of(core, from_pool);
@@ -130,13 +139,12 @@ void empty_pipe(Core& core) {
     if (core.cube && core.cube->holds_pipe_flags) core.events.reserved[kM][kMte1] = uint8_t(low_bits(kPipeFlags));
 }
 
-void check_queue_mutexes(Core& core) {
-    size_t count = 0;
-    for (const Queue& queue : core.queues) count += queue.is_live ? queue.mutexes.size() : 0;
-    if (count <= kMutexIds) return;
+void give_mutexes(Core& core, Queue& queue) {
+    while (queue.mutexes.size() < queue.slots) queue.mutexes.push_back(take_mutex(core));
+    if (queue.mutexes.empty() || queue.mutexes.back() < kMutexIds) return;
     report({"too_many_queue_buffers", core.declared.newest},
-           "{buffer} brings the buffers of all queues to %zu, but each takes a mutex, and there are only %d", count,
-           kMutexIds);
+           "{buffer} brings the mutexes in use to %d, since each of its buffers takes one, and there are only %d",
+           queue.mutexes.back() + 1, kMutexIds);
 }
 
 // A queue of depth 0 takes an id for each buffer at once. Other queues take one only while a flag is set.
@@ -274,8 +282,8 @@ uint32_t init_queue(uint32_t pool, PipePair pair, uint32_t depth, uint32_t slots
     }
     queues[id] = {pair, pool, depth, queues[id].first_slot, slots, 0, {}, true};
     for (uint32_t slot = 0; slot < slots; ++slot) core.buffer(queues[id].first_slot + slot).state = LocalBuffer::kFree;
-    if (core.chip.architecture.queue_mutexes && !core.cube && memory.id == kUb) queues[id].mutexes.resize(slots);
-    queues[id].mutexes.empty() ? check_queue_buffers(core, queues[id]) : check_queue_mutexes(core);
+    const bool has_mutexes = core.chip.architecture.queue_mutexes && !core.cube && memory.id == kUb;
+    has_mutexes ? give_mutexes(core, queues[id]) : check_queue_buffers(core, queues[id]);
     return id;
 }
 
@@ -289,29 +297,48 @@ LocalSpan static_buffer(Memory where, uint32_t address, uint32_t bytes, Site sit
     if (buffers.list.size() > known) {
         buffers.list.back().is_static = true;
         buffers.static_top = std::max(buffers.static_top, address + size);
-        // The last bytes, which the host keeps from a tiling, hold messages to a cube core. With none, a kernel that
-        // places every tensor itself may use them, as Huawei's add_high_performance does.
-        const bool is_alone = !core.task.is_mixed && !buffers.pools[0].top && buffers.capacity == memory.capacity();
-        if (is_alone && buffers.static_top > buffers.capacity) buffers.capacity = memory.whole_bytes;
         buffers.allocations.push_back({core.site, address, size, 1});
-        account(core, memory, 0);
+        account_static(core, memory);
     }
     return {span.ref, bytes};
 }
 
 // Nothing is allocated for a static tensor, so its size is only a statement. atvoss states bytes as elements, and then
-// elements as bytes. What such a kernel uses is as far as it reaches.
+// elements as bytes. So the statement is withdrawn, with what it caused, until `account_doubted`.
 void doubt_size(LocalRef tensor) {
     Core& core = *running;
     LocalMemory& ub = core.ub();
     Buffers& buffers = ub.buffers;
-    const LocalBuffer& buffer = buffers.list[number_of(core, kUb, tensor)];
-    if (!buffer.is_static || buffers.pools[0].top) return;
-    buffers.is_claimed_whole = true;
-    if (buffers.peak.allocations.size() != buffers.allocations.size()) buffers.peak.allocations = buffers.allocations;
-    if (!std::exchange(buffers.overflowed, false)) return;
-    core.findings.withdraw("ub_overflow", buffer.site);
-    core.tally.memories[kUb].has_overflowed = false;
+    LocalBuffer& buffer = buffers.list[number_of(core, kUb, tensor)];
+    if (!buffer.is_static || std::exchange(buffer.is_doubted, true) || buffer.end < buffers.static_top) return;
+    buffers.static_top = 0;
+    for (const LocalBuffer& one : buffers.list) {
+        if (one.is_static && !one.is_doubted) buffers.static_top = std::max<uint64_t>(buffers.static_top, one.end);
+    }
+    if (buffers.peak.declared_bytes == buffer.end) buffers.peak = {};
+    if (core.findings.withdraw("reserved_ub", buffer.site)) buffers.capacity = ub.capacity();
+    if (core.findings.withdraw("ub_overflow", buffer.site)) core.tally.memories[kUb].has_overflowed = false;
+    buffers.overflowed = false;
+    account(core, ub, 0);
+}
+
+void account_doubted(Core& core) {
+    LocalMemory& ub = core.ub();
+    const SiteId site = core.site;
+    for (const LocalBuffer& buffer : ub.buffers.list) {
+        if (!buffer.is_doubted) continue;
+        const uint32_t end = std::clamp(ub.reached_bytes(), buffer.begin, buffer.end);
+        for (Allocation& made : ub.buffers.allocations) {
+            if (made.site == buffer.site && made.offset == buffer.begin) made.slot_bytes = end - buffer.begin;
+        }
+        if (end <= ub.buffers.static_top || end == buffer.begin) continue;
+        ub.buffers.static_top = end, core.site = buffer.site, core.declared.newest = buffer.name;
+        account_static(core, ub);
+    }
+    if (ub.buffers.peak.allocations.size() == ub.buffers.allocations.size() &&
+        ub.buffers.peak.declared_bytes == ub.buffers.static_top)
+        ub.buffers.peak.allocations = ub.buffers.allocations;
+    core.site = site;
 }
 
 void* ub_array(const void* declaration, uint64_t bytes, const char* file, int line) {

@@ -23,7 +23,7 @@ struct LocalBuffer {
     uint32_t begin = 0, end = 0;
     SiteId site = 0, freed_at = 0, allocated_at = 0;
     State state = kPlain;
-    bool is_static = false;  // placed by the kernel itself
+    bool is_static = false, is_doubted = false;  // placed by the kernel itself; and its size then taken back
     BufferName name = {};
     uint32_t queue = 0;
     BufferNotes notes = {kDefaultPosition, -1};
@@ -84,6 +84,8 @@ struct Core;
 // Select in modes 1 and 2 works in the top of UB, and destroys whatever lies there. Hidden scratch reaches that far
 // too, as no two calls hold it at once.
 void use_select_scratch(Core& core);
+// Counts the tensors whose size was taken back as far as the block has reached.
+void account_doubted(Core& core);
 // The buffer that holds an address, or else the nearest below it. Where buffers overlap, the one whose pointer was
 // taken last.
 uint32_t buffer_at(const Buffers& buffers, uint32_t address);

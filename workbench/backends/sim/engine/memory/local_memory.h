@@ -34,6 +34,7 @@ class LocalMemory {
         std::memset(data() + poisoned_to_, kPoison, end - poisoned_to_);
         poisoned_to_ = uint32_t(end);
     }
+    uint32_t reached_bytes() const { return poisoned_to_; }
     // Destroys what lies above an address.
     void poison_from(uint32_t begin) {
         if (poisoned_to_ > begin && capacity_ > begin) std::memset(data() + begin, kPoison, poisoned_to_ - begin);

@@ -78,7 +78,7 @@ Events::Mutex& mutex_of(Core& core, uint8_t id) {
         report({"event_misuse"}, "mutex id %d is outside 0 to %d", id, kMutexIds - 1);
         stop();
     }
-    core.events.mutexes.resize(kMutexIds);
+    if (core.events.mutexes.size() < kMutexIds) core.events.mutexes.resize(kMutexIds);
     return core.events.mutexes[id];
 }
 
@@ -117,16 +117,31 @@ void consume_flag(Core& core, PipePair pair, int id) {
     if (--flag.sets) take_next_set(core, flag);
 }
 
+uint8_t take_mutex(Core& core) {
+    auto& all = core.events.mutexes;
+    const auto id =
+        size_t(std::find_if(all.begin(), all.end(), [](auto& one) { return !one.is_reserved; }) - all.begin());
+    if (id == all.size()) all.emplace_back();
+    all[id].is_reserved = true;
+    return uint8_t(std::min<size_t>(id, UINT8_MAX));
+}
+
 void await_mutex(Core& core, const Events::Mutex& mutex, Pipe pipe) {
+    if (mutex.is_held) {
+        report({"unmatched_wait", {}, mutex.released.site}, "%s waits for mutex %d, which is still locked from {other}",
+               kPipeNames[pipe], int(&mutex - core.events.mutexes.data()));
+        stop();
+    }
     if (!mutex.was_released) return;
     core.order.learn(pipe, mutex.released.clock);
     time_wait(core, {mutex.pipe, pipe}, mutex.released.ordinal);
 }
 
 void pass_on_mutex(Core& core, Events::Mutex& mutex, Pipe pipe) {
+    if (mutex.is_held) await_mutex(core, mutex, pipe);
     mutex.released.clock.merge(core.order.signal(pipe));
     mutex.released.ordinal = time_set(core, pipe), mutex.released.site = core.site;
-    mutex.pipe = pipe, mutex.is_held = false, mutex.was_released = true;
+    mutex.pipe = pipe, mutex.was_released = true;
 }
 
 void order_pipe(Core& core, Pipe pipe) {
@@ -216,11 +231,6 @@ void lock_mutex(Pipe pipe, uint8_t id, Site site) {
     Core& core = at(site);
     if (!has_pipes(core, {pipe, pipe})) return skip_call(core, "This Lock");
     Events::Mutex& mutex = mutex_of(core, id);
-    if (mutex.is_held) {
-        report({"unmatched_wait", {}, mutex.released.site}, "%s waits for mutex %d, which is still locked from {other}",
-               kPipeNames[pipe], id);
-        stop();
-    }
     await_mutex(core, mutex, pipe);
     mutex.pipe = pipe, mutex.is_held = true, mutex.released.site = core.site;
 }
@@ -231,14 +241,13 @@ void unlock_mutex(Pipe pipe, uint8_t id, Site site) {
     Events::Mutex& mutex = mutex_of(core, id);
     if (!mutex.is_held || mutex.pipe != pipe)
         return report({"event_misuse"}, "%s unlocks mutex %d, which it does not hold", kPipeNames[pipe], id);
+    mutex.is_held = false;
     pass_on_mutex(core, mutex, pipe);
 }
 
 uint8_t reserve_mutex(Site site) {
     Core& core = at(site);
-    for (uint8_t id = 0; id < kMutexIds; ++id) {
-        if (!std::exchange(mutex_of(core, id).is_reserved, true)) return id;
-    }
+    if (const uint8_t id = take_mutex(core); id < kMutexIds) return id;
     report({"event_ids_exhausted"}, "all %d mutex ids are taken", kMutexIds);
     stop();
 }

@@ -48,6 +48,8 @@ int reserve_event(Core& core, PipePair pair);
 void release_all_events(Core& core);
 void raise_flag(Core& core, PipePair pair, int id);
 void consume_flag(Core& core, PipePair pair, int id);
+// The lowest that is free, which is past kMutexIds if all are taken.
+uint8_t take_mutex(Core& core);
 // The two halves of a mutex. A release passes on all that earlier ones did.
 void await_mutex(Core& core, const Events::Mutex& mutex, Pipe pipe);
 void pass_on_mutex(Core& core, Events::Mutex& mutex, Pipe pipe);

@@ -28,8 +28,8 @@ LocalBuffer* slot_of(Core& core, const Queue& queue, LocalRef tensor, const char
 }
 
 // Null where the queue works with flags.
-Events::Mutex* mutex_of(Queue& queue, uint32_t slot_id) {
-    return queue.mutexes.empty() ? nullptr : &queue.mutexes[slot_id - queue.first_slot];
+Events::Mutex* mutex_for(Core& core, const Queue& queue, uint32_t slot_id) {
+    return queue.mutexes.empty() ? nullptr : &core.events.mutexes[queue.mutexes[slot_id - queue.first_slot]];
 }
 
 void raise(Core& core, PendingEvent& event, PipePair pair, Events::Mutex* mutex) {
@@ -72,7 +72,7 @@ WB_HOT LocalSpan alloc_tensor(uint32_t id, Site site) {
         if (++queue.next_slot == queue.slots) queue.next_slot = 0;
         LocalBuffer& slot = core.buffer(slot_id);
         if (slot.state != LocalBuffer::kFree) continue;
-        consume(core, slot.freed, mutex_of(queue, slot_id));
+        consume(core, slot.freed, mutex_for(core, queue, slot_id));
         slot.allocated_at = core.site;
         return hand_out(core, slot_id);
     }
@@ -93,7 +93,7 @@ WB_HOT void free_tensor(uint32_t id, LocalRef tensor, Site site) {
     slot->state = LocalBuffer::kFree;
     slot->freed_at = core.site;
     const PipePair back{queue.pair.to, queue.pair.from};
-    Events::Mutex* mutex = mutex_of(queue, tensor.buffer);
+    Events::Mutex* mutex = mutex_for(core, queue, tensor.buffer);
     if (mutex || has_free_event(core, back)) return raise(core, slot->freed, back, mutex);
     report({"too_many_queue_buffers", name_of(core, queue)},
            "FreeTensor on {buffer} needs an event id of %s_%s, and freed buffers hold all %d", kPipeNames[back.from],
@@ -118,7 +118,7 @@ WB_HOT void enqueue(uint32_t id, LocalRef tensor, PipePair pair, Site site) {
     }
     slot->state = LocalBuffer::kEnqueued;
     queue.enqueued.push_back(queue.last_enqueued = tensor.buffer);
-    raise(core, slot->ready, pair, mutex_of(queue, tensor.buffer));
+    raise(core, slot->ready, pair, mutex_for(core, queue, tensor.buffer));
 }
 
 WB_HOT LocalSpan dequeue(uint32_t id, LocalRef in_place, PipePair pair, Site site) {
@@ -132,7 +132,7 @@ WB_HOT LocalSpan dequeue(uint32_t id, LocalRef in_place, PipePair pair, Site sit
     enqueued.erase(taken);
     PendingEvent& ready = core.buffer(slot_id).ready;
     if (ready.id < 0) return core.span_of(slot_id);  // EnQue has gone past the depth
-    const Events::Mutex* mutex = mutex_of(queue, slot_id);
+    const Events::Mutex* mutex = mutex_for(core, queue, slot_id);
     if (mutex) ready.pair = pair;  // Any pipe may be the next to take it.
     if (ready.pair.from != pair.from || ready.pair.to != pair.to) {
         report({"unmatched_wait", name_of(core, queue)}, "DeQue on {buffer} waits for %s_%s, but EnQue set %s_%s",
@@ -145,9 +145,9 @@ WB_HOT LocalSpan dequeue(uint32_t id, LocalRef in_place, PipePair pair, Site sit
 
 void wait_for_frees(uint32_t id, Site site) {
     Core& core = at(site);
-    Queue& queue = queue_at(core, id, "FreeAllEvent");
+    const Queue& queue = queue_at(core, id, "FreeAllEvent");
     for (uint32_t slot = queue.first_slot; slot < queue.first_slot + queue.slots; ++slot)
-        consume(core, core.buffer(slot).freed, mutex_of(queue, slot));
+        consume(core, core.buffer(slot).freed, mutex_for(core, queue, slot));
 }
 
 QueueState queue_state(uint32_t id) {
@@ -167,8 +167,9 @@ void retire_queue(Core& core, Queue& queue) {
             core.findings.add(slot.allocated_at, {"leaked_tensor", slot.name},
                               "this tensor of {buffer} is never freed");
         make_room(core);
-        consume(core, slot.freed, mutex_of(queue, queue.first_slot + i));
+        consume(core, slot.freed, mutex_for(core, queue, queue.first_slot + i));
     }
+    for (const uint8_t id : queue.mutexes) core.events.mutexes[id].is_reserved = false;
     queue.is_live = false;
 }
 

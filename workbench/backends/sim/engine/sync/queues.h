@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "machine/types.h"
-#include "sync/flags.h"
 
 namespace wbsim {
 
@@ -16,7 +15,7 @@ struct Queue {
     std::vector<uint32_t> enqueued = {};
     bool is_live = false;
     uint32_t last_enqueued = 0;
-    std::vector<Events::Mutex> mutexes = {};  // by slot, or none
+    std::vector<uint8_t> mutexes = {};  // their ids by slot, or none
 };
 
 struct Core;

@@ -31,9 +31,8 @@ Dims place_in(Dims dims, uint32_t number) {
 
 // What UB has left caches GM for the threads (the programming guide, on the memory of mixed kernels).
 uint32_t cache_bytes_of(Core& core) {
-    const Buffers& buffers = core.ub().buffers;
-    const uint64_t taken = buffers.is_claimed_whole ? core.ub().touched_use().declared_bytes : buffers.declared_bytes();
-    const uint64_t used = std::max<uint64_t>(taken, core.task.shape.dynamic_ub_bytes);
+    account_doubted(core);
+    const uint64_t used = std::max<uint64_t>(core.ub().buffers.declared_bytes(), core.task.shape.dynamic_ub_bytes);
     const uint64_t left = core.ub().capacity() - std::min<uint64_t>(used, core.ub().capacity());
     if (left < kLeastCacheBytes && !core.ub().buffers.overflowed) {
         report({"simt_cache"}, "buffers take %lu B of UB, which leaves the threads' cache %lu B, and it needs %u B",

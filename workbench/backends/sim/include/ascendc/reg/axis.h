@@ -10,8 +10,13 @@ namespace wbsim::reg {
 template <Op kPair, class T>
 class AxisFold {
   public:
-    AxisFold(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, float factor, Site site)
-        : to_((T*)dst.GetPhyAddr()), from_((T*)src.GetPhyAddr()), factor_(factor), site_(site) {}
+    AxisFold(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, bool reuses_source, float factor,
+             Site site)
+        : to_((T*)dst.GetPhyAddr()),
+          from_((T*)src.GetPhyAddr()),
+          reuses_source_(reuses_source),
+          factor_(factor),
+          site_(site) {}
     ~AxisFold() { StoreUnAlignPost(to_, stored_, 0, site_); }
 
     // Short rows go several to a register.
@@ -19,8 +24,8 @@ class AxisFold {
         const uint32_t together = columns > kLanes ? 1 : sizes::least_of(rows, kLanes / columns);
         for (uint32_t column = 0; column < columns; column += kLanes) {
             const uint32_t width = sizes::least_of(kLanes, columns - column), count = sizes::divide_up(rows, together);
-            fold(total_, column, count, together * columns, lanes(together * width),
-                 lanes((rows - (count - 1) * together) * width));
+            total(column, count, together * columns, lanes(together * width),
+                  lanes((rows - (count - 1) * together) * width));
             halve(together, width);
             put(width);
         }
@@ -31,7 +36,7 @@ class AxisFold {
         const uint32_t width = sizes::least_of(kLanes, columns), count = sizes::divide_up(columns, kLanes);
         const MaskReg whole = lanes(width), last = lanes(columns - (count - 1) * kLanes);
         for (uint32_t row = 0; row < rows; ++row) {
-            fold(total_, row * columns, count, kLanes, whole, last);
+            total(row * columns, count, kLanes, whole, last);
             kPair == Op::kMul ? halve(width, 1) : across<Op::kReduce>(whole);
             put(1);
         }
@@ -58,7 +63,7 @@ class AxisFold {
     void take(RegTensor<T>& into, uint32_t element) const {
         const Address start = address_of(from_, element * sizeof(T));
         if (uintptr_t(start.pointer) % 32 == 0)
-            return load({Spread::kPlain, sizeof(T)}, into.reg, nullptr, start, site_);
+            return load({Spread::kPlain, sizeof(T), sizeof(T)}, into.reg, nullptr, start, site_);
         UnalignReg carry;
         start_unaligned_load(&carry, start, site_);
         load_unaligned(kFormat<RegTensor<T>>, into.reg, &carry, start, kBytes, site_);
@@ -77,6 +82,14 @@ class AxisFold {
         fold(into, first, half, step, whole, whole);
         fold(rest, first + half * step, count - half, step, whole, last);
         combine(into, rest, count - half == 1 ? last : whole);
+    }
+
+    // With isReuseSource the library keeps partial results in the source, and so does this where it can.
+    void total(uint32_t first, uint32_t count, uint32_t step, const MaskReg& whole, const MaskReg& last) {
+        fold(total_, first, count, step, whole, last);
+        const Address start = address_of(from_, first * sizeof(T));
+        if (reuses_source_ && count > 1 && uintptr_t(start.pointer) % 32 == 0)
+            store({Spread::kPlain, sizeof(T), sizeof(T)}, total_.reg, nullptr, start, &whole, site_);
     }
 
     // Brings the register's first groups of lanes together in the first.
@@ -107,6 +120,7 @@ class AxisFold {
     }
 
     T *to_, *const from_;
+    const bool reuses_source_;
     const float factor_;
     const Site site_;
     RegTensor<T> total_;
@@ -115,13 +129,13 @@ class AxisFold {
 
 template <wbsim::Op kPair, class T>
 void reduce_axis(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, bool is_by_column,
-                 uint32_t rows, uint32_t columns, float factor, Site site) {
+                 bool reuses_source, uint32_t rows, uint32_t columns, float factor, Site site) {
     constexpr Op kOp = kPair == wbsim::Op::kAdd   ? Op::kAdd
                        : kPair == wbsim::Op::kMul ? Op::kMul
                        : kPair == wbsim::Op::kMax ? Op::kMax
                                                   : Op::kMin;
     const Scope scope;
-    AxisFold<kOp, T> fold(dst, src, factor, site);
+    AxisFold<kOp, T> fold(dst, src, reuses_source, factor, site);
     is_by_column ? fold.by_column(rows, columns) : fold.by_row(rows, columns);
 }
 

@@ -143,6 +143,7 @@ void welford_update(Local<float> means, Local<float> squares, Local<float> old_m
                     Local<T> src, LocalSpan, AscendC::WelfordUpdateParam p, bool copies_rest, Site site) {
     static_assert(is_in<T>(kReals | kTypes<bfloat16_t>), "WelfordUpdate takes half, bfloat16 or float");
     FloatWork work(site);
+    if (!steps::can_update<T>(p)) return;
     FloatWork::Floats x, mean, square, before, step;
     work.over(0, copies_rest ? p.abLength : p.abComputeLength, [&](uint32_t done, MaskReg& kept) {
         work.take(mean, old_means, done, kept), work.take(square, old_squares, done, kept);
@@ -164,11 +165,10 @@ template <class>
 void welford_finalize(Local<float> mean_out, Local<float> variance_out, Local<float> means, Local<float> squares,
                       const AscendC::LocalTensor<int32_t>* counts, LocalSpan, AscendC::WelfordFinalizePara p,
                       bool is_corrected, Site site) {
-    if (!p.abLength || p.abLength % 8)
-        return report_parameter("WelfordFinalize needs an abLength of whole 32 B blocks", site);
     const bool is_even = !counts && !(p.tailCount && p.tailCountLength);
     const uint32_t lanes = is_even ? p.headCountLength : p.abLength;
     FloatWork work(site);
+    if (!steps::can_finalize(p, !counts)) return;
     FloatWork::Floats mean, variance, by;
     const auto weigh = [&](auto& x, uint32_t done, MaskReg& mask) {
         if (counts) return work.take(by, *counts, done, mask), Mul(x, x, by, mask, site);

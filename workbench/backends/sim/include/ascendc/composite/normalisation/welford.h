@@ -32,6 +32,19 @@ constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG{false};
 
 namespace wbsim::steps {
 
+template <class T>
+WB_INLINE bool can_update(WelfordUpdateParam p) {
+    return is_allowed(
+        p.rnLength == 1 && p.abComputeLength <= p.abLength && p.abLength % kInBlock<T> == 0,
+        "WelfordUpdate needs an rnLength of 1, an abLength of whole 32 B blocks, and an abComputeLength within it");
+}
+WB_INLINE bool can_finalize(WelfordFinalizePara p, bool has_tail) {
+    return is_allowed(
+        p.abLength && p.abLength % 8 == 0 && (!has_tail || p.headCountLength + p.tailCountLength == p.abLength),
+        "WelfordFinalize needs an abLength of whole 32 B blocks, which headCountLength and tailCountLength add up "
+        "to");
+}
+
 // With isReuseSource, a float source is left as its distance from `old_means`, as they are once `means` are written.
 template <bool kReuses, class T>
 inline void welford_update(const Floats& means, const Floats& squares, const Floats& old_means,
@@ -40,10 +53,7 @@ inline void welford_update(const Floats& means, const Floats& squares, const Flo
     static_assert(is_in<T>(kReals), "WelfordUpdate takes half or float");
     constexpr uint32_t kPlanes = sizeof(T) == 2 ? 3 : kReuses ? 1 : 2;
     const Composite composite(site);
-    if (!is_allowed(
-            p.rnLength == 1 && p.abComputeLength <= p.abLength && p.abLength % kInBlock<T> == 0,
-            "WelfordUpdate needs an rnLength of 1, an abLength of whole 32 B blocks, and an abComputeLength within it"))
-        return;
+    if (!can_update<T>(p)) return;
     if (const uint32_t kept = p.abComputeLength / 8 * 8; copies_rest && p.abComputeLength < p.abLength) {
         DataCopy(means[kept], old_means[kept], p.abLength - kept);
         DataCopy(squares[kept], old_squares[kept], p.abLength - kept);
@@ -70,11 +80,7 @@ inline void welford_finalize(const Floats& mean, const Floats& variance, const F
     const Call call(site);
     if (is_corrected) report_unsupported("WelfordFinalize with isCorrection", site);
     const bool has_tail = !counts && p.tailCountLength && p.tailCount;
-    if (!is_allowed(
-            p.abLength && p.abLength % 8 == 0 && (!has_tail || p.headCountLength + p.tailCountLength == p.abLength),
-            "WelfordFinalize needs an abLength of whole 32 B blocks, which headCountLength and tailCountLength add up "
-            "to"))
-        return;
+    if (!can_finalize(p, has_tail)) return;
     Pieces pieces{scratch(given, 1024)};
     const Floats mean_parts = pieces.take(64), variance_parts = pieces.take(64);
     const uint32_t at_once = pieces.rest.GetSize() / 512 * 64;

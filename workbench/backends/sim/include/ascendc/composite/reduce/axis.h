@@ -12,7 +12,7 @@ struct AR {};  // one value for each row
 namespace wbsim::reg {
 template <wbsim::Op kPair, class T>
 void reduce_axis(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, bool is_by_column,
-                 uint32_t rows, uint32_t columns, float factor, Site site);
+                 bool reuses_source, uint32_t rows, uint32_t columns, float factor, Site site);
 }
 
 namespace wbsim::steps {
@@ -155,13 +155,8 @@ inline void reduce_truths(Reduction how, bool is_by_column, const Bytes& dst, co
 }
 
 template <Fold kFold, bool kByColumn, bool kReuses, bool kIsMean, class T>
-inline void reduce_padded(Reduction how, Local<T> dst, Local<T> src, LocalSpan given, uint32_t rows, uint32_t columns) {
-    const uint32_t results = kByColumn ? columns : rows;
-    const uint32_t least = axis_reduce_bytes(kFold, kByColumn, rows, columns, sizeof(T), kReuses);
-    const Bytes tmp = least ? scratch(given, least) : Bytes();
-    const LocalSpan all_of_src = first(src, rows * round_up(columns, kInBlock<T>));
-    keep_apart(all_of_src, first(dst, results), first(tmp, least));
-    keep_apart(first(dst, results), first(tmp, least));
+inline void reduce_padded(Reduction how, Local<T> dst, Local<T> src, const Bytes& tmp, uint32_t rows,
+                          uint32_t columns) {
     if constexpr (sizeof(T) == 1) {
         reduce_truths(how, kByColumn, dst, src, tmp, rows, columns, kReuses);
     } else {
@@ -174,11 +169,11 @@ inline void reduce_padded(Reduction how, Local<T> dst, Local<T> src, LocalSpan g
             reduction.sums();
         else
             reduction.products();
-        if constexpr (kIsMean) Muls(dst, dst, 1.f / (kByColumn ? rows : columns), int32_t(results));
+        if constexpr (kIsMean) Muls(dst, dst, 1.f / (kByColumn ? rows : columns), int32_t(kByColumn ? columns : rows));
     }
 }
 
-template <Fold kFold, Op kPair, class Axes, bool kReuses, bool kIsMean, class T>
+template <Fold kFold, Op kPair, class Axes, bool kReuses, bool kIsMean, bool kTakesAnyWidth, class T>
 inline void reduce_axis(Reduction how, Local<T> dst, Local<T> src, LocalSpan given, const uint32_t shape[],
                         bool is_padded, Site site) {
     constexpr bool kByColumn = std::is_same_v<Axes, Pattern::Reduce::RA>;
@@ -188,33 +183,40 @@ inline void reduce_axis(Reduction how, Local<T> dst, Local<T> src, LocalSpan giv
     if (__NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002) report_unsupported("Reducing by Pattern", site);
     is_allowed(is_padded || kIs950, "srcInnerPad must be true on this chip");
     if (rows == 0 || columns == 0) return;
+    const uint32_t least = axis_reduce_bytes(kFold, kByColumn, rows, columns, sizeof(T), kReuses);
+    const Bytes tmp = least ? scratch(given, least) : Bytes();
+    const LocalSpan results = first(dst, kByColumn ? columns : rows);
+    keep_apart(first(src, rows * (kIs950 ? columns : round_up(columns, kInBlock<T>))), results, first(tmp, least));
+    keep_apart(results, first(tmp, least));
     if constexpr (kIs950) {
-        keep_apart(first(src, rows * columns), first(dst, kByColumn ? columns : rows));
-        reg::reduce_axis<kPair>(dst, src, kByColumn, rows, columns, kIsMean ? 1.f / shape[!kByColumn] : 1, site);
+        is_allowed(kTakesAnyWidth || rows == 1 || columns % kInBlock<T> == 0,
+                   "this reduction needs rows of whole 32 B blocks");
+        reg::reduce_axis<kPair>(dst, src, kByColumn, kReuses, rows, columns, kIsMean ? 1.f / shape[!kByColumn] : 1,
+                                site);
     } else {
-        reduce_padded<kFold, kByColumn, kReuses, kIsMean>(how, dst, src, given, rows, columns);
+        reduce_padded<kFold, kByColumn, kReuses, kIsMean>(how, dst, src, tmp, rows, columns);
     }
 }
 
 }  // namespace wbsim::steps
 
-#define WB_AXIS_REDUCE(Name, fold, how, is_mean, on_950, ...)                                                       \
-    WB_WITH_SCRATCH_OR_NOT(                                                                                         \
-        (template <class T, class Axes, bool kIsReuseSource = false> WB_INLINE void Name),                          \
-        (wbsim::Local<T> dst, wbsim::Local<T> src), (const uint32_t shape[], bool is_padded, WB_SITE),              \
-        static_assert(wbsim::is_in<T>(wbsim::kTypes<__VA_ARGS__> | (wbsim::kIs950 ? on_950 : 0)),                   \
-                      #Name " by pattern does not take this type on this chip");                                    \
-        wbsim::steps::reduce_axis<wbsim::sizes::Fold::fold, wbsim::steps::how.pair, Axes, kIsReuseSource, is_mean>( \
-            wbsim::steps::how, dst, src, tmp, shape, is_padded, site))
+#define WB_AXIS_REDUCE(Name, fold, how, is_mean, any_width, on_950, ...)                                           \
+    WB_WITH_SCRATCH_OR_NOT(                                                                                        \
+        (template <class T, class Axes, bool kIsReuseSource = false> WB_INLINE void Name),                         \
+        (wbsim::Local<T> dst, wbsim::Local<T> src), (const uint32_t shape[], bool is_padded, WB_SITE),             \
+        static_assert(wbsim::is_in<T>(wbsim::kTypes<__VA_ARGS__> | (wbsim::kIs950 ? on_950 : 0)),                  \
+                      #Name " by pattern does not take this type on this chip");                                   \
+        wbsim::steps::reduce_axis<wbsim::sizes::Fold::fold, wbsim::steps::how.pair, Axes, kIsReuseSource, is_mean, \
+                                  any_width>(wbsim::steps::how, dst, src, tmp, shape, is_padded, site))
 
 namespace AscendC {
 
-WB_AXIS_REDUCE(ReduceMax, kExtreme, kLargest, false, wbsim::kNumbers, half, float)
-WB_AXIS_REDUCE(ReduceMin, kExtreme, kSmallest, false, wbsim::kNumbers, half, float)
-WB_AXIS_REDUCE(ReduceAny, kExtreme, kLargest, false, 0, uint8_t, float)
-WB_AXIS_REDUCE(ReduceAll, kExtreme, kSmallest, false, 0, uint8_t, float)
-WB_AXIS_REDUCE(ReduceSum, kSum, kSum, false, (wbsim::kTypes<int32_t, uint32_t, int64_t, uint64_t>), float)
-WB_AXIS_REDUCE(ReduceMean, kSum, kSum, true, 0, float)
-WB_AXIS_REDUCE(ReduceProd, kProduct, kProduct, false, 0, float)
+WB_AXIS_REDUCE(ReduceMax, kExtreme, kLargest, false, true, wbsim::kNumbers, half, float)
+WB_AXIS_REDUCE(ReduceMin, kExtreme, kSmallest, false, true, wbsim::kNumbers, half, float)
+WB_AXIS_REDUCE(ReduceAny, kExtreme, kLargest, false, false, 0, uint8_t, float)
+WB_AXIS_REDUCE(ReduceAll, kExtreme, kSmallest, false, false, 0, uint8_t, float)
+WB_AXIS_REDUCE(ReduceSum, kSum, kSum, false, true, (wbsim::kTypes<int32_t, uint32_t, int64_t, uint64_t>), float)
+WB_AXIS_REDUCE(ReduceMean, kSum, kSum, true, true, 0, float)
+WB_AXIS_REDUCE(ReduceProd, kProduct, kProduct, false, false, 0, float)
 
 }  // namespace AscendC
