@@ -65,3 +65,11 @@ def test_a_source_that_may_be_reused_is_spoilt():
     statement = "uint32_t shape[] = {8, 64}; ReduceSum<T, Pattern::Reduce::RA, %s>(a, d, shape, true)"
     bench, ones = Bench({reuses: statement % reuses for reuses in ("true", "false")}), np.ones(512, np.float32)
     assert [bench(reuses, np.float32, d=ones, chip="950PR")[0] for reuses in ("true", "false")] == [8, 1]
+
+
+@pytest.mark.parametrize(("dtype", "kind"), [(np.uint8, "Min"), (np.uint8, "Any"), (np.float32, "Prod")])
+def test_a_source_that_may_be_reused_needs_no_scratch(dtype, kind):
+    statement = f"uint32_t shape[] = {{4, 320}};Reduce{kind}<T, Pattern::Reduce::AR, %s>"
+    statement += "(d, a, b.template ReinterpretCast<uint8_t>()[16384 - 32], shape, true)"
+    bench = Bench({reuses: statement % reuses for reuses in ("true", "false")})
+    assert [bool(bench.launch(reuses, dtype, chip="950PR").findings) for reuses in ("true", "false")] == [False, True]

@@ -15,8 +15,8 @@ namespace AscendC {
 
 WB_AXIS_SCRATCH(ReduceMax, kExtreme)
 WB_AXIS_SCRATCH(ReduceMin, kExtreme)
-WB_AXIS_SCRATCH(ReduceAny, kExtreme)
-WB_AXIS_SCRATCH(ReduceAll, kExtreme)
+WB_AXIS_SCRATCH(ReduceAny, kTruth)
+WB_AXIS_SCRATCH(ReduceAll, kTruth)
 WB_AXIS_SCRATCH(ReduceSum, kSum)
 WB_AXIS_SCRATCH(ReduceMean, kSum)
 WB_AXIS_SCRATCH(ReduceProd, kProduct)

@@ -163,7 +163,7 @@ inline void reduce_padded(Reduction how, Local<T> dst, Local<T> src, const Bytes
         const AxisReduction<T> reduction{how, dst, src, LocalTensor<T>(tmp.span), rows, columns, kReuses};
         if constexpr (kByColumn)
             reduction.by_column();
-        else if constexpr (kFold == Fold::kExtreme)
+        else if constexpr (kFold == Fold::kExtreme || kFold == Fold::kTruth)
             reduction.extremes();
         else if constexpr (kFold == Fold::kSum)
             reduction.sums();
@@ -183,7 +183,8 @@ inline void reduce_axis(Reduction how, Local<T> dst, Local<T> src, LocalSpan giv
     if (__NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002) report_unsupported("Reducing by Pattern", site);
     is_allowed(is_padded || kIs950, "srcInnerPad must be true on this chip");
     if (rows == 0 || columns == 0) return;
-    const uint32_t least = axis_reduce_bytes(kFold, kByColumn, rows, columns, sizeof(T), kReuses);
+    const uint32_t least =
+        kIs950 && kReuses ? 0 : axis_reduce_bytes(kFold, kByColumn, rows, columns, sizeof(T), kReuses);
     const Bytes tmp = least ? scratch(given, least) : Bytes();
     const LocalSpan results = first(dst, kByColumn ? columns : rows);
     keep_apart(first(src, rows * (kIs950 ? columns : round_up(columns, kInBlock<T>))), results, first(tmp, least));
@@ -213,8 +214,8 @@ namespace AscendC {
 
 WB_AXIS_REDUCE(ReduceMax, kExtreme, kLargest, false, true, wbsim::kNumbers, half, float)
 WB_AXIS_REDUCE(ReduceMin, kExtreme, kSmallest, false, true, wbsim::kNumbers, half, float)
-WB_AXIS_REDUCE(ReduceAny, kExtreme, kLargest, false, false, 0, uint8_t, float)
-WB_AXIS_REDUCE(ReduceAll, kExtreme, kSmallest, false, false, 0, uint8_t, float)
+WB_AXIS_REDUCE(ReduceAny, kTruth, kLargest, false, false, 0, uint8_t, float)
+WB_AXIS_REDUCE(ReduceAll, kTruth, kSmallest, false, false, 0, uint8_t, float)
 WB_AXIS_REDUCE(ReduceSum, kSum, kSum, false, true, (wbsim::kTypes<int32_t, uint32_t, int64_t, uint64_t>), float)
 WB_AXIS_REDUCE(ReduceMean, kSum, kSum, true, true, 0, float)
 WB_AXIS_REDUCE(ReduceProd, kProduct, kProduct, false, false, 0, float)

@@ -37,13 +37,13 @@ constexpr uint32_t power_up_to(uint32_t n) { return n ? 1u << (31 - __builtin_cl
 constexpr uint32_t power_below(uint32_t n) { return power_up_to(n - (n > 0)); }
 
 // Max, Min, Any and All work alike, and so do Sum and Mean.
-enum class Fold { kExtreme, kSum, kProduct };
+enum class Fold { kExtreme, kTruth, kSum, kProduct };
 
 constexpr uint32_t axis_reduce_bytes(Fold fold, bool is_by_column, uint32_t rows, uint32_t columns,
                                      uint32_t element_bytes, bool reuses_source) {
     const uint32_t bytes = columns * element_bytes, folded = rows > 1 ? power_below(columns) : power_up_to(columns);
     if (is_by_column) return reuses_source ? 0 : power_below(rows) * round_up(bytes, 32);
-    if (element_bytes == 1) return 2 * round_up(columns, 32) + 32 * rows;
+    if (fold == Fold::kTruth && element_bytes == 1) return 2 * round_up(columns, 32) + 32 * rows;
     if (fold == Fold::kProduct) return 256 + (reuses_source ? 0 : 4 * most_of(folded, 8) + 32 * rows);
     if (reuses_source) return 0;
     if (fold == Fold::kSum) return columns <= 64 ? 0 : 4 * rows * folded;
