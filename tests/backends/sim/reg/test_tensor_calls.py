@@ -15,6 +15,7 @@ long = rng.integers(-(2**62), 2**62, 100)
 grid = x[:1024].reshape(32, 32)
 wide_offsets, byte_offsets = (rng.permutation(count).astype(np.uint32) for count in (100, 700))
 pairs = x[:256].astype(ml_dtypes.bfloat16).reshape(16, 16)
+factors = rng.integers(-(2**31), 2**31, (2, 104))
 ND = "static constexpr NdDmaConfig kConfig = {{{}}}; DataCopy<float, 2, kConfig>(d, global, {{{{{}}}, 7}})"
 BROADCAST = (
     "uint32_t to[] = {{{}}}, from[] = {{{}}}; BroadcastTiling t; GetBroadcastTilingInfo<float>(3, to, from, false, t); "
@@ -78,6 +79,23 @@ EXAMPLES = {
     "IsNan(d, a, 100)": (np.isnan(odd).astype(np.float32), odd),
     "LogicalNot(d@bool, a, 100)": (odd == 0, odd),
     "LogicalOr(d@bool, a@bool, b@bool, 300)": ((small[:300] > 0) | (other[:300] > 0), small > 0, other > 0),
+    "LogicalAnds(d@bool, a, 2.f, 100)": (odd != 0, odd),
+    "LogicalOrs(d@bool, false, a@bool, 300)": (small[:300] > 0, small > 0),
+    "static constexpr LogicalOrsConfig kFirst = {false, 0}; LogicalOrs<kFirst>(d@bool, a, b, 100)": (
+        odd != 0,
+        odd[4:],
+        odd,
+    ),
+    "Where(d, a, b, c@bool, 100)": (np.where(small[:100] > 0, x[:100], y[:100]), x, y, small > 0),
+    "Where(d@int64_t, int64_t(-3), a@int64_t, b@bool, 100)": (np.where(small[:100] > 0, -3, long), long, small > 0),
+    "Where(d@bool, a@bool, true, b@bool, 300)": ((small[:300] > 0) | (other[:300] <= 0), small > 0, other > 0),
+    "Clamp(d, a, -1.f, b, 100)": (np.clip(x, -1, y)[:100], x, y),
+    "Clamp(d@int8_t, a@int8_t, int8_t(-9), int8_t(40), 700)": (small[:700].clip(-9, 40), small),
+    "Mull(d@int32_t, d@int32_t[104], a@int32_t, b@int32_t, 104)": (
+        (factors[0] * factors[1]).view(np.int32).reshape(-1, 2).T,
+        *factors.astype(np.int32),
+    ),
+    "SinCos(d, d[104], a, 104)": (np.stack([f(x[:104].astype(float)) for f in (np.sin, np.cos)]).astype(x.dtype), x),
     "BitwiseXor(d@int8_t, a@int8_t, b@int8_t, 300)": (small[:300] ^ other[:300], small, other),
     "Add(d@int8_t, a@int8_t, b@int8_t, 16001)": (small[:16001] + other[:16001], small, other),
     "ShiftRight(d@int8_t, a@int8_t, int8_t(2), 700)": (small[:700] >> 2, small),

@@ -24,6 +24,15 @@ inline void copies_of(wbsim::sizes::Copies copies, const ge::Shape& shape, uint3
     }
 #define WB_SCRATCH_OF(Name) \
     WB_COPIES_OF(Name) WB_FACTORS(Name, wbsim::sizes::k##Name.wide, wbsim::sizes::k##Name.narrow)
+#define WB_NO_SCRATCH(Name)                                                                                          \
+    inline void Get##Name##MaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape&, uint32_t, bool, \
+                                         uint32_t& most, uint32_t& least) {                                          \
+        most = least = 0;                                                                                            \
+    }                                                                                                                \
+    inline void Get##Name##TmpBufferFactorSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t& copies, \
+                                               uint32_t& extra_bytes) {                                              \
+        copies = extra_bytes = 0;                                                                                    \
+    }
 
 namespace AscendC {
 
@@ -36,6 +45,10 @@ WB_SCRATCH_OF(Tan) WB_SCRATCH_OF(Tanh) WB_SCRATCH_OF(Trunc) WB_SCRATCH_OF(Xor)
 WB_COPIES_OF(Axpy) WB_COPIES_OF(Lgamma) WB_COPIES_OF(Sigmoid)
 WB_FACTORS(Acosh, 1, 2) WB_FACTORS(Axpy, 1, 4) WB_FACTORS(Clamp, 1, 1) WB_FACTORS(Exp, 3, 8) WB_FACTORS(Lgamma, 8, 13)
 WB_FACTORS(Log2, 0, 2) WB_FACTORS(Mean, 1, 1) WB_FACTORS(SwiGLU, 0, 6)
+WB_NO_SCRATCH(Where) WB_NO_SCRATCH(Fma) WB_NO_SCRATCH(Rint) WB_NO_SCRATCH(IsNan) WB_NO_SCRATCH(IsInf)
+WB_NO_SCRATCH(LogicalAnd) WB_NO_SCRATCH(LogicalOr) WB_NO_SCRATCH(LogicalXor) WB_NO_SCRATCH(LogicalNot)
+WB_NO_SCRATCH(LogicalAnds) WB_NO_SCRATCH(LogicalOrs)
+WB_NO_SCRATCH(BitwiseAnd) WB_NO_SCRATCH(BitwiseOr) WB_NO_SCRATCH(BitwiseXor) WB_NO_SCRATCH(BitwiseNot)
     // clang-format on
 
     inline void GetAcoshMaxMinTmpSize(const ge::Shape& shape, uint32_t element_bytes, bool, uint32_t& most,
@@ -88,6 +101,15 @@ inline void GetRoundMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, cons
 inline void GetRoundTmpBufferFactorSize(const platform_ascendc::PlatformAscendC&, uint32_t element_bytes,
                                         uint32_t& copies, uint32_t& extra_bytes) {
     copies = wbsim::sizes::kRound.of(element_bytes), extra_bytes = 0;
+}
+
+inline void GetSinCosMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& shape, uint32_t, bool,
+                                   uint32_t& most, uint32_t& least) {
+    most = least = 8 * wbhost::RowShape(shape).count() + 32;
+}
+inline void GetSinCosTmpBufferFactorSize(const platform_ascendc::PlatformAscendC&, uint32_t element_bytes,
+                                         uint32_t& copies, uint32_t& extra_bytes) {
+    copies = 8 / element_bytes, extra_bytes = element_bytes == 4 ? 32 : 0;
 }
 
 inline void GetPowerTmpBufferFactorSize(bool base_is_tensor, bool exponent_is_tensor, bool is_integer,

@@ -33,6 +33,7 @@ FUNCTIONS = {
 }
 SIZED = "Get{}MaxMinTmpSize(shape(p[0]), size, {}, most, least)"
 REUSING = ("Sin", "Cos", "Lgamma", "Digamma")
+OF_THE_950 = {"Where": 0, "IsNan": 0, "LogicalOrs": 0, "SinCos": 832}
 STAGE = Stage(
     {
         **{name: (SIZED.format(name, "false"), f"{name}(t[0], t[1], tmp, p[0])") for name in FUNCTIONS},
@@ -71,6 +72,10 @@ STAGE = Stage(
             "GetCumSumMaxMinTmpSize(shape(p[0], p[1]), size, false, false, most, least)",
             "CumSum<T, kDown>(t[0], t[2], t[1], tmp, {p[0], p[1]})",
         ),
+        **{
+            name: (f"most = least = 1; Get{name}MaxMinTmpSize(chip, shape(p[0]), size, false, most, least)", "")
+            for name in OF_THE_950
+        },
         "Arange": ("", "Arange(t[0], T(3), T(-0.5f), p[0])"),
     },
     "constexpr CumSumConfig kDown{false, false, true};",
@@ -88,6 +93,11 @@ def test_a_function_matches_numpy_in_the_scratch_that_its_helper_gives(name, dty
     assert_near(result(0, x.size), reference(x.astype(float)), steps if dtype == np.float32 else 2)
     assert not result(0, 1100)[1000:].any()
     assert_array_equal(result(1, x.size), x)
+
+
+@pytest.mark.parametrize("name", OF_THE_950)
+def test_a_helper_of_the_950_gives_the_scratch_that_huaweis_does(name):
+    assert STAGE.plan(name, np.float32, [100])[1:3] == (OF_THE_950[name],) * 2
 
 
 def test_atan_stops_growing_at_ten_thousand():

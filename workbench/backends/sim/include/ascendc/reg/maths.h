@@ -86,6 +86,26 @@ WB_OF_ONE(Tanh)
 WB_OF_TWO(Fmod)
 WB_OF_TWO(Power)
 
+// Timed as Sin with RADIAN_REDUCTION and a plain Cos, since that one reduction serves both.
+template <const SinCosConfig& = kNoReuse, class T>
+WB_INLINE void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src,
+                      uint32_t count, WB_SITE) {
+    using namespace wbsim::reg;
+    static_assert(wbsim::is_in<T>(wbsim::kTypes<half, float>), "SinCos takes half and float");
+    const auto step = [=](auto& sine, auto& cosine, MaskReg& mask, auto& x) {
+        evaluate(Maths::kSin, kMathsSteps[int(Maths::kSin)][1], kFormat<RegTensor<T>>, sine.reg, x.reg, x.reg, &mask,
+                 site);
+        evaluate(Maths::kCos, kMathsSteps[int(Maths::kCos)][0], kFormat<RegTensor<T>>, cosine.reg, x.reg, x.reg, &mask,
+                 site);
+    };
+    into_two(sines, cosines, count, site, step, src);
+}
+template <const SinCosConfig& = kNoReuse, class T>
+WB_INLINE void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src,
+                      const LocalTensor<uint8_t>&, uint32_t count, WB_SITE) {
+    SinCos(sines, cosines, src, count, site);
+}
+
 }  // namespace AscendC
 
 #undef WB_ROUNDING

@@ -32,6 +32,23 @@ using RintConfig = ReuseConfig;
 using IsNanConfig = ReuseConfig;
 using IsInfConfig = ReuseConfig;
 using IsFiniteConfig = ReuseConfig;
+using ClampConfig = ReuseConfig;
+using SinCosConfig = ReuseConfig;
+using LogicalAndConfig = ReuseConfig;
+using LogicalOrConfig = ReuseConfig;
+using LogicalXorConfig = ReuseConfig;
+using LogicalNotConfig = ReuseConfig;
+using BitwiseAndConfig = ReuseConfig;
+using BitwiseOrConfig = ReuseConfig;
+using BitwiseXorConfig = ReuseConfig;
+using BitwiseNotConfig = ReuseConfig;
+
+struct LogicalAndsConfig {
+    bool isReuseSource = false;
+    int8_t scalarTensorIndex = 1;
+};
+using LogicalOrsConfig = LogicalAndsConfig;
+inline constexpr LogicalAndsConfig kSecondIsScalar;
 
 }  // namespace AscendC
 
@@ -85,9 +102,8 @@ WB_INLINE void compare_with_infinity(const AscendC::LocalTensor<T>& dst, const A
     truth_of(dst, count, site, test, src);
 }
 
-template <Op kOp, class T, class U>
-WB_INLINE void logical(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& a,
-                       const AscendC::LocalTensor<U>& b, uint32_t count, Site site) {
+template <Op kOp, class T, class A, class B>
+WB_INLINE void logical(const AscendC::LocalTensor<T>& dst, const A& a, const B& b, uint32_t count, Site site) {
     const auto test = [=](MaskReg& holds, MaskReg& mask, auto& x, auto& y) {
         MaskReg other;
         Compares<DefaultType, AscendC::CMPMODE::NE>(holds, x, 0, mask, site);
@@ -95,6 +111,21 @@ WB_INLINE void logical(const AscendC::LocalTensor<T>& dst, const AscendC::LocalT
         on_masks<kOp>(&holds, nullptr, holds, other, &mask, site);
     };
     truth_of(dst, count, site, test, a, b);
+}
+
+template <Op kOp, int kScalarSide, class T, class A, class B>
+WB_INLINE void logical_with_scalar(const AscendC::LocalTensor<T>& dst, const A& a, const B& b, uint32_t count,
+                                   Site site) {
+    using U = typename LanesOf<std::conditional_t<kIsTensor<A>, A, B>>::Type;
+    const auto as_lanes = [](const auto& operand) {
+        if constexpr (kIsTensor<std::decay_t<decltype(operand)>>) {
+            return operand.template ReinterpretCast<U>();
+        } else {
+            return U(operand);
+        }
+    };
+    logical<kOp>(dst, operand_for<U, (kIsTensor<B> && kScalarSide == 0)>(as_lanes(a)),
+                 operand_for<U, (kIsTensor<A> && kScalarSide == 1)>(as_lanes(b)), count, site);
 }
 
 template <class T, class U>
@@ -137,6 +168,11 @@ WB_INLINE void cast_bytes(const AscendC::LocalTensor<T>& dst, const AscendC::Loc
                         uint32_t count, WB_SITE) {                                                       \
         call;                                                                                            \
     }
+#define WB_LOGICAL_WITH_SCALAR(Name, op)                                                                        \
+    template <const LogicalAndsConfig& kConfig = kSecondIsScalar, class T, class A, class B>                    \
+    WB_INLINE void Name(const LocalTensor<T>& dst, const A& a, const B& b, uint32_t count, WB_SITE) {           \
+        wbsim::reg::logical_with_scalar<wbsim::reg::Op::op, kConfig.scalarTensorIndex>(dst, a, b, count, site); \
+    }
 // A lambda for `over_tensors`, whose operands are the pack `x`.
 #define WB_STEP(...) [=](auto& result, Reg::MaskReg& mask, auto&... x) { __VA_ARGS__(result, x..., mask, site); }
 
@@ -154,6 +190,8 @@ WB_EITHER_SIDE(Ors, kOr, true)
 WB_OF_TENSORS(LogicalAnd, wbsim::reg::logical<wbsim::reg::Op::kAnd>(dst, a, b, count, site))
 WB_OF_TENSORS(LogicalOr, wbsim::reg::logical<wbsim::reg::Op::kOr>(dst, a, b, count, site))
 WB_OF_TENSORS(LogicalXor, wbsim::reg::logical<wbsim::reg::Op::kXor>(dst, a, b, count, site))
+WB_LOGICAL_WITH_SCALAR(LogicalAnds, kAnd)
+WB_LOGICAL_WITH_SCALAR(LogicalOrs, kOr)
 WB_OF_TENSORS(BitwiseAnd, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::And), a, b))
 WB_OF_TENSORS(BitwiseOr, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Or), a, b))
 WB_OF_TENSORS(BitwiseXor, wbsim::reg::over_tensors(dst, count, site, WB_STEP(Reg::Xor), a, b))
@@ -194,6 +232,38 @@ WB_INLINE void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& a, const Loc
         Reg::MulAddDst(result = z, x, y, mask, site);
     };
     wbsim::reg::over_tensors(dst, count, site, step, a, b, addend);
+}
+template <class T>
+WB_INLINE void Mull(const LocalTensor<T>& low, const LocalTensor<T>& high, const LocalTensor<T>& a,
+                    const LocalTensor<T>& b, uint32_t count, WB_SITE) {
+    const auto step = [=](auto& lower, auto& upper, Reg::MaskReg& mask, auto& x, auto& y) {
+        Reg::Mull(lower, upper, x, y, mask, site);
+    };
+    wbsim::reg::into_two(low, high, count, site, step, a, b);
+}
+
+// Each of the two operands in the middle is a tensor or a scalar.
+template <class T, class A, class B>
+WB_INLINE void Where(const LocalTensor<T>& dst, const A& a, const B& b, const LocalTensor<bool>& condition,
+                     uint32_t count, WB_SITE) {
+    using namespace wbsim::reg;
+    using U = typename LanesOf<LocalTensor<T>>::Type;
+    const auto step = [=](auto& result, MaskReg& mask, auto& x, auto& y, auto& truths) {
+        MaskReg holds;
+        Reg::Compares<uint8_t, CMPMODE::NE>(holds, truths, 0, mask, site);
+        Reg::Select(result, x, y, holds, site);
+    };
+    over_tensors(dst, count, site, step, operand_for<U, false>(a), operand_for<U, false>(b), condition);
+}
+template <const ClampConfig& = kNoReuse, class T, class A, class B>
+WB_INLINE void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const A& least, const B& most,
+                     uint32_t count, WB_SITE) {
+    using namespace wbsim::reg;
+    const auto step = [=](auto& result, MaskReg& mask, auto& x, auto& low, auto& high) {
+        Reg::Max(result, x, low, mask, site);
+        Reg::Min(result, result, high, mask, site);
+    };
+    over_tensors(dst, count, site, step, src, operand_for<T, false>(least), operand_for<T, false>(most));
 }
 
 // With a choice of algorithm.
@@ -239,4 +309,5 @@ WB_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<wbsim::Byte<kSm
 #undef WB_EITHER_SIDE
 #undef WB_OF_TENSORS
 #undef WB_OF_TENSOR
+#undef WB_LOGICAL_WITH_SCALAR
 #undef WB_STEP

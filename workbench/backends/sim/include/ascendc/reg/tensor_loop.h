@@ -78,4 +78,18 @@ WB_INLINE void over_tensors(const AscendC::LocalTensor<T>& dst, uint32_t count, 
     }({operands, site}...);
 }
 
+// The same for a call with two results, whose operands all have their type. `step` takes both results first.
+template <class T, class Step, class... Operands>
+WB_INLINE void into_two(const AscendC::LocalTensor<T>& first, const AscendC::LocalTensor<T>& second, uint32_t count,
+                        Site site, Step step, const Operands&... operands) {
+    uint32_t stored = 0;
+    const auto both = [&](auto& result, MaskReg& mask, auto&... values) {
+        RegTensor<T> other;
+        step(result, other, mask, values...);
+        store(spread_to<T>(sizeof(T)), other.reg, nullptr, address_of((T*)second.GetPhyAddr(), stored), &mask, site);
+        stored += kBytes;
+    };
+    over_tensors(first, count, site, both, operands...);
+}
+
 }  // namespace wbsim::reg
