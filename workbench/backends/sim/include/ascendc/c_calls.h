@@ -25,7 +25,7 @@ WB_INLINE void asc_lock(pipe_t pipe, uint8_t id, WB_SITE) { wbsim::lock_mutex(wb
 WB_INLINE void asc_unlock(pipe_t pipe, uint8_t id, WB_SITE) { wbsim::unlock_mutex(wbsim::Pipe(pipe), id, site); }
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 WB_INLINE void asc_sync_data_barrier(mem_dsb_t which, WB_SITE) {
-    AscendC::wb_data_barrier(AscendC::MemDsbT(which), site);
+    which == DSB_UB || which == DSB_ALL ? wbsim::scalar_barrier(site) : wbsim::scalar_instruction(site);
 }
 
 enum class asc_load_l2_cache_mode : uint8_t {

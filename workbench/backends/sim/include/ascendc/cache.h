@@ -37,12 +37,9 @@ WB_INLINE void WriteGmByPassDCache(__gm__ T* address, T value, WB_SITE) {
 // The simulator's scalar accesses finish in order, so this only puts those to UB before what other pipes are given
 // next.
 enum class MemDsbT { ALL, DDR, UB, SEQ };
-WB_INLINE void wb_data_barrier(MemDsbT which, wbsim::Site site) {
-    which == MemDsbT::UB || which == MemDsbT::ALL ? wbsim::scalar_barrier(site) : wbsim::scalar_instruction(site);
-}
 template <MemDsbT kWhich>
 WB_INLINE void DataSyncBarrier(WB_SITE) {
-    wb_data_barrier(kWhich, site);
+    kWhich == MemDsbT::UB || kWhich == MemDsbT::ALL ? wbsim::scalar_barrier(site) : wbsim::scalar_instruction(site);
 }
 
 // Instruction fetch is not timed, so a preload is always over.
