@@ -189,7 +189,7 @@ class Project:
         own = self._constants().of_kernel(constants) if constants else {}
         structs = self._structs(program).declarations(without=self.kernel_sources.own_tiling_structs())
         settings = replace(self.layout.settings, defines={**self.layout.settings.defines, **(defines or {})})
-        macros = launching.type_macros(call, self.kernel_sources.tested_macros())
+        macros = launching.type_macros(call, self.kernel_sources.tested_macros)
         return ProjectKernel(self.kernel_sources, settings, structs, macros, own, key)
 
     def _constants(self) -> Constants:

@@ -7,6 +7,7 @@ DrivingSDK copies them all into one folder. Nothing is copied here: links and in
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -40,6 +41,7 @@ class KernelSources:
         everything = "\n".join(map(code_of, self.files.values())) if registered else ""
         return {name for name in registered if re.search(rf"\b(?:struct|class)\b[^;{{]*\b{name}\s*\{{", everything)}
 
+    @cached_property
     def tested_macros(self) -> set[str]:
         """Those of which the kernel asks whether they are defined, other than to stop with an #error."""
         conditions = (one for text in self.files.values() for one in _CONDITION.findall(code_of(text)))
