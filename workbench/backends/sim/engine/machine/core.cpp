@@ -1,6 +1,7 @@
 #include "machine/core.h"
 
 #include "machine/call.h"
+#include "memory/budget.h"
 #include "memory/global_memory.h"
 #include "units/cube/unit_flags.h"
 #include "wbsim/engine.h"

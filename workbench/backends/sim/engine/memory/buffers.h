@@ -84,8 +84,6 @@ struct Core;
 // Select in modes 1 and 2 works in the top of UB, and destroys whatever lies there. Hidden scratch reaches that far
 // too, as no two calls hold it at once.
 void use_select_scratch(Core& core);
-// Counts the tensors whose size was taken back as far as the block has reached.
-void account_doubted(Core& core);
 // The buffer that holds an address, or else the nearest below it. Where buffers overlap, the one whose pointer was
 // taken last.
 uint32_t buffer_at(const Buffers& buffers, uint32_t address);

@@ -2,6 +2,7 @@
 
 #include "checks/values.h"
 #include "machine/call.h"
+#include "memory/budget.h"
 #include "memory/global_memory.h"
 #include "units/vector/instruction.h"
 #include "wbsim/engine.h"

@@ -132,9 +132,9 @@ template <class Register>
 using ElementOf = typename Register::ActualT;
 template <class Register>
 constexpr Format kFormat = {kElement<ElementOf<Register>>, Register::REG_NUM == 2};
-// How many bits of a mask each lane has.
 template <class T>
 constexpr uint32_t kLanesOf = kBytes / sizeof(T);
+// How many bits of a mask each lane has.
 template <class T, int kRegisters>
 constexpr uint32_t kMaskBits = sizeof(T) / kRegisters;
 

@@ -36,7 +36,7 @@ namespace wbsim::sizes {
 constexpr uint32_t power_up_to(uint32_t n) { return n ? 1u << (31 - __builtin_clz(n)) : 1; }
 constexpr uint32_t power_below(uint32_t n) { return power_up_to(n - (n > 0)); }
 
-// Max, Min, Any and All work alike, and so do Sum and Mean.
+// Max and Min work alike, and so do Any and All, and Sum and Mean.
 enum class Fold { kExtreme, kTruth, kSum, kProduct };
 
 constexpr uint32_t axis_reduce_bytes(Fold fold, bool is_by_column, uint32_t rows, uint32_t columns,
